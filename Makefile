@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP_INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --no-deps
+
+.PHONY: run test lint lock
+
+run: .venv/installed
+	$(BIN)/cutcard serve --demo
+
+test: .venv/installed-dev
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Needs uv. The lock files name versions only, so that they work with any package index.
+lock:
+	uv pip compile --quiet --universal --no-header --no-annotate --python-version 3.11 \
+		pyproject.toml --extra beacon --group dev -o requirements/dev.txt
+	uv pip compile --quiet --universal --no-header --no-annotate --python-version 3.11 \
+		pyproject.toml --constraints requirements/dev.txt -o requirements/run.txt
+
+.venv/installed: pyproject.toml requirements/run.txt
+	$(PYTHON) -m venv .venv
+	$(PIP_INSTALL) -r requirements/run.txt -e .
+	touch $@
+
+.venv/installed-dev: .venv/installed requirements/dev.txt
+	$(PIP_INSTALL) -r requirements/dev.txt
+	touch $@
