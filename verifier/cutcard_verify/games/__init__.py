@@ -1,0 +1,1 @@
+"""The rules of the games as pure functions: no I/O, clock or randomness."""

@@ -1,0 +1,1 @@
+"""The bytes of the fairness protocol: encoding, signatures, the cut and the statements."""
