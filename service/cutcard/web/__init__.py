@@ -1,0 +1,1 @@
+"""The pages that the service serves, and the scripts and styles behind them."""

@@ -1,0 +1,42 @@
+"""Serves the pages and their files. None of it is part of the API, so none is in the OpenAPI schema."""
+
+import mimetypes
+
+from fastapi import FastAPI
+from fastapi.responses import HTMLResponse, Response
+from fastapi.staticfiles import StaticFiles
+from starlette.types import Scope
+
+from cutcard.web.verify_page import STATIC, verify_page
+
+# Browsers must ask again each time, or an upgrade would leave them with a mix of old and new modules.
+_HEADERS = {
+    "Cache-Control": "no-cache",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+}
+
+
+class _StaticFiles(StaticFiles):
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers.update(_HEADERS)
+        return response
+
+
+def add_web_routes(app: FastAPI) -> None:
+    """Serve `/verify`, the same page as an attachment at `/verify?download`, and `/static/…`."""
+    page = verify_page()
+    # Only a header can forbid framing; a meta tag cannot.
+    headers = _HEADERS | {
+        "Content-Security-Policy": f"{page.content_security_policy}; frame-ancestors 'none'"
+    }
+    attachment = {"Content-Disposition": 'attachment; filename="cutcard-verify.html"'}
+
+    @app.api_route("/verify", methods=["GET", "HEAD"], include_in_schema=False)
+    async def verify(download: str | None = None) -> HTMLResponse:
+        return HTMLResponse(page.html, headers=headers if download is None else headers | attachment)
+
+    # Some systems map .js to text/plain, and browsers refuse such a module.
+    mimetypes.add_type("text/javascript", ".js")
+    app.mount("/static", _StaticFiles(directory=STATIC), name="static")

@@ -1,0 +1,207 @@
+/** What makes a value readable: exactly the protocol's members, each of the right type and spelling. */
+
+import { isAmount } from "./amount.js";
+import { utf8 } from "./encoding.js";
+import { quote, Unreadable } from "./json.js";
+
+/** @import { Proof, Signed, Statement } from "./types.js" */
+/** @typedef {(value: unknown, path: string) => void} Shape */
+
+/** @param {unknown} value @returns {value is Record<string, unknown>} */
+function isObject(value) {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** @param {string} wanted @param {(value: unknown) => boolean} accepts @returns {Shape} */
+function must(wanted, accepts) {
+  return (value, path) => {
+    if (!accepts(value)) throw new Unreadable(`${path} must be ${wanted}`);
+  };
+}
+
+/** @param {string} wanted @param {(text: string) => boolean} accepts */
+function spelt(wanted, accepts) {
+  return must(wanted, (value) => typeof value === "string" && accepts(value));
+}
+
+/** @param {string[]} choices */
+function oneOf(...choices) {
+  return spelt(choices.map(quote).join(" or "), (text) => choices.includes(text));
+}
+
+/** @param {Shape} shape @returns {Shape} */
+function nullable(shape) {
+  return (value, path) => (value === null ? undefined : shape(value, path));
+}
+
+/** @param {unknown} value @param {string} path */
+function membersOf(value, path) {
+  if (!isObject(value)) throw new Unreadable(`${path} must be an object`);
+  return value;
+}
+
+/** @param {Record<string, Shape>} shapes @returns {Shape} */
+function exactly(shapes) {
+  return (value, path) => {
+    const members = membersOf(value, path);
+    const unknown = Object.keys(members).find((name) => !Object.hasOwn(shapes, name));
+    if (unknown !== undefined) throw new Unreadable(`${path} has an unknown member ${quote(unknown)}`);
+    for (const [name, shape] of Object.entries(shapes)) {
+      if (!Object.hasOwn(members, name)) throw new Unreadable(`${path} lacks the member "${name}"`);
+      shape(members[name], `${path}.${name}`);
+    }
+  };
+}
+
+/** @param {Shape} nameShape @param {Shape} valueShape @returns {Shape} */
+function mapOf(nameShape, valueShape) {
+  return (value, path) => {
+    for (const [name, member] of Object.entries(membersOf(value, path))) {
+      nameShape(name, `the name ${quote(name)} in ${path}`);
+      valueShape(member, `${quote(name)} in ${path}`);
+    }
+  };
+}
+
+/** One of several shapes, told apart by a member. @param {string} tag @param {Record<string, Shape>} shapes */
+function taggedBy(tag, shapes) {
+  const tagShape = oneOf(...Object.keys(shapes));
+  return /** @type {Shape} */ (value, path) => {
+    const name = membersOf(value, path)[tag];
+    tagShape(name, `${path}.${tag}`);
+    shapes[String(name)]?.(value, path);
+  };
+}
+
+/** @param {string} text */
+function isTime(text) {
+  // The round trip refuses days such as 30 February, which Date rolls over.
+  return /^(?!0000)\d{4}-/.test(text) && new Date(text).toJSON() === text;
+}
+
+/** Whether `text` may be a client seed. @param {string} text */
+export function isSeed(text) {
+  return /^[ -~\u0080-\ud7ff\ue000-\u{10ffff}]+$/u.test(text) && utf8(text).length <= 128;
+}
+
+/** @param {unknown} value */
+function isPositive(value) {
+  return Number.isSafeInteger(value) && Number(value) >= 1;
+}
+
+const TEXT = spelt("a string", () => true);
+const FLAG = must("true or false", (value) => typeof value === "boolean");
+const POSITIVE = must("a positive integer", isPositive);
+const HASH = spelt("64 lower-case hex digits", (text) => /^[0-9a-f]{64}$/.test(text));
+const HEX = spelt("lower-case hex", (text) => /^[0-9a-f]+$/.test(text) && text.length % 2 === 0);
+const TIME = spelt("a UTC time such as 2026-01-01T00:00:00.000Z", isTime);
+const AMOUNTS = mapOf(
+  spelt("ASCII", (text) => /^\p{ASCII}*$/u.test(text)),
+  spelt('an amount such as "0.5": a string with no sign, exponent or needless zero', isAmount),
+);
+
+const HAND_ROWS = ["straight_flush", "three_of_a_kind", "straight", "flush"];
+const THREE_CARD_PAYTABLE = nullable(mapOf(oneOf("mini_royal", ...HAND_ROWS, "pair"), POSITIVE));
+const RULES = taggedBy("game", {
+  "three-card-poker": exactly({
+    game: TEXT,
+    ante_required: FLAG,
+    tie: oneOf("push", "player"),
+    ante_bonus: THREE_CARD_PAYTABLE,
+    ante_bonus_when: oneOf("always", "play", "win"),
+    pair_plus: THREE_CARD_PAYTABLE,
+    fold_loses_side_bets: FLAG,
+    six_card: nullable(mapOf(oneOf("royal_flush", "four_of_a_kind", "full_house", ...HAND_ROWS), POSITIVE)),
+    six_card_max_win: nullable(AMOUNTS),
+  }),
+  "red-dog": exactly({
+    game: TEXT,
+    decks: must("an integer from 1 to 8", (value) => isPositive(value) && Number(value) <= 8),
+    spread: must(
+      "a list of odds",
+      (value) => Array.isArray(value) && value.length > 0 && value.every(isPositive),
+    ),
+    three_of_a_kind: POSITIVE,
+  }),
+});
+
+const COMMON = { type: TEXT, key: HASH, time: TIME };
+const STATEMENTS = {
+  "cutcard.commitment.v1": exactly({
+    ...COMMON,
+    house: TEXT,
+    epoch: TIME,
+    player: TEXT,
+    table: TEXT,
+    number: POSITIVE,
+    rules: HASH,
+    deck_hash: HASH,
+    previous: nullable(HASH),
+  }),
+  "cutcard.acceptance.v1": exactly({
+    ...COMMON,
+    commitment: HASH,
+    currency: TEXT,
+    bets: AMOUNTS,
+    client_seed_hash: HASH,
+  }),
+  "cutcard.rotation.v1": exactly({ ...COMMON, new_key: TEXT }),
+  "cutcard.reversal.v1": exactly({ ...COMMON, record: HASH, reason: TEXT }),
+};
+
+/** @param {Statement["type"]} [type] any type where absent */
+function signed(type) {
+  const statement = taggedBy("type", type === undefined ? STATEMENTS : { [type]: STATEMENTS[type] });
+  return exactly({ statement, signature: HEX });
+}
+
+const PROOF = exactly({
+  type: oneOf("cutcard.proof.v1"),
+  rules: RULES,
+  commitment: signed("cutcard.commitment.v1"),
+  acceptance: nullable(signed("cutcard.acceptance.v1")),
+  record: exactly({
+    type: oneOf("cutcard.record.v1"),
+    time: TIME,
+    commitment: HASH,
+    acceptance: nullable(HASH),
+    ending: oneOf("settled", "reshuffled", "expired", "voided"),
+    salt: HASH,
+    deck: TEXT,
+    client_seed: nullable(spelt("1 to 128 bytes of UTF-8 with no control character", isSeed)),
+    dealt: TEXT,
+    currency: nullable(TEXT),
+    bets: AMOUNTS,
+    decision: nullable(oneOf("play", "fold", "raise", "call")),
+    returns: AMOUNTS,
+  }),
+  receipt: signed("cutcard.commitment.v1"),
+});
+
+/** Throws `Unreadable` unless `value` is a proof. @param {unknown} value */
+export function readProof(value) {
+  PROOF(value, "proof");
+  return /** @type {Proof} */ (value);
+}
+
+/**
+ * Throws `Unreadable` unless `value` is a signed statement, of `type` where one is given.
+ * @template {Statement["type"]} Type
+ * @param {unknown} value @param {Type} [type]
+ */
+export function readSigned(value, type) {
+  signed(type)(value, "signed");
+  return /** @type {Signed<Extract<Statement, {type: Type}>>} */ (value);
+}
+
+/** One line of a history. @param {unknown} value @returns {Proof | Signed} */
+export function readLine(value) {
+  if (!isObject(value) || !("statement" in value || "type" in value)) {
+    throw new Unreadable("this is neither a proof nor a signed statement");
+  }
+  const { type } = isObject(value.statement) ? value.statement : value;
+  if (typeof type === "string" && type.startsWith("cutcard.draw")) {
+    throw new Unreadable("this belongs to a giveaway draw; draws are checked by cutcard-verify, not here");
+  }
+  return "type" in value ? readProof(value) : readSigned(value);
+}

@@ -1,0 +1,91 @@
+/** What a player should know about a history, though it proves no cheating. One warning a code. */
+
+import { canonical } from "./encoding.js";
+import { addTo } from "./evidence.js";
+import { quote } from "./json.js";
+import { wasDealt } from "./settle.js";
+import { SHIPPED_RULES } from "./shipped.js";
+
+/** @import { Evidence, Seat } from "./evidence.js" */
+/** @import { DeckRecord, Proof } from "./types.js" */
+/** @typedef {{code: string, message: string, count: number}} Warning */
+
+/** @param {Evidence} evidence @returns {Warning[]} */
+export function warningsOf(evidence) {
+  const proofs = [...evidence.proofs.values()];
+  const records = proofs.map(({ record }) => record);
+  const unsealed = records.filter((record) => wasDealt(record) && record.acceptance === null);
+  const uncut = unsealed.filter((record) => record.client_seed === null).length;
+  const ended = (/** @type {string} */ ending) => records.filter((record) => record.ending === ending).length;
+  const proven = new Set(records.map((record) => record.commitment));
+  const unsettled = [...evidence.acceptances].filter(([commitment]) => !proven.has(commitment));
+  const strange = proofs.filter(
+    ({ commitment: { statement } }) => SHIPPED_RULES.get(statement.table) !== statement.rules,
+  );
+  /** @type {[string, number, string][]} */
+  const found = [
+    ["uncut", uncut, "rounds dealt with no client seed, so the house chose the order of the cards"],
+    [
+      "unsealed",
+      unsealed.length - uncut,
+      "rounds cut but not sealed, so the house could have refused them on sight",
+    ],
+    [
+      "seed-reused",
+      decksSharingSeeds(records),
+      "decks that share a seed, which the house may have known in advance",
+    ],
+    [
+      "gap",
+      sum([...evidence.seats.values()].map(missingDecks)),
+      "decks with no proof, between others of their seat",
+    ],
+    ["voided", ended("voided") + evidence.reversed.size, "rounds that the house voided or reversed"],
+    ["expired", ended("expired"), "rounds that expired unfinished"],
+    [
+      "unsettled",
+      sum(unsettled.map(([, bets]) => bets.size)),
+      "bets that the house accepted, with no proof of their end",
+    ],
+    [
+      "restored",
+      [...evidence.epochs.values()].filter(({ size }) => size > 1).length,
+      "houses restored from a backup",
+    ],
+    [
+      "unknown-rules",
+      strange.length,
+      `decks under rules that Cutcard does not ship: ${describeRules(strange)}`,
+    ],
+  ];
+  return found.filter(([, count]) => count > 0).map(([code, count, message]) => ({ code, message, count }));
+}
+
+/** @param {number[]} counts */
+function sum(counts) {
+  return counts.reduce((total, count) => total + count, 0);
+}
+
+/** @param {DeckRecord[]} records */
+function decksSharingSeeds(records) {
+  /** @type {Map<string, Set<string>>} */
+  const decks = new Map();
+  for (const record of records) {
+    if (record.client_seed !== null && wasDealt(record)) addTo(decks, record.client_seed, record.commitment);
+  }
+  return sum([...decks.values()].map(({ size }) => (size > 1 ? size : 0)));
+}
+
+/** By subtraction, because the numbers may lie far apart. A proof's receipt is always above it. @param {Seat} seat */
+function missingDecks({ signed, proven }) {
+  const numbers = [...signed.keys()].sort((left, right) => left - right);
+  return (numbers.at(-1) ?? 0) - (numbers[0] ?? 0) - proven.size;
+}
+
+/** @param {Proof[]} proofs */
+function describeRules(proofs) {
+  const lines = proofs.map(
+    ({ commitment, rules }) => `${quote(commitment.statement.table)} has ${canonical(rules)}`,
+  );
+  return [...new Set(lines)].join("; ");
+}
