@@ -76,6 +76,10 @@ class Game(ABC):
         """The cards that are face up before the decision."""
 
     @abstractmethod
+    def revealed(self, cards: Sequence[str], *, expired: bool = False) -> list[str]:
+        """The cards that are face up once the round is settled, or has expired."""
+
+    @abstractmethod
     def layout(self, dealt: Sequence[str]) -> dict[str, list[str]]:
         """The face-up cards by their place on the table."""
 

@@ -1,6 +1,5 @@
 """Ranking three-card hands, and finding the 6 Card Bonus row of six cards. Card order never matters."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from enum import IntEnum
 from typing import NamedTuple
@@ -70,11 +69,12 @@ def six_card_row(cards: Sequence[str]) -> str | None:
         # Five ranks among six cards leave no room for four of a kind or a full house.
         top = _straight_top(suited)
         return "flush" if top is None else "royal_flush" if top == ACE else "straight_flush"
-    return _unsuited_row(Counter(RANK_OF[card] for card in cards))
+    return unsuited_row([RANK_OF[card] for card in cards])
 
 
-def _unsuited_row(ranks: Counter[int]) -> str | None:
-    most, next_most = sorted(ranks.values(), reverse=True)[:2]
+def unsuited_row(ranks: Sequence[int]) -> str | None:
+    """The row of six cards of these ranks that hold no flush."""
+    most, next_most = sorted(map(ranks.count, set(ranks)), reverse=True)[:2]
     if most == 4:
         return "four_of_a_kind"
     if most == 3:

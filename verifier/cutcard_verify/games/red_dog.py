@@ -33,6 +33,10 @@ class RedDog(Game):
     def shown(self, cards: Sequence[str]) -> list[str]:
         return list(cards[:2])
 
+    def revealed(self, cards: Sequence[str], *, expired: bool = False) -> list[str]:
+        neighbours = abs(RANK_OF[cards[0]] - RANK_OF[cards[1]]) == 1
+        return list(cards[: 2 if expired or neighbours else 3])
+
     def layout(self, dealt: Sequence[str]) -> dict[str, list[str]]:
         return {"board": list(dealt[:3])}
 
@@ -49,18 +53,16 @@ class RedDog(Game):
         return dict(bets)
 
     def _settle(self, cards: Sequence[str], bets: Bets, decision: str | None, currency: str) -> Settlement:
+        dealt = self.revealed(cards)
         low, high = sorted((RANK_OF[cards[0]], RANK_OF[cards[1]]))
-        if high - low == 1:
-            return Settlement(list(cards[:2]), dict(bets), counted=0)
-        third = RANK_OF[cards[2]]
-        if low == high != third:
-            return Settlement(list(cards[:3]), dict(bets), counted=0)
+        if high - low == 1 or low == high != RANK_OF[cards[2]]:
+            return Settlement(dealt, dict(bets), counted=0)
         if low == high:
             multiple = self.document["three_of_a_kind"] + 1
         else:
-            multiple = self.spread_odds(high - low - 1) + 1 if low < third < high else 0
+            multiple = self.spread_odds(high - low - 1) + 1 if low < RANK_OF[cards[2]] < high else 0
         returns = {name: stake * multiple for name, stake in bets.items()}
-        return Settlement(list(cards[:3]), returns, counted=sum(bets.values()))
+        return Settlement(dealt, returns, counted=sum(bets.values()))
 
     def _expire(self, cards: Sequence[str], bets: Bets, currency: str) -> Settlement:
-        return Settlement(self.shown(cards), {"ante": 0}, counted=0, forfeited=bets["ante"])
+        return Settlement(self.revealed(cards, expired=True), {"ante": 0}, counted=0, forfeited=bets["ante"])

@@ -13,7 +13,7 @@ LOWEST_QUALIFYING = Strength(Category.HIGH_CARD, (QUEEN, 3, 2))
 
 
 class Showdown(Enum):
-    """How the Ante ended."""
+    """How the Ante ended. The values are for people."""
 
     WIN = "player wins"
     UNQUALIFIED = "dealer does not qualify"
@@ -45,6 +45,9 @@ class ThreeCardPoker(Game):
 
     def shown(self, cards: Sequence[str]) -> list[str]:
         return list(cards[:3])
+
+    def revealed(self, cards: Sequence[str], *, expired: bool = False) -> list[str]:
+        return list(cards[:6])
 
     def layout(self, dealt: Sequence[str]) -> dict[str, list[str]]:
         return {"player": list(dealt[:3]), "dealer": list(dealt[3:6])}
@@ -96,7 +99,7 @@ class ThreeCardPoker(Game):
         return stake + min(stake * odds, self._six_card_caps[currency]) if odds else 0
 
     def _settle(self, cards: Sequence[str], bets: Bets, decision: str | None, currency: str) -> Settlement:
-        dealt = list(cards[:6])
+        dealt = self.revealed(cards)
         player = strength(dealt[:3])
         counted = sum(bets.values())
         returns = {}

@@ -146,3 +146,7 @@ def exactly(members: Mapping[str, Shape]) -> Shape:
                 raise within(name, error) from None
 
     return check
+
+
+def anything(value: Any) -> None:
+    """For a member that is checked elsewhere."""

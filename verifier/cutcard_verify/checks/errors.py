@@ -1,0 +1,33 @@
+"""The two ways a line can fail. Messages may quote the line, so escape them before showing them."""
+
+from typing import Any
+
+from cutcard_verify.protocol.shapes import Shape
+
+FILE_ERRORS = ("untrusted-key", "signature", "rules", "link")
+"""Anyone can cause these by editing a file, so they never accuse the house."""
+
+HOUSE_ERRORS = ("deck-hash", "deck", "acceptance", "dealt", "illegal", "payout", "fork")
+
+
+def blame_for(code: str) -> str:
+    return "file" if code in FILE_ERRORS else "house"
+
+
+class UnreadableError(ValueError):
+    """The value is not a proof or a signed statement as the protocol spells them."""
+
+
+class CheckError(ValueError):
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+        self.blame = blame_for(code)
+        self.message = message
+
+
+def require_shape(shape: Shape, value: Any) -> None:
+    try:
+        shape(value)
+    except ValueError as error:
+        raise UnreadableError(str(error)) from None
