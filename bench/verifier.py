@@ -1,0 +1,123 @@
+"""The verifier's rate against its floor, and its peak memory: python bench/verifier.py [PROOFS]
+
+The floor parses each line and checks its two new signatures, the acceptance and the receipt. The history is
+honest sealed rounds at all six tables in turn, signed with RSA-3072. Each side runs in a process of its own,
+and is charged CPU time with start-up left out. They take turns, so that a busy machine slows them alike.
+"""
+
+import argparse
+import contextlib
+import io
+import json
+import multiprocessing
+import resource
+import secrets
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from cryptography.hazmat.primitives.asymmetric import rsa
+
+from cutcard_verify import cli
+from cutcard_verify.games.odds import best_decision
+from cutcard_verify.games.rules import read_rules
+from cutcard_verify.games.shipped import SHIPPED_RULES
+from cutcard_verify.protocol import signatures, statements
+from cutcard_verify.protocol.cut import cut, deck_hash
+from cutcard_verify.protocol.encoding import COIN, Json, digest, format_amounts, format_time, hash_text
+
+
+def honest_proofs(key: rsa.RSAPrivateKey, table: str) -> Iterator[Json]:
+    game, fingerprint = read_rules(SHIPPED_RULES[table]), signatures.fingerprint(key.public_key())
+    seat = {"house": "bench", "epoch": format_time(0), "player": "bench", "table": table}
+
+    def stamped(kind: str, **members: object) -> Json:
+        return {"type": kind, "time": format_time(time.time_ns() // 10**6), **members}
+
+    def signed(kind: str, **members: object) -> Json:
+        statement = stamped(kind, key=fingerprint, **members)
+        return {"statement": statement, "signature": signatures.sign(key, statement).hex()}
+
+    def commit(number: int, previous: str | None) -> tuple[str, list[str], Json]:
+        salt, deck = secrets.token_hex(32), secrets.SystemRandom().sample(game.deck, len(game.deck))
+        members = {"rules": digest(game.document), "deck_hash": deck_hash(salt, " ".join(deck))}
+        return salt, deck, signed(statements.COMMITMENT, **seat, **members, number=number, previous=previous)
+
+    salt, deck, commitment = commit(1, None)
+    while True:
+        seed, bets = secrets.token_hex(16), {"ante": (1 + secrets.randbelow(100)) * COIN // 4}
+        terms = {"commitment": digest(commitment["statement"]), "currency": "USDT"}
+        acceptance = signed(
+            statements.ACCEPTANCE, **terms, bets=format_amounts(bets), client_seed_hash=hash_text(seed)
+        )
+        cards = cut(deck, salt, seed)
+        decision = best_decision(game, game.shown(cards)) if game.choices(cards, bets) else None
+        bets = game.place(bets, decision) if decision else bets
+        settlement = game.settle(cards, bets, decision, "USDT")
+        record = stamped(
+            statements.RECORD, **terms, acceptance=digest(acceptance["statement"]), ending="settled"
+        )
+        record |= {"salt": salt, "deck": " ".join(deck), "client_seed": seed, "decision": decision}
+        record |= {"dealt": " ".join(settlement.dealt), "bets": format_amounts(bets)}
+        record |= {"returns": format_amounts(settlement.returns)}
+        salt, deck, receipt = commit(commitment["statement"]["number"] + 1, digest(record))
+        parts = {"commitment": commitment, "acceptance": acceptance, "record": record, "receipt": receipt}
+        yield {"type": statements.PROOF, "rules": game.document, **parts}
+        commitment = receipt
+
+
+def write_history(pem: Path, proofs: Path, count: int) -> None:
+    key = rsa.generate_private_key(65537, 3072)
+    pem.write_text(signatures.public_pem(key.public_key()))
+    seats = [honest_proofs(key, table) for table in SHIPPED_RULES]
+    with proofs.open("w") as out:
+        for index in range(count):
+            print(json.dumps(next(seats[index % len(seats)]), separators=(",", ":")), file=out)
+
+
+def floor(pem: Path, proofs: Path) -> None:
+    key = signatures.load_public_key(pem.read_text())
+    with proofs.open() as lines:
+        for proof in map(json.loads, lines):
+            if not all(signatures.is_signed_by(key, proof[role]) for role in ("acceptance", "receipt")):
+                raise RuntimeError("a signature in the honest history does not verify")
+
+
+def verifier(pem: Path, proofs: Path) -> None:
+    with contextlib.redirect_stdout(io.StringIO()) as report:
+        status = cli.main(["--strict", "--key", str(pem), str(proofs)])
+    if status != 0:
+        raise RuntimeError(f"the honest history does not verify:\n{report.getvalue()}")
+
+
+def measure(work: Callable[[Path, Path], None], pem: Path, proofs: Path) -> tuple[float, float]:
+    """CPU seconds and peak megabytes."""
+    started = time.process_time()
+    work(pem, proofs)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return time.process_time() - started, peak / (10**6 if sys.platform == "darwin" else 10**6 / 1024)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Measure cutcard-verify against its floor.")
+    parser.add_argument("proofs", type=int, nargs="?", default=5000)
+    parser.add_argument("--turns", type=int, default=3, help="runs of each side; the fastest counts")
+    arguments = parser.parse_args()
+    count = arguments.proofs
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool,
+    ):
+        files = Path(folder, "house.pem"), Path(folder, "proofs.jsonl")
+        write_history(*files, count)
+        runs = [pool.apply(measure, (work, *files)) for work in (floor, verifier) * arguments.turns]
+    (floor_seconds, _), (seconds, megabytes) = min(runs[::2]), min(runs[1::2])
+    print(f"floor     {count / floor_seconds:8,.0f} proofs per CPU second")
+    print(f"verifier  {count / seconds:8,.0f} proofs per CPU second, peak {megabytes:.0f} MB")
+    print(f"ratio     {floor_seconds / seconds:8.2f} on {count:,} proofs")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,129 @@
+"""The `cutcard-verify` command. It makes no connection, and ends with a status, never a traceback."""
+
+import argparse
+import io
+import json
+import os
+import sqlite3
+import sys
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from cutcard_verify.checks import CheckError, Keyring, Proof
+from cutcard_verify.command import report
+from cutcard_verify.command.explain import explain
+from cutcard_verify.command.reading import Damage, decoded, read_keys, read_values
+from cutcard_verify.command.terminal import Progress, silence_stdout, write_lines
+from cutcard_verify.history.findings import Findings, Place
+from cutcard_verify.history.judge import Judge
+
+_WRONG_CALL = 2
+_INTERRUPTED = 130
+_BROKEN_PIPE = 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    arguments = _parser().parse_intermixed_args(argv)
+    try:
+        return _run(arguments)
+    except KeyboardInterrupt:
+        write_lines(["cutcard-verify: interrupted, with no verdict"], sys.stderr)
+        return _INTERRUPTED
+    except BrokenPipeError:
+        silence_stdout()
+        return _BROKEN_PIPE
+    except (OSError, sqlite3.Error) as error:
+        write_lines([f"cutcard-verify: could not write the report or a temporary file: {error}"], sys.stderr)
+        silence_stdout()
+        return _WRONG_CALL
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="cutcard-verify",
+        description="Check, offline, that a Cutcard house dealt and paid as it promised.",
+        epilog="Exit status: 0 all holds; 1 a check failed; 2 a wrong call, or unreadable or empty input.",
+    )
+    parser.add_argument(
+        "files",
+        metavar="FILE",
+        nargs="+",
+        help="proofs and signed statements, judged together; - is standard input",
+    )
+    parser.add_argument(
+        "--key",
+        metavar="PEM",
+        type=Path,
+        action="append",
+        required=True,
+        help="a file with one or more of the house's public keys to trust; may be repeated",
+    )
+    parser.add_argument("--strict", action="store_true", help="fail on warnings too")
+    output = parser.add_mutually_exclusive_group()
+    output.add_argument("--json", action="store_true", help="print the findings as one JSON object")
+    output.add_argument("--explain", action="store_true", help="walk through each proof, card by card")
+    return parser
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    findings = Findings()
+    keyring = _read_keyring(arguments.key, findings)
+    if not findings.unreadable:
+        findings = _judge_files(arguments.files, keyring, explaining=arguments.explain)
+    status = findings.exit_status(strict=arguments.strict)
+    if arguments.json:
+        print(json.dumps(report.as_json(findings, status)), flush=True)
+    else:
+        write_lines(report.as_text(findings, status), sys.stdout)
+    return status
+
+
+def _read_keyring(paths: list[Path], findings: Findings) -> Keyring:
+    keys = []
+    for path in paths:
+        try:
+            keys += read_keys(path)
+        except (OSError, ValueError) as error:
+            findings.add_unreadable(Place(str(path), 0), f"--key: {_reason(error)}")
+    return Keyring(keys)
+
+
+def _judge_files(names: list[str], keyring: Keyring, *, explaining: bool) -> Findings:
+    progress = Progress(enabled=sys.stderr.isatty() and not explaining)
+    with closing(Judge(keyring, _print_explanation if explaining else None)) as judge:
+        try:
+            for name in dict.fromkeys(names):
+                _judge_file(name, judge, progress)
+            return judge.finish()
+        finally:
+            progress.clear()
+
+
+def _judge_file(name: str, judge: Judge, progress: Progress) -> None:
+    try:
+        with open(0 if name == "-" else name, "rb", closefd=name != "-") as source, decoded(source) as stream:
+            size = os.fstat(source.fileno()).st_size if source.seekable() else 0
+            for line, value in read_values(stream):
+                if isinstance(value, Damage):
+                    judge.findings.add_unreadable(Place(name, line), value.message)
+                else:
+                    judge.add(Place(name, line), value)
+                if progress.is_due():
+                    progress.draw(judge.findings.proofs, min(source.tell() / size, 1) if size else None)
+    except BrokenPipeError:
+        raise  # from --explain: the fault is the output's, not this file's
+    except (OSError, UnicodeError) as error:
+        judge.findings.add_unreadable(Place(name, 0), _reason(error))
+
+
+def _print_explanation(place: Place, proof: Proof, failure: CheckError | None) -> None:
+    write_lines(explain(place, proof, failure), sys.stdout)
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, UnicodeError):
+        return "the file is cut short, or is not UTF-8 or UTF-16 text"
+    return (error.strerror if isinstance(error, OSError) else None) or str(error)

@@ -1,0 +1,1 @@
+"""The edges of `cutcard-verify`: reading files and writing to the terminal."""

@@ -1,0 +1,1 @@
+"""Judging many proofs and statements together, whatever their order."""

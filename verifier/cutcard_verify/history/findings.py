@@ -1,0 +1,85 @@
+"""What a run of the verifier found."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from cutcard_verify.protocol.encoding import Json
+
+MAXIMUM_LISTED = 10_000
+"""Of each error code, and of unreadable lines. The rest are only counted."""
+
+WARNINGS = {
+    "uncut": "rounds dealt with no client seed, so the house could have stacked the deck",
+    "unsealed": "rounds cut but not sealed, so the house could have seen the outcome and refused the bet",
+    "seed-reused": "decks cut with the same seed as another, which the house may have known in advance",
+    "gap": "decks with no proof, though a later deck of the same seat is here",
+    "voided": "rounds that the operator voided or reversed",
+    "expired": "rounds that expired unfinished",
+    "unsettled": "accepted bets with no proof; ask for it unless the round is still open",
+    "restored": "houses with more than one epoch, which means a restore from a backup",
+    "unknown-rules": "tables whose rules are not the ones that Cutcard ships under that id",
+}
+
+
+class Place(NamedTuple):
+    file: str
+    line: int
+    """From 1; 0 for the file as a whole."""
+
+
+class Problem(NamedTuple):
+    place: Place
+    code: str
+    message: str
+
+
+@dataclass(slots=True)
+class Money:
+    rounds: int = 0
+    staked: int = 0
+    returned: int = 0
+
+    def add(self, rounds: int, staked: int, returned: int) -> None:
+        self.rounds += rounds
+        self.staked += staked
+        self.returned += returned
+
+
+@dataclass(slots=True)
+class Findings:
+    proofs: int = 0
+    statements: int = 0
+    keys: tuple[str, ...] = ()
+    houses: list[str] = field(default_factory=list)
+    endings: Counter[str] = field(default_factory=Counter)
+    """Of the proofs that passed their own checks."""
+    money: dict[str, Money] = field(default_factory=dict)
+    """By currency, over those proofs' rounds, less the voided and the reversed."""
+    errors: list[Problem] = field(default_factory=list)
+    error_counts: Counter[str] = field(default_factory=Counter)
+    unreadable: list[Problem] = field(default_factory=list)
+    unreadable_count: int = 0
+    warnings: Counter[str] = field(default_factory=Counter)
+    gaps: list[tuple[str, int, int]] = field(default_factory=list)
+    """The first few stretches of decks with no proof: table, first number, last number."""
+    unknown_rules: dict[tuple[str, str], Json | None] = field(default_factory=dict)
+    """By table and digest: the rules document, where a proof carried it."""
+
+    def add_error(self, place: Place, code: str, message: str) -> None:
+        self.error_counts[code] += 1
+        if self.error_counts[code] <= MAXIMUM_LISTED:
+            self.errors.append(Problem(place, code, message))
+
+    def add_unreadable(self, place: Place, message: str) -> None:
+        self.unreadable_count += 1
+        if self.unreadable_count <= MAXIMUM_LISTED:
+            self.unreadable.append(Problem(place, "unreadable", message))
+
+    def raised_warnings(self) -> dict[str, int]:
+        return {code: self.warnings[code] for code in WARNINGS if self.warnings[code]}
+
+    def exit_status(self, *, strict: bool) -> int:
+        if self.errors or (strict and self.raised_warnings()):
+            return 1
+        return 2 if self.unreadable or not (self.proofs or self.statements) else 0

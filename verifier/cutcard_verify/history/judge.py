@@ -1,0 +1,186 @@
+"""Takes lines one at a time, then holds them against each other.
+
+The codes found never depend on the order of the lines: one whose key is not yet trusted waits until every
+rotation is in. A line that fails a `file` check is evidence of nothing else, and a repeated one counts once.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+from cutcard_verify.checks.conduct import check_conduct, was_dealt
+from cutcard_verify.checks.errors import CheckError, UnreadableError
+from cutcard_verify.checks.keyring import Keyring
+from cutcard_verify.checks.proof import Proof, authenticate, seat_of
+from cutcard_verify.games.shipped import SHIPPED_RULES
+from cutcard_verify.history.findings import Findings, Money, Place
+from cutcard_verify.history.index import Index
+from cutcard_verify.protocol import statements
+from cutcard_verify.protocol.encoding import Json, digest
+
+Observer = Callable[[Place, Proof, CheckError | None], None]
+"""Told of each distinct proof that the house has signed, with the error that it shows by itself."""
+
+_SHIPPED_DIGESTS = {table: digest(rules) for table, rules in SHIPPED_RULES.items()}
+_LISTED_GAPS = 10
+_CONTRADICTED = "the house signed an acceptance of this deck that its record does not name"
+
+
+class Judge:
+    def __init__(self, keyring: Keyring, observer: Observer | None = None) -> None:
+        self.findings = Findings()
+        self._keyring = keyring
+        self._observer = observer
+        self._index = Index()
+        self._seen: set[bytes] = set()
+        self._seats: dict[tuple[str, str, str, str], int] = {}
+
+    def close(self) -> None:
+        self._index.close()
+
+    def add(self, place: Place, value: Any) -> None:
+        try:
+            if _is_rotation(value):
+                self._keyring.follow([value])
+            self._check(place, value)
+        except UnreadableError as error:
+            self.findings.add_unreadable(place, str(error))
+        except CheckError as error:
+            if error.code == "untrusted-key":
+                self._index.postpone(place, value)
+            else:
+                self._reject(place, value, error)
+
+    def finish(self) -> Findings:
+        for place, value in self._index.postponed():
+            try:
+                self._check(place, value)
+            except CheckError as error:
+                self._reject(place, value, error)
+        self._seen.clear()
+        self._find_errors()
+        self._find_warnings()
+        for currency, staked, returned in self._index.reversed_money():
+            self.findings.money[currency].add(-1, -int(staked), -int(returned))
+        self.findings.keys = self._keyring.fingerprints
+        self.findings.errors.sort()
+        return self.findings
+
+    def _check(self, place: Place, value: Any) -> None:
+        if _is_proof(value):
+            proof = authenticate(value, self._keyring)
+            # The receipt signs for the record, which names everything else. A proof is told from
+            # its own receipt, saved bare, by the prefix.
+            if self._is_new("00" + proof.receipt_digest):
+                self._add_proof(place, proof)
+            return
+        statement_digest = self._keyring.check_statement(value)
+        if self._is_new(statement_digest):
+            self._add_statement(place, value["statement"], bytes.fromhex(statement_digest))
+
+    def _is_new(self, identity_hex: str) -> bool:
+        before = len(self._seen)
+        self._seen.add(bytes.fromhex(identity_hex))
+        return len(self._seen) > before
+
+    def _reject(self, place: Place, value: Json, error: CheckError) -> None:
+        if self._is_new("01" + digest(value)):
+            self.findings.proofs += _is_proof(value)
+            self.findings.statements += not _is_proof(value)
+            self.findings.add_error(place, error.code, error.message)
+
+    def _add_statement(self, place: Place, statement: Json, statement_digest: bytes) -> None:
+        self.findings.statements += 1
+        match statement["type"]:
+            case statements.COMMITMENT:
+                seat = self._note_seat(statement, rules=None)
+                self._index.add_at(place, "bare_commitments", seat, statement["number"], statement_digest)
+            case statements.ACCEPTANCE:
+                self._index.add("bare_acceptances", bytes.fromhex(statement["commitment"]), statement_digest)
+            case statements.REVERSAL:
+                self._index.add("reversals", bytes.fromhex(statement["record"]))
+
+    def _add_proof(self, place: Place, proof: Proof) -> None:
+        failure = None
+        try:
+            check_conduct(proof)
+        except CheckError as error:
+            failure = error
+        self.findings.proofs += 1
+        self._count_weaknesses(proof)
+        record = proof.record
+        self._index.add_at(
+            place,
+            "proofs",
+            self._note_seat(proof.commitment, proof.game.document),
+            proof.commitment["number"],
+            bytes.fromhex(record["commitment"]),
+            record["acceptance"] and bytes.fromhex(record["acceptance"]),
+            bytes.fromhex(proof.record_digest),
+            bytes.fromhex(proof.receipt_digest),
+            record["client_seed"],
+            record["ending"] == "voided",
+            *(
+                (failure.code, failure.message, None, None, None)
+                if failure
+                else (None, None, *self._total(proof))
+            ),
+        )
+        if self._observer:
+            self._observer(place, proof, failure)
+
+    def _count_weaknesses(self, proof: Proof) -> None:
+        if proof.acceptance is None and was_dealt(proof):
+            self.findings.warnings["uncut" if proof.record["client_seed"] is None else "unsealed"] += 1
+        if proof.record["ending"] == "expired":
+            self.findings.warnings["expired"] += 1
+
+    def _total(self, proof: Proof) -> tuple[str, str, str] | tuple[None, None, None]:
+        """Add a good proof to the totals. Gives what a reversal takes back, as text: SQLite has 64 bits."""
+        ending, currency = proof.record["ending"], proof.record["currency"]
+        self.findings.endings[ending] += 1
+        if ending in ("reshuffled", "voided"):
+            return None, None, None
+        staked, returned = sum(proof.bets.values()), sum(proof.returns.values())
+        if currency not in self.findings.money:
+            self.findings.money[currency] = Money()
+        self.findings.money[currency].add(1, staked, returned)
+        return currency, str(staked), str(returned)
+
+    def _note_seat(self, commitment: Json, rules: Json | None) -> int:
+        table_rules = commitment["table"], commitment["rules"]
+        if _SHIPPED_DIGESTS.get(commitment["table"]) != commitment["rules"]:
+            self.findings.unknown_rules[table_rules] = rules or self.findings.unknown_rules.get(table_rules)
+        return self._seats.setdefault(seat_of(commitment), len(self._seats))
+
+    def _find_errors(self) -> None:
+        for place, (code, message, contradicted) in self._index.failed_proofs():
+            self.findings.add_error(
+                place, *(("acceptance", _CONTRADICTED) if contradicted else (code, message))
+            )
+        seats = list(self._seats)
+        for place, seat, number in self._index.forks():
+            _, _, player, table = seats[seat]
+            message = f"the house signed different commitments for deck {number} of {player} at {table}"
+            self.findings.add_error(place, "fork", message)
+
+    def _find_warnings(self) -> None:
+        findings, seats = self.findings, list(self._seats)
+        findings.warnings.update(self._index.warning_counts())
+        for seat, first, last in self._index.gaps():
+            findings.warnings["gap"] += last - first + 1
+            if len(findings.gaps) < _LISTED_GAPS:
+                findings.gaps.append((seats[seat][3], first, last))
+        epochs = Counter(house for house, _ in {seat[:2] for seat in seats})
+        findings.houses = sorted(epochs)
+        findings.warnings["restored"] = sum(count > 1 for count in epochs.values())
+        findings.warnings["unknown-rules"] = len(findings.unknown_rules)
+
+
+def _is_proof(value: Any) -> bool:
+    return type(value) is dict and "statement" not in value and ("record" in value or "receipt" in value)
+
+
+def _is_rotation(value: Any) -> bool:
+    statement = value.get("statement") if type(value) is dict else None
+    return type(statement) is dict and statement.get("type") == statements.ROTATION
