@@ -85,6 +85,12 @@ async def test_every_vector_can_be_explained_up_to_its_fault(verifier):
     assert await page.locator(".step-bad ~ .step-good").count() == 0
 
 
+async def test_proof_of_a_replaced_deck_does_not_show_as_passed(verifier):
+    assert await verifier.verify(vector("deck-replaced")) == "The house is at fault"
+    await expect(verifier.page.locator(".step-bad")).to_contain_text("two different commitments for deck 1")
+    assert await verifier.rows("#money") == []
+
+
 async def test_files_as_windows_saves_them_give_the_same_money(verifier):
     text = vector("honest-odd-seeds")
     values = [json.loads(line) for line in text.split("\n") if line]

@@ -51,6 +51,13 @@ export class Evidence {
     };
   }
 
+  /** Once every line is in: the fork that an authentic proof is part of. @param {Proof} proof */
+  forkIn({ commitment: { statement } }) {
+    const forked = this.seats.get(seatOf(statement))?.forked;
+    const number = [statement.number, statement.number + 1].find((deck) => forked?.has(deck));
+    return number === undefined ? null : forkAt(number);
+  }
+
   /** @param {Commitment} commitment @param {Place} place */
   #addCommitment(commitment, place) {
     const { house, epoch, number } = commitment;
@@ -65,11 +72,16 @@ export class Evidence {
     if (!seat.signed.has(number)) seat.signed.set(number, text);
     if (seat.signed.get(number) !== text && !seat.forked.has(number)) {
       seat.forked.add(number);
-      const message = `the house signed two different commitments for deck ${number} of one seat`;
-      this.forks.push({ code: "fork", blame: "house", message, ...place });
+      this.forks.push({ ...forkAt(number), ...place });
     }
     return seat;
   }
+}
+
+/** @param {number} number @returns {Fault} */
+function forkAt(number) {
+  const message = `the house signed two different commitments for deck ${number} of one seat`;
+  return { code: "fork", blame: "house", message };
 }
 
 /** @param {Map<string, Set<string>>} groups @param {string} key @param {string} member */

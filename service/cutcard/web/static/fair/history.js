@@ -41,6 +41,8 @@ export async function judge(sources, keys, options = {}) {
   const proofs = await judgeProofs(lines, keys, evidence, options);
   const proofErrors = proofs.flatMap(({ fault, place }) => (fault ? [{ ...fault, ...place }] : []));
   const errors = [...statementErrors, ...proofErrors, ...evidence.forks];
+  // A fork is one error, but neither side of it may show as a proof that passed.
+  for (const judged of proofs) judged.fault ??= evidence.forkIn(judged.proof);
   const warnings = warningsOf(evidence);
   const failed = errors.length > 0 || (options.strict === true && warnings.length > 0);
   const exit = failed ? 1 : unreadable.length > 0 || lines.length === 0 ? 2 : 0;

@@ -113,7 +113,10 @@ async function dealtProblem({ rules, record }) {
 
 /** @param {Proof} proof */
 function payoutProblem({ rules, record }) {
-  const paid = canonical(record.returns);
-  const due = canonical(dueReturns(rules, record, splitCards(record.dealt)));
-  return paid === due ? null : `the house returned ${paid}, but the rules give ${due}`;
+  const paid = new Map(Object.entries(record.returns));
+  const due = new Map(Object.entries(dueReturns(rules, record, splitCards(record.dealt))));
+  const wrong = [...due.keys(), ...paid.keys()].find((name) => paid.get(name) !== due.get(name));
+  if (wrong === undefined) return null;
+  const [was, owed] = [paid, due].map((returns) => returns.get(wrong) ?? "no entry");
+  return `for ${quote(wrong)} the record returns ${was}, but the rules give ${owed}`;
 }

@@ -31,14 +31,21 @@ export async function proofSteps(proof, fault) {
     if (stopped) {
       list.append(step(title, "skipped", "Not checked", []));
     } else if (fault !== null && codes.includes(fault.code)) {
-      const reason = element("p", { class: "reason" }, sentence(fault.message));
-      list.append(step(title, "bad", "Failed", [reason, ...(await explain(proof))]));
+      list.append(step(title, "bad", "Failed", [reasonView(fault), ...(await explain(proof))]));
       stopped = true;
     } else {
       list.append(step(title, "good", "Passed", await explain(proof)));
     }
   }
+  if (fault !== null && !stopped) {
+    list.append(step("It agrees with all else that the house signed", "bad", "Failed", [reasonView(fault)]));
+  }
   return list;
+}
+
+/** @param {Fault} fault */
+function reasonView({ message }) {
+  return element("p", { class: "reason" }, sentence(message));
 }
 
 /** @param {string} message */
