@@ -20,6 +20,8 @@ export class Evidence {
   acceptances = new Map();
   /** The digests of reversed records. @type {Set<string>} */
   reversed = new Set();
+  /** Commitments that came without a proof. @type {Commitment[]} */
+  commitments = [];
   /** @type {(Fault & Place)[]} */
   forks = [];
 
@@ -33,7 +35,10 @@ export class Evidence {
 
   /** @param {Statement} statement @param {Place} place */
   async addStatement(statement, place) {
-    if (statement.type === "cutcard.commitment.v1") this.#addCommitment(statement, place);
+    if (statement.type === "cutcard.commitment.v1") {
+      this.commitments.push(statement);
+      this.#addCommitment(statement, place);
+    }
     if (statement.type === "cutcard.reversal.v1") this.reversed.add(statement.record);
     if (statement.type === "cutcard.acceptance.v1") {
       addTo(this.acceptances, statement.commitment, await digest(statement));

@@ -1,6 +1,6 @@
 /** Splits a file into JSON values: one value or array laid out in any way, or else one value a line. */
 
-import { JsonReader, parseJson, Unreadable } from "./json.js";
+import { JsonReader, Unreadable } from "./json.js";
 import { giveWay } from "./pace.js";
 
 /** @typedef {{line: number, value: unknown, flaw: string | null}} Item */
@@ -24,7 +24,6 @@ export function readText(file) {
 /** @param {string} text @returns {Promise<Item[]>} */
 export async function splitItems(text) {
   const reader = new JsonReader(withoutMark(text));
-  if (reader.peek() === "") return [];
   const lineHere = lineCounter(reader);
   try {
     return await documentItems(reader, lineHere);
@@ -32,7 +31,9 @@ export async function splitItems(text) {
     const broken = flawed(lineHere(), error);
     const items = await lineItems(text);
     // A damaged pretty-printed file has one fault, not one on every line.
-    return items.some(({ value }) => value !== null && typeof value === "object") ? items : [broken];
+    return items.some(({ value }) => value instanceof Object && Object.keys(value).length > 0)
+      ? items
+      : [broken];
   }
 }
 
@@ -41,6 +42,7 @@ async function documentItems(reader, lineHere) {
   const next = () => ({ line: lineHere(), ...reader.read() });
   /** @type {Item[]} */
   const items = [];
+  if (reader.peek() === "") return items;
   if (!reader.take("[")) {
     items.push(next());
   } else if (!reader.take("]")) {
@@ -59,10 +61,10 @@ async function lineItems(text) {
   /** @type {Item[]} */
   const items = [];
   for (const [index, line] of text.split("\n").entries()) {
-    if (line.trim() === "") continue;
     await giveWay();
     try {
-      items.push({ line: index + 1, value: parseJson(withoutMark(line)), flaw: null });
+      for (const item of await documentItems(new JsonReader(withoutMark(line)), () => index + 1))
+        items.push(item);
     } catch (error) {
       items.push(flawed(index + 1, error));
     }

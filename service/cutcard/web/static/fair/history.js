@@ -1,7 +1,7 @@
 /** Judges whole histories. All files count together, in any order, and the same line twice counts once. */
 
 import { sumAmounts } from "./amount.js";
-import { digest } from "./encoding.js";
+import { canonical, digest } from "./encoding.js";
 import { Evidence } from "./evidence.js";
 import { splitItems } from "./files.js";
 import { Unreadable } from "./json.js";
@@ -117,7 +117,19 @@ async function judgeProofs(lines, keys, evidence, { signal, onProgress }) {
     );
     onProgress?.(judged.length, all.length);
   }
-  return judged;
+  return withoutResigned(judged);
+}
+
+/** One statement can have many valid signatures. An authentic receipt fixes all else in a proof. @param {JudgedProof[]} proofs */
+function withoutResigned(proofs) {
+  const seen = new Set();
+  return proofs.filter(({ proof, fault }) => {
+    if (fault?.blame === "file") return true;
+    const receipt = canonical(proof.receipt.statement);
+    const isNew = !seen.has(receipt);
+    seen.add(receipt);
+    return isNew;
+  });
 }
 
 /**
@@ -138,13 +150,12 @@ function weigh(proof, place, fault, evidence) {
   };
 }
 
-/** Money in the rounds that passed and still stand, each counted once. @param {JudgedProof[]} proofs */
+/** Money in the rounds that passed and still stand. @param {JudgedProof[]} proofs */
 function totalsOf(proofs) {
   const standing = proofs.filter(({ fault, reversed }) => fault === null && !reversed);
-  const records = new Map(standing.map(({ proof }) => [proof.receipt.statement.previous, proof.record]));
   /** @type {Map<string, Total>} */
   const totals = new Map();
-  for (const { currency, ending, bets, returns } of records.values()) {
+  for (const { currency, ending, bets, returns } of standing.map(({ proof }) => proof.record)) {
     if (currency === null || ending === "voided") continue;
     const total = totals.get(currency) ?? { currency, rounds: 0, staked: 0n, returned: 0n };
     total.rounds += 1;

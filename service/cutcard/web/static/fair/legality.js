@@ -65,7 +65,7 @@ function decisionProblem(rules, record) {
   }
   if (decision === null)
     return offered.length > 0 ? "the round was settled without the player's decision" : null;
-  return offered.includes(decision) ? null : `the round did not offer the decision "${decision}"`;
+  return offered.includes(decision) ? null : `the round did not offer the decision ${quote(decision)}`;
 }
 
 /** @param {DeckRecord} record */

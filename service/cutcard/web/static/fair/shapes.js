@@ -172,7 +172,7 @@ const PROOF = exactly({
     dealt: TEXT,
     currency: nullable(TEXT),
     bets: AMOUNTS,
-    decision: nullable(oneOf("play", "fold", "raise", "call")),
+    decision: nullable(TEXT), // Any other word is a decision that was not offered: illegal, yet readable.
     returns: AMOUNTS,
   }),
   receipt: signed("cutcard.commitment.v1"),

@@ -28,8 +28,7 @@
  */
 
 /**
- * @typedef {"play" | "fold" | "raise" | "call" | null} Decision
- * @typedef {{currency: string | null, bets: Amounts, decision: Decision}} Wager
+ * @typedef {{currency: string | null, bets: Amounts, decision: string | null}} Wager
  * @typedef {Wager & {type: "cutcard.record.v1", time: string, commitment: string, acceptance: string | null,
  *   ending: "settled" | "reshuffled" | "expired" | "voided", salt: string, deck: string,
  *   client_seed: string | null, dealt: string, returns: Amounts}} DeckRecord

@@ -7,7 +7,7 @@ import { wasDealt } from "./settle.js";
 import { SHIPPED_RULES } from "./shipped.js";
 
 /** @import { Evidence, Seat } from "./evidence.js" */
-/** @import { DeckRecord, Proof } from "./types.js" */
+/** @import { Commitment, DeckRecord, Proof } from "./types.js" */
 /** @typedef {{code: string, message: string, count: number}} Warning */
 
 /** @param {Evidence} evidence @returns {Warning[]} */
@@ -19,9 +19,7 @@ export function warningsOf(evidence) {
   const ended = (/** @type {string} */ ending) => records.filter((record) => record.ending === ending).length;
   const proven = new Set(records.map((record) => record.commitment));
   const unsettled = [...evidence.acceptances].filter(([commitment]) => !proven.has(commitment));
-  const strange = proofs.filter(
-    ({ commitment: { statement } }) => SHIPPED_RULES.get(statement.table) !== statement.rules,
-  );
+  const strange = strangeRules(proofs, evidence.commitments);
   /** @type {[string, number, string][]} */
   const found = [
     ["uncut", uncut, "rounds dealt with no client seed, so the house chose the order of the cards"],
@@ -52,11 +50,7 @@ export function warningsOf(evidence) {
       [...evidence.epochs.values()].filter(({ size }) => size > 1).length,
       "houses restored from a backup",
     ],
-    [
-      "unknown-rules",
-      strange.length,
-      `decks under rules that Cutcard does not ship: ${describeRules(strange)}`,
-    ],
+    ["unknown-rules", strange.size, `rules that Cutcard does not ship: ${[...strange].join("; ")}`],
   ];
   return found.filter(([, count]) => count > 0).map(([code, count, message]) => ({ code, message, count }));
 }
@@ -82,10 +76,15 @@ function missingDecks({ signed, proven }) {
   return (numbers.at(-1) ?? 0) - (numbers[0] ?? 0) - proven.size;
 }
 
-/** @param {Proof[]} proofs */
-function describeRules(proofs) {
-  const lines = proofs.map(
-    ({ commitment, rules }) => `${quote(commitment.statement.table)} has ${canonical(rules)}`,
+/**
+ * A description of each table whose rules are not the shipped ones. A bare commitment has only their digest.
+ * @param {Proof[]} proofs @param {Commitment[]} bare
+ */
+function strangeRules(proofs, bare) {
+  const documents = new Map(proofs.map(({ commitment, rules }) => [commitment.statement.rules, rules]));
+  const commitments = [...bare, ...proofs.map(({ commitment }) => commitment.statement)];
+  const strange = commitments.filter(({ table, rules }) => SHIPPED_RULES.get(table) !== rules);
+  return new Set(
+    strange.map(({ table, rules }) => `${quote(table)} has ${canonical(documents.get(rules) ?? rules)}`),
   );
-  return [...new Set(lines)].join("; ");
 }
