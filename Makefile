@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP_INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --no-deps
 
-.PHONY: run test lint lock
+.PHONY: run test lint cluster bench lock
 
 run: .venv/installed
 	$(BIN)/cutcard serve --demo
@@ -15,6 +15,12 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+cluster: .venv/installed
+	$(BIN)/python deploy/cluster.py
+
+bench: .venv/installed-dev
+	$(BIN)/python -m bench $(ARGS)
 
 # Needs uv. The lock files name versions only, so that they work with any package index.
 lock:

@@ -1,0 +1,1 @@
+"""The system of record: one interface, one schema, on SQLite or PostgreSQL."""

@@ -1,0 +1,96 @@
+"""What the subjects may ask of a store.
+
+Statements are written once, in the SQL that SQLite and PostgreSQL share, with `?` for each argument.
+Arguments and results are `str`, `int`, `bytes` or None; a flag is 0 or 1.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from contextlib import AbstractAsyncContextManager
+from typing import Any, ClassVar, Protocol
+
+Argument = str | int | bytes | None
+
+
+class Row(Protocol):
+    def __getitem__(self, column: str | int, /) -> Any: ...
+
+
+class Reader(ABC):
+    @abstractmethod
+    async def rows(self, sql: str, *arguments: Argument) -> Sequence[Row]: ...
+
+    async def row(self, sql: str, *arguments: Argument) -> Row | None:
+        found = await self.rows(sql, *arguments)
+        return found[0] if found else None
+
+    async def value(self, sql: str, *arguments: Argument) -> Any:
+        found = await self.rows(sql, *arguments)
+        return found[0][0] if found else None
+
+
+class Snapshot(Reader):
+    """One unchanging view, for long reads. It holds up neither writers nor the event loop."""
+
+    @abstractmethod
+    def stream(self, sql: str, *arguments: Argument) -> AsyncIterator[Row]:
+        """Yields a result of any size in bounded memory."""
+
+
+class Transaction(Reader):
+    """All or nothing. Reads see this transaction's writes; use `rows` for a write with RETURNING."""
+
+    def __init__(self, locks: Sequence[str], exclusive: bool) -> None:
+        self._locks = locks
+        self._exclusive = exclusive
+        self.has_written = False
+        self.announcements: list[Any] = []
+        self.loaded: dict[object, Any] = {}
+        """Lets a subject hand out one copy of a thing per transaction, so that no copy goes stale."""
+
+    def holds(self, lock: str) -> bool:
+        return self._exclusive or lock in self._locks
+
+    @abstractmethod
+    def write(self, sql: str, *arguments: Argument) -> None:
+        """One INSERT, UPDATE or DELETE. It may be sent later, but before the next read or the commit."""
+
+    @abstractmethod
+    async def write_many(self, sql: str, rows: Iterable[Sequence[Argument]]) -> None: ...
+
+    @abstractmethod
+    async def run_script(self, script: str) -> None:
+        """Statements that change the schema."""
+
+
+class Store(Reader):
+    """Reads made directly on a store see only what is durable, and must be short."""
+
+    dialect: ClassVar[str]
+
+    def __init__(self) -> None:
+        self.listeners: list[Callable[[list[Any]], None]] = []
+        """Each is given a transaction's announcements once it is durable, and must not block or raise."""
+
+    @abstractmethod
+    def transaction(self, *locks: str, exclusive: bool = False) -> AbstractAsyncContextManager[Transaction]:
+        """Runs apart from every transaction that names one of these locks; if `exclusive`, from all.
+
+        A player's id is the lock on everything that is theirs. The block is left only once its writes,
+        and all that it read, are durable. Inside it, use nothing but the transaction: waiting there for
+        the network or for another transaction would stall every bet.
+        """
+
+    @abstractmethod
+    def snapshot(self) -> AbstractAsyncContextManager[Snapshot]: ...
+
+    @abstractmethod
+    async def has_table(self, reader: Reader, name: str) -> bool: ...
+
+    @abstractmethod
+    async def close(self) -> None: ...
+
+    def announce(self, transaction: Transaction) -> None:
+        if transaction.announcements:
+            for listener in self.listeners:
+                listener(transaction.announcements)

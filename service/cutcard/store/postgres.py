@@ -1,0 +1,207 @@
+"""The shared store.
+
+Transactions are READ COMMITTED under advisory locks, which are taken in one order and before any read.
+So each sees all that the lock's last holder wrote, and no two deadlock.
+"""
+
+import asyncio
+import hashlib
+from collections.abc import AsyncIterator, Iterable, Sequence
+from contextlib import asynccontextmanager, suppress
+from typing import TYPE_CHECKING, Any, Self
+
+import asyncpg
+
+from cutcard.errors import SetupError, UnavailableError
+from cutcard.logs import log
+from cutcard.store.base import Argument, Reader, Row, Snapshot, Store, Transaction
+from cutcard.store.postgres_sql import can_join, combined, numbered
+
+if TYPE_CHECKING:
+    Pool = asyncpg.Pool[asyncpg.Record]
+    Connection = asyncpg.pool.PoolConnectionProxy[asyncpg.Record]
+
+_CONNECT_S = 2.0
+_STATEMENT_S = 5.0
+_LONG_STATEMENT_S = 3600.0
+_STREAM_ROWS = 500
+_HOUSE_LOCK = 0x63757463  # "cutc"
+# A node that freezes while it holds a lock must not hold up the others for long.
+_SESSION = {"application_name": "cutcard", "idle_in_transaction_session_timeout": "10s", "jit": "off"}
+_OUTAGES = (
+    OSError,
+    asyncpg.InterfaceError,
+    asyncpg.InternalClientError,
+    asyncpg.PostgresConnectionError,
+    asyncpg.OperatorInterventionError,
+    asyncpg.InsufficientResourcesError,
+    asyncpg.InvalidTransactionStateError,
+    asyncpg.TransactionRollbackError,
+    asyncpg.PostgresSystemError,
+    asyncpg.ObjectNotInPrerequisiteStateError,
+)
+
+
+def _begin(locks: Sequence[str], exclusive: bool) -> str:
+    numbers = {int.from_bytes(hashlib.blake2b(lock.encode(), digest_size=8).digest()) >> 1 for lock in locks}
+    house = f"pg_advisory_xact_lock{'' if exclusive else '_shared'}({_HOUSE_LOCK}, 0)"
+    named = "".join(f", pg_advisory_xact_lock({number})" for number in sorted(numbers))
+    return f"BEGIN ISOLATION LEVEL READ COMMITTED; SELECT {house}{named}"
+
+
+class _PostgresTransaction(Transaction):
+    def __init__(self, connection: "Connection", locks: Sequence[str], exclusive: bool) -> None:
+        super().__init__(locks, exclusive)
+        self._connection = connection
+        self._unsent: list[tuple[tuple[str, ...], tuple[Argument, ...]]] = []
+
+    async def rows(self, sql: str, *arguments: Argument) -> Sequence[Row]:
+        self.has_written |= "RETURNING" in sql
+        await self.send_writes()
+        return await self._connection.fetch(numbered(sql), *arguments)
+
+    def write(self, sql: str, *arguments: Argument) -> None:
+        self.has_written = True
+        if self._unsent and can_join(self._unsent[-1][0], sql):
+            earlier, their_arguments = self._unsent[-1]
+            self._unsent[-1] = ((*earlier, sql), their_arguments + arguments)
+        else:
+            self._unsent.append(((sql,), arguments))
+
+    async def send_writes(self) -> None:
+        unsent, self._unsent = self._unsent, []
+        for writes, arguments in unsent:
+            await self._connection.fetch(combined(writes), *arguments)
+
+    async def write_many(self, sql: str, rows: Iterable[Sequence[Argument]]) -> None:
+        self.has_written = True
+        await self.send_writes()
+        await self._connection.executemany(numbered(sql), rows)
+
+    async def run_script(self, script: str) -> None:
+        self.has_written = True
+        await self.send_writes()
+        await self._connection.execute(script, timeout=_LONG_STATEMENT_S)
+
+
+class _PostgresSnapshot(Snapshot):
+    def __init__(self, connection: "Connection") -> None:
+        self._connection = connection
+
+    async def rows(self, sql: str, *arguments: Argument) -> Sequence[Row]:
+        return await self._connection.fetch(numbered(sql), *arguments, timeout=_LONG_STATEMENT_S)
+
+    async def stream(self, sql: str, *arguments: Argument) -> AsyncIterator[Row]:
+        cursor = self._connection.cursor(
+            numbered(sql), *arguments, prefetch=_STREAM_ROWS, timeout=_LONG_STATEMENT_S
+        )
+        async for row in cursor:
+            yield row
+
+
+async def _insist_on_synced_commits(connection: Any) -> None:
+    # Every other value syncs, and may also wait for a standby, which is the operator's choice.
+    if await connection.fetchval("SHOW synchronous_commit") == "off":
+        await connection.execute("SET synchronous_commit = on")
+
+
+async def _keep_session(_: Any) -> None:
+    """Nothing outlives a transaction here, so the pool's reset query would be a wasted round trip."""
+
+
+class PostgresStore(Store):
+    dialect = "postgresql"
+
+    def __init__(self, pool: "Pool") -> None:
+        super().__init__()
+        self._pool = pool
+        # Long reads must leave connections for bets.
+        self._snapshots = asyncio.Semaphore(max(1, pool.get_max_size() // 4))
+
+    @classmethod
+    async def connect(cls, url: str, connections: int) -> Self:
+        try:
+            pool = await asyncpg.create_pool(
+                url,
+                min_size=1,
+                max_size=connections,
+                timeout=_CONNECT_S,
+                command_timeout=_STATEMENT_S,
+                statement_cache_size=512,
+                server_settings=_SESSION,
+                init=_insist_on_synced_commits,
+                reset=_keep_session,
+            )
+        except ValueError:
+            # The library's message may quote the password.
+            raise SetupError("CUTCARD_DATABASE_URL is not a valid PostgreSQL URL.") from None
+        except (*_OUTAGES, asyncpg.PostgresError) as error:
+            raise SetupError(f"Cannot open the database in CUTCARD_DATABASE_URL: {error!r}") from None
+        return cls(pool)
+
+    @asynccontextmanager
+    async def _connection(self) -> AsyncIterator["Connection"]:
+        connection = None
+        try:
+            connection = await self._pool.acquire(timeout=_CONNECT_S)
+            yield connection
+        except _OUTAGES as error:
+            log.error("store.failed", reason=type(error).__name__)
+            _discard(connection)
+            raise UnavailableError from error
+        except asyncio.CancelledError:
+            _discard(connection)
+            raise
+        finally:
+            if connection is not None:
+                with suppress(*_OUTAGES):
+                    await self._pool.release(connection)
+
+    async def rows(self, sql: str, *arguments: Argument) -> Sequence[Row]:
+        async with self._connection() as connection:
+            return await connection.fetch(numbered(sql), *arguments)
+
+    @asynccontextmanager
+    async def transaction(self, *locks: str, exclusive: bool = False) -> AsyncIterator[Transaction]:
+        async with self._connection() as connection:
+            await connection.execute(_begin(locks, exclusive))
+            transaction = _PostgresTransaction(connection, locks, exclusive)
+            try:
+                yield transaction
+                await transaction.send_writes()
+            except _OUTAGES:
+                raise
+            except Exception:
+                await connection.execute("ROLLBACK")
+                raise
+            # After a failed statement that the block caught, PostgreSQL answers COMMIT with ROLLBACK.
+            if await connection.execute("COMMIT") != "COMMIT":
+                raise UnavailableError
+        self.announce(transaction)
+
+    @asynccontextmanager
+    async def snapshot(self) -> AsyncIterator[Snapshot]:
+        async with (
+            self._snapshots,
+            self._connection() as connection,
+            connection.transaction(isolation="repeatable_read", readonly=True),
+        ):
+            await connection.execute("SET LOCAL idle_in_transaction_session_timeout = '10min'")
+            yield _PostgresSnapshot(connection)
+
+    async def has_table(self, reader: Reader, name: str) -> bool:
+        found = await reader.row(
+            "SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = ?", name
+        )
+        return found is not None
+
+    async def close(self) -> None:
+        with suppress(*_OUTAGES):
+            await asyncio.wait_for(self._pool.close(), _CONNECT_S)
+
+
+def _discard(connection: "Connection | None") -> None:
+    """Closing a connection in an unknown state ends its transaction and frees its locks."""
+    if connection is not None:
+        with suppress(asyncpg.InterfaceError):
+            connection.terminate()

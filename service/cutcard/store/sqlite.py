@@ -1,0 +1,211 @@
+"""The embedded store: many requests to one synced commit.
+
+Each transaction is a savepoint in a shared batch, run on the event loop, where a statement costs
+microseconds. Only the commit, which waits for the disk, goes to a thread. Nobody hears back, even
+with a refusal, until the batch that they read from is durable.
+"""
+
+import asyncio
+import sqlite3
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
+from pathlib import Path
+
+from cutcard.errors import UnavailableError
+from cutcard.logs import log
+from cutcard.store.base import Argument, Reader, Row, Snapshot, Store, Transaction
+
+_WAIT_FOR_OTHER_PROCESS_S = 5.0
+_STREAM_ROWS = 500
+_SNAPSHOTS = 4
+_WRITER_PRAGMAS = (
+    "journal_mode = WAL",
+    "synchronous = FULL",
+    "fullfsync = ON",
+    "foreign_keys = ON",
+    "temp_store = MEMORY",
+    "cache_size = -32000",
+    "wal_autocheckpoint = 8000",
+    "journal_size_limit = 67108864",
+    "busy_timeout = 0",
+)
+
+
+def _connect(path: Path, *pragmas: str) -> sqlite3.Connection:
+    connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False, cached_statements=512)
+    connection.row_factory = sqlite3.Row
+    for pragma in pragmas:
+        connection.execute(f"PRAGMA {pragma}")
+    return connection
+
+
+def _unavailable(error: sqlite3.Error) -> UnavailableError:
+    log.error("store.failed", reason=str(error))
+    return UnavailableError()
+
+
+@contextmanager
+def _outages() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise _unavailable(error) from error
+
+
+class _SqliteTransaction(Transaction):
+    def __init__(self, connection: sqlite3.Connection, locks: Sequence[str], exclusive: bool) -> None:
+        super().__init__(locks, exclusive)
+        self._connection = connection
+
+    async def rows(self, sql: str, *arguments: Argument) -> Sequence[Row]:
+        self.has_written |= "RETURNING" in sql
+        return self._connection.execute(sql, arguments).fetchall()
+
+    def write(self, sql: str, *arguments: Argument) -> None:
+        self.has_written = True
+        self._connection.execute(sql, arguments)
+
+    async def write_many(self, sql: str, rows: Iterable[Sequence[Argument]]) -> None:
+        self.has_written = True
+        self._connection.executemany(sql, rows)
+
+    async def run_script(self, script: str) -> None:
+        # `executescript` would commit first, and a migration must be all or nothing.
+        statement = ""
+        for line in script.splitlines(keepends=True):
+            statement += line
+            if sqlite3.complete_statement(statement):
+                self.write(statement)
+                statement = ""
+
+
+class _SqliteSnapshot(Snapshot):
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+
+    async def rows(self, sql: str, *arguments: Argument) -> Sequence[Row]:
+        return await asyncio.to_thread(lambda: self._connection.execute(sql, arguments).fetchall())
+
+    async def stream(self, sql: str, *arguments: Argument) -> AsyncIterator[Row]:
+        cursor = await asyncio.to_thread(self._connection.execute, sql, arguments)
+        while page := await asyncio.to_thread(cursor.fetchmany, _STREAM_ROWS):
+            for row in page:
+                yield row
+
+
+class _Batch:
+    def __init__(self) -> None:
+        self.ended = asyncio.Event()
+        self.is_durable = False
+
+    async def wait(self) -> None:
+        await self.ended.wait()
+        if not self.is_durable:
+            raise UnavailableError
+
+
+class SqliteStore(Store):
+    dialect = "sqlite"
+
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self.path = path
+        self._writer = _connect(path, *_WRITER_PRAGMAS)
+        self._reader = _connect(path, "query_only = ON")
+        self._turn = asyncio.Lock()
+        self._snapshots = asyncio.Semaphore(_SNAPSHOTS)
+        self._batch: _Batch | None = None
+        self._commits: set[asyncio.Task[None]] = set()
+
+    async def rows(self, sql: str, *arguments: Argument) -> Sequence[Row]:
+        with _outages():
+            return self._reader.execute(sql, arguments).fetchall()
+
+    @asynccontextmanager
+    async def transaction(self, *locks: str, exclusive: bool = False) -> AsyncIterator[Transaction]:
+        batch = None
+        try:
+            async with self._turn:
+                with _outages():
+                    batch = self._batch or await self._begin_batch()
+                    transaction = _SqliteTransaction(self._writer, locks, exclusive)
+                    with self._savepoint():
+                        yield transaction
+        except Exception:
+            if batch:
+                await batch.wait()
+            raise
+        await batch.wait()
+        self.announce(transaction)
+
+    @contextmanager
+    def _savepoint(self) -> Iterator[None]:
+        try:
+            self._writer.execute("SAVEPOINT step")
+            yield
+            self._writer.execute("RELEASE step")
+        except BaseException:
+            try:
+                self._writer.execute("ROLLBACK TO step")
+                self._writer.execute("RELEASE step")
+            except sqlite3.Error:
+                # On a full disk SQLite may undo the whole batch by itself, earlier steps included.
+                self._end_batch(is_durable=False)
+            raise
+
+    async def _begin_batch(self) -> _Batch:
+        loop = asyncio.get_running_loop()
+        deadline = loop.time() + _WAIT_FOR_OTHER_PROCESS_S
+        while not self._writer.in_transaction:
+            try:
+                self._writer.execute("BEGIN IMMEDIATE")
+            except sqlite3.OperationalError as error:
+                if not error.sqlite_errorname.startswith("SQLITE_BUSY") or loop.time() > deadline:
+                    raise
+                await asyncio.sleep(0.002)
+        self._batch = _Batch()
+        commit = loop.create_task(self._commit(self._batch))
+        self._commits.add(commit)
+        commit.add_done_callback(self._commits.discard)
+        return self._batch
+
+    async def _commit(self, batch: _Batch) -> None:
+        # The lock is first come, first served: every step that is already waiting joins this batch.
+        async with self._turn:
+            if batch is not self._batch:
+                return
+            try:
+                await asyncio.to_thread(self._writer.execute, "COMMIT")
+            except sqlite3.Error as error:
+                _unavailable(error)
+                self._end_batch(is_durable=False)
+            else:
+                self._end_batch(is_durable=True)
+
+    def _end_batch(self, is_durable: bool) -> None:
+        batch, self._batch = self._batch, None
+        if batch:
+            batch.is_durable = is_durable
+            batch.ended.set()
+        with suppress(sqlite3.Error):
+            self._writer.rollback()
+
+    @asynccontextmanager
+    async def snapshot(self) -> AsyncIterator[Snapshot]:
+        async with self._snapshots:
+            with _outages():
+                connection = _connect(self.path, "query_only = ON")
+                try:
+                    connection.execute("BEGIN")
+                    yield _SqliteSnapshot(connection)
+                finally:
+                    connection.interrupt()
+                    connection.close()
+
+    async def has_table(self, reader: Reader, name: str) -> bool:
+        return await reader.row("SELECT 1 FROM sqlite_master WHERE name = ?", name) is not None
+
+    async def close(self) -> None:
+        await asyncio.gather(*self._commits)
+        self._reader.close()
+        self._writer.close()
