@@ -1,0 +1,1 @@
+"""The running house: its identity, keys, tables and store, handed to every subject."""

@@ -1,0 +1,69 @@
+"""What every subject is handed."""
+
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import orjson
+
+from cutcard.clock import Clock
+from cutcard.errors import Code, RefusedError
+from cutcard.house.keyring import Keyring
+from cutcard.settings import Settings
+from cutcard.store.base import Store, Transaction
+from cutcard.tables.table import Table
+from cutcard_verify.protocol.encoding import Json
+
+DEMO_PREFIX = "demo-"
+
+
+@dataclass
+class OperatorAct:
+    actor: str
+    action: str
+    details: Json
+    is_logged: bool = False
+
+
+@dataclass(frozen=True)
+class House:
+    id: str
+    settings: Settings
+    store: Store
+    keys: Keyring
+    tables: Mapping[str, Table]
+    clock: Clock
+    operator_key_hash: bytes = field(repr=False)
+    act: OperatorAct | None = None
+
+    @property
+    def is_demo(self) -> bool:
+        return self.id.startswith(DEMO_PREFIX)
+
+    def table(self, table_id: str) -> Table:
+        if table_id not in self.tables:
+            raise RefusedError(Code.NOT_FOUND, "There is no such table. GET /v1/tables lists them.")
+        return self.tables[table_id]
+
+    def acting(self, actor: str, action: str, details: Json) -> Self:
+        """This house, as an operator holds it: the first change made through it also logs the act."""
+        return replace(self, act=OperatorAct(actor, action, details))
+
+    def transaction(self, *locks: str, exclusive: bool = False) -> AbstractAsyncContextManager[Transaction]:
+        """See `Store.transaction`. Read the clock inside it, so that times follow the order of the locks."""
+        opening = self.store.transaction(*locks, exclusive=exclusive)
+        return opening if self.act is None else self._logging(opening, self.act)
+
+    @asynccontextmanager
+    async def _logging(
+        self, opening: AbstractAsyncContextManager[Transaction], act: OperatorAct
+    ) -> AsyncIterator[Transaction]:
+        async with opening as transaction:
+            yield transaction
+            if transaction.has_written and not act.is_logged:
+                transaction.write(
+                    "INSERT INTO operator_acts (time, actor, action, details) VALUES (?, ?, ?, ?)",
+                    *(self.clock(), act.actor, act.action, orjson.dumps(act.details).decode()),
+                )
+        act.is_logged |= transaction.has_written

@@ -1,0 +1,85 @@
+"""Opens a house for serving, and founds it at the first start."""
+
+import hashlib
+import secrets
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+
+from cutcard.clock import Clock, system_clock
+from cutcard.errors import SetupError
+from cutcard.house.house import DEMO_PREFIX, House
+from cutcard.house.keyring import Keyring
+from cutcard.house.state import HOUSE_COLUMNS, HouseState, read_state
+from cutcard.settings import Settings
+from cutcard.store.base import Transaction
+from cutcard.store.connect import open_store
+from cutcard.store.migrate import require_current_schema
+from cutcard.tables.configuration import configured_tables
+from cutcard.tables.table import Table, stored_rules
+
+
+@asynccontextmanager
+async def open_house(settings: Settings, clock: Clock = system_clock) -> AsyncIterator[House]:
+    configured = configured_tables(settings.tables)
+    keys = Keyring(settings.keys_dir)
+    async with open_store(settings, create=True) as store:
+        await require_current_schema(store)
+        # Exclusive, so that nodes which start at once agree on one house.
+        async with store.transaction(exclusive=True) as transaction:
+            state = await _existing(transaction) or await _found(transaction, keys, settings.demo, clock())
+            _require_kind(state, settings.demo)
+            keys.signing_key(state.signing_key)
+            keys.deck_key(state.deck_key)
+            tables = await _register_tables(transaction, configured)
+        for row in await store.rows("SELECT DISTINCT deck_key FROM seats WHERE epoch = ?", state.epoch):
+            keys.deck_key(row["deck_key"])
+        given = settings.operator_key
+        operator_key = given.get_secret_value() if given else keys.operator_key()
+        operator_key_hash = hashlib.sha256(operator_key.strip().encode()).digest()
+        yield House(state.id, settings, store, keys, tables, clock, operator_key_hash)
+
+
+async def _existing(transaction: Transaction) -> HouseState | None:
+    row = await transaction.row(f"SELECT {HOUSE_COLUMNS} FROM house")
+    if row and row["house_retired"]:
+        raise SetupError(row["house_retired"])
+    return HouseState.from_row(row) if row else None
+
+
+async def _found(transaction: Transaction, keys: Keyring, is_demo: bool, now: int) -> HouseState:
+    signing_key, deck_key = keys.keys_for_new_house()
+    house_id = (DEMO_PREFIX if is_demo else "house-") + secrets.token_hex(8)
+    transaction.write(
+        "INSERT INTO house (only_row, id, epoch, signing_key, deck_key) VALUES (1, ?, ?, ?, ?)",
+        *(house_id, now, signing_key.fingerprint, deck_key),
+    )
+    transaction.write("INSERT INTO epochs (epoch) VALUES (?)", now)
+    transaction.write(
+        "INSERT INTO signing_keys (fingerprint, pem, time) VALUES (?, ?, ?)",
+        *(signing_key.fingerprint, signing_key.pem, now),
+    )
+    return await read_state(transaction)
+
+
+def _require_kind(state: HouseState, wants_demo: bool) -> None:
+    if state.id.startswith(DEMO_PREFIX) and not wants_demo:
+        raise SetupError("This store holds play money. Start it with --demo, or name another store.")
+    if wants_demo and not state.id.startswith(DEMO_PREFIX):
+        raise SetupError("This store holds real money, and cannot be opened with --demo.")
+
+
+async def _register_tables(transaction: Transaction, configured: Mapping[str, Table]) -> dict[str, Table]:
+    """A stored table that has left the configuration stays, with no limits, so that its rounds can end."""
+    tables = dict(configured)
+    stored = {row["id"]: row["rules"] for row in await transaction.rows("SELECT id, rules FROM game_tables")}
+    for table_id, rules in stored.items():
+        if tables.setdefault(table_id, Table(table_id, stored_rules(rules), {})).rules.text != rules:
+            raise SetupError(
+                f"The table {table_id!r} is stored with other rules than it is configured with. "
+                f"A table's rules never change: give the new rules a new id. The stored rules are {rules}"
+            )
+    for table_id in configured.keys() - stored.keys():
+        transaction.write(
+            "INSERT INTO game_tables (id, rules) VALUES (?, ?)", table_id, configured[table_id].rules.text
+        )
+    return tables

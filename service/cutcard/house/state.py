@@ -1,0 +1,54 @@
+"""The store's one row about the house.
+
+Any node may change it, so a step reads it in its own transaction. Changes are made in an exclusive one.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+from cutcard.errors import Code, RefusedError, UnavailableError
+from cutcard.store.base import Reader, Row
+
+HOUSE_COLUMNS = (
+    "house.id AS house_id, house.epoch AS house_epoch, house.signing_key AS house_signing_key, "
+    "house.deck_key AS house_deck_key, house.closed AS house_closed, house.frozen AS house_frozen, "
+    "house.retired AS house_retired"
+)
+
+
+@dataclass(slots=True)
+class HouseState:
+    id: str
+    epoch: int
+    signing_key: str
+    deck_key: str
+    closed: bool
+    frozen: bool
+
+    @classmethod
+    def from_row(cls, row: Row) -> Self:
+        return cls(
+            row["house_id"],
+            row["house_epoch"],
+            row["house_signing_key"],
+            row["house_deck_key"],
+            bool(row["house_closed"]),
+            bool(row["house_frozen"]),
+        )
+
+    @classmethod
+    def of_serving_house(cls, row: Row) -> Self:
+        if row["house_retired"]:
+            raise UnavailableError(row["house_retired"])
+        return cls.from_row(row)
+
+    def require_unfrozen(self) -> None:
+        """Guards every bet and every payment out of the house."""
+        if self.frozen:
+            detail = "The house was restored from a backup. Bets and payouts wait until it is reconciled."
+            raise RefusedError(Code.HOUSE_FROZEN, detail)
+
+
+async def read_state(reader: Reader) -> HouseState:
+    (row,) = await reader.rows(f"SELECT {HOUSE_COLUMNS} FROM house")
+    return HouseState.of_serving_house(row)

@@ -1,0 +1,1 @@
+"""Players and the keys that stand for them."""

@@ -1,0 +1,29 @@
+"""A player, as the other subjects see one."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from cutcard.errors import Code, RefusedError
+from cutcard.store.base import Reader, Row
+
+PLAYER_COLUMNS = "players.id AS player_id, players.referrer, players.state AS player_state, players.protected"
+
+
+@dataclass(slots=True)
+class Player:
+    id: str
+    referrer: str | None
+    state: str
+    """`active`, `suspended` or `closed`."""
+    protected: bool
+
+    @classmethod
+    def from_row(cls, row: Row) -> Self:
+        return cls(row["player_id"], row["referrer"], row["player_state"], bool(row["protected"]))
+
+
+async def find_player(reader: Reader, player_id: str) -> Player:
+    row = await reader.row(f"SELECT {PLAYER_COLUMNS} FROM players WHERE id = ?", player_id)
+    if row is None:
+        raise RefusedError(Code.NOT_FOUND, "There is no such player.")
+    return Player.from_row(row)

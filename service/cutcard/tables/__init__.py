@@ -1,0 +1,1 @@
+"""Tables: rules that never change, and limits that may."""
