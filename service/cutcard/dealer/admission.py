@@ -1,0 +1,22 @@
+"""Whether a stake may be taken at all. Nothing here may depend on the cards."""
+
+from cutcard.dealer.step import SeatStep, Step
+from cutcard.errors import Code, RefusedError
+from cutcard.tables.table import Table
+
+
+async def admit_bet(seat: SeatStep, table: Table, currency: str, bets: dict[str, int]) -> None:
+    step = seat.step
+    step.house.require_unfrozen()
+    if step.house.closed or seat.table_is_closed or not table.limits:
+        raise RefusedError(Code.TABLE_CLOSED, "This table is closed to new bets.")
+    if step.player.state != "active":
+        raise RefusedError(Code.ACCOUNT_RESTRICTED, f"This account is {step.player.state}, and cannot bet.")
+    table.require_within_limits(currency, bets)
+    hold = table.rules.game.hold(bets)
+    purpose = "This bet, with the Play bet still to come," if hold else "This bet"
+    step.wallet(currency).require_available(sum(bets.values()) + hold, purpose, "bets")
+
+
+async def admit_raise(step: Step, currency: str, amount: int) -> None:
+    step.wallet(currency).require_available(amount, "This raise", "amount")

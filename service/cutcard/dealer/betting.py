@@ -1,0 +1,81 @@
+"""Takes a bet: one to a deck, however often it is sent."""
+
+from dataclasses import dataclass
+
+from cutcard.dealer import transitions
+from cutcard.dealer.admission import admit_bet
+from cutcard.dealer.round_rows import insert_round
+from cutcard.dealer.rounds import Round, State
+from cutcard.dealer.seating import stale_deck
+from cutcard.dealer.step import load_seat, load_used_deck
+from cutcard.errors import Code, RefusedError
+from cutcard.house.house import House
+from cutcard.money import require_whole_units
+from cutcard.store.base import Transaction
+from cutcard.tables.table import Table
+from cutcard_verify.games.game import IllegalPlay
+from cutcard_verify.protocol.encoding import Json
+
+
+@dataclass(slots=True, repr=False)
+class Bet:
+    deck_hash: str
+    currency: str
+    amounts: dict[str, int]
+    client_seed: str | None = None
+    client_seed_hash: str | None = None
+
+    def is_same_as(self, earlier: Round) -> bool:
+        seed_in_bet = None if earlier.client_seed_hash else earlier.client_seed
+        return (
+            (self.currency, self.client_seed, self.client_seed_hash)
+            == (earlier.currency, seed_in_bet, earlier.client_seed_hash)
+        ) and self.placed() == earlier.opening_bets
+
+    def placed(self) -> dict[str, int]:
+        return {name: amount for name, amount in self.amounts.items() if amount}
+
+
+async def place_bet(house: House, player: str, table_id: str, bet: Bet) -> Json:
+    table = house.table(table_id)
+    bets = _legal_bets(table, bet)
+    async with house.transaction(player) as transaction:
+        seat = await load_seat(house, transaction, player, table.id, bet.currency)
+        if seat is None or not seat.offers(bet.deck_hash):
+            return await _repeated_bet(house, transaction, player, table.id, bet)
+        await admit_bet(seat, table, bet.currency, bets)
+        step = seat.step
+        new = Round(step.seat, seat.commitment, State.SEALED, step.now, bet.currency, bets)
+        transitions.take_stakes(step, new)
+        if bet.client_seed_hash:
+            transitions.seal(step, new, bet.client_seed_hash)
+        else:
+            transitions.deal(step, new, bet.client_seed)
+        insert_round(transaction, new)
+        return step.view(new)
+
+
+def _legal_bets(table: Table, bet: Bet) -> dict[str, int]:
+    """A bet of zero is no bet, except an Ante that the rules need, which is left to fail the limits."""
+    bets = bet.placed()
+    for name, amount in bets.items():
+        require_whole_units(amount, bet.currency, f"bets.{name}")
+    try:
+        table.rules.game.check_bets(bets, bet.currency)
+    except IllegalPlay as illegal:
+        if illegal.member == "ante" and bet.amounts.get("ante") == 0:
+            return {"ante": 0, **bets}
+        member = f"bets.{illegal.member}"
+        raise RefusedError(Code.INVALID_REQUEST, f"{member}: {illegal}.", member) from None
+    return bets
+
+
+async def _repeated_bet(house: House, transaction: Transaction, player: str, table: str, bet: Bet) -> Json:
+    used = await load_used_deck(house, transaction, player, table, bet.deck_hash)
+    if used is None or used[1].state is State.RESHUFFLED:
+        raise stale_deck()
+    step, earlier = used
+    if not bet.is_same_as(earlier):
+        detail = f"deck_hash: this deck has taken another bet, in round {earlier.id}."
+        raise RefusedError(Code.CONFLICT, detail, "deck_hash")
+    return step.view(earlier)

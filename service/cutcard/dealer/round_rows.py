@@ -1,0 +1,100 @@
+"""Rounds to and from their rows."""
+
+from cutcard.dealer.decks import Deck
+from cutcard.dealer.rounds import Round, State
+from cutcard.dealer.seats import SEAT_COLUMNS, Commitment, Seat, commitment_columns
+from cutcard.ledger.wallet import BALANCE_COLUMNS
+from cutcard.money import dump_amounts, load_amounts
+from cutcard.store.base import Argument, Row, Transaction
+
+ROUND_COLUMNS = (
+    "rounds.seq, rounds.started, rounds.currency, rounds.client_seed_hash, rounds.acceptance_key, "
+    "rounds.acceptance_signature, rounds.state, rounds.deadline, rounds.bets, rounds.client_seed, "
+    "rounds.dealt, rounds.decision, rounds.returns, rounds.ended, rounds.salt, rounds.deck, "
+    f"{SEAT_COLUMNS}, {commitment_columns('own')}, {commitment_columns('receipt')}, {BALANCE_COLUMNS}"
+)
+ROUND_JOINS = """
+    FROM rounds
+    JOIN seats ON seats.seq = rounds.seat
+    JOIN game_tables ON game_tables.id = seats.table_id
+    JOIN house ON house.only_row = 1
+    JOIN commitments AS own ON own.seat = rounds.seat AND own.number = rounds.number
+    LEFT JOIN commitments AS receipt ON receipt.seat = rounds.seat AND receipt.number = rounds.number + 1
+    LEFT JOIN balances ON balances.player = rounds.player AND balances.currency = rounds.currency
+"""
+SELECT_ROUNDS = f"SELECT house.id AS house_id, {ROUND_COLUMNS} {ROUND_JOINS}"
+
+_PROGRESS = (
+    "state",
+    "deadline",
+    "bets",
+    "client_seed",
+    "dealt",
+    "decision",
+    "returns",
+    "ended",
+    "salt",
+    "deck",
+)
+_INSERT = (
+    "INSERT INTO rounds (id, player, seat, number, started, currency, client_seed_hash, acceptance_key, "
+    f"acceptance_signature, {', '.join(_PROGRESS)}) VALUES ({', '.join('?' * (9 + len(_PROGRESS)))})"
+)
+_UPDATE = f"UPDATE rounds SET {', '.join(f'{column} = ?' for column in _PROGRESS)} WHERE id = ?"
+
+
+def round_from_row(row: Row) -> Round:
+    seat = Seat.from_row(row)
+    returns = row["returns"]
+    found = Round(
+        seat,
+        Commitment.from_row(seat, row, "own"),
+        State(row["state"]),
+        row["started"],
+        currency=row["currency"],
+        bets=load_amounts(row["bets"]),
+        client_seed=row["client_seed"],
+        deadline=row["deadline"],
+        dealt=row["dealt"].split(),
+        decision=row["decision"],
+        returns=None if returns is None else load_amounts(returns),
+        ended=row["ended"],
+    )
+    if row["client_seed_hash"] is not None:
+        found.client_seed_hash = row["client_seed_hash"].hex()
+        statement = found.acceptance_statement(row["acceptance_key"].hex())
+        found.acceptance = {"statement": statement, "signature": row["acceptance_signature"].hex()}
+    if row["receipt_number"] is not None:
+        found.deck = Deck(row["salt"].hex(), row["deck"])
+        found.receipt = Commitment.from_row(seat, row, "receipt")
+    return found
+
+
+def insert_round(transaction: Transaction, new: Round) -> None:
+    seal: tuple[Argument, ...] = (None, None, None)
+    if new.acceptance:
+        statement = new.acceptance["statement"]
+        seal = tuple(
+            map(bytes.fromhex, (statement["client_seed_hash"], statement["key"], new.acceptance["signature"]))
+        )
+    identity = (new.id, new.seat.player, new.seat.seq, new.commitment.number, new.started, new.currency)
+    transaction.write(_INSERT, *identity, *seal, *_progress(new))
+
+
+def update_round(transaction: Transaction, changed: Round) -> None:
+    transaction.write(_UPDATE, *_progress(changed), changed.id)
+
+
+def _progress(current: Round) -> tuple[Argument, ...]:
+    return (
+        current.state.value,
+        current.deadline,
+        dump_amounts(current.bets),
+        current.client_seed,
+        " ".join(current.dealt),
+        current.decision,
+        None if current.returns is None else dump_amounts(current.returns),
+        current.ended,
+        bytes.fromhex(current.deck.salt) if current.deck else None,
+        current.deck.text if current.deck else None,
+    )

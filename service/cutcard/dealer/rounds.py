@@ -1,0 +1,131 @@
+"""A round: what became of one deck, and the documents that show it."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from cutcard.dealer.decks import Deck
+from cutcard.dealer.seats import Commitment, Seat, round_id_for
+from cutcard.ledger.wallet import Balance
+from cutcard_verify.games.game import Game
+from cutcard_verify.protocol.encoding import Json, digest, format_amounts, format_time
+from cutcard_verify.protocol.statements import ACCEPTANCE, PROOF, RECORD
+
+
+class State(StrEnum):
+    SEALED = "sealed"
+    OPEN = "open"
+    SETTLED = "settled"
+    EXPIRED = "expired"
+    VOIDED = "voided"
+    REVERSED = "reversed"
+    RESHUFFLED = "reshuffled"
+    """A deck thrown away unplayed. It has a proof, but the API never shows it as a round."""
+
+
+@dataclass(slots=True, repr=False)
+class Round:
+    seat: Seat
+    commitment: Commitment
+    state: State
+    started: int
+    currency: str | None = None
+    bets: dict[str, int] = field(default_factory=dict)
+    client_seed: str | None = None
+    client_seed_hash: str | None = None
+    acceptance: Json | None = None
+    deadline: int | None = None
+    dealt: list[str] = field(default_factory=list)
+    decision: str | None = None
+    returns: dict[str, int] | None = None
+    ended: int | None = None
+    deck: Deck | None = None
+    """Set with `receipt` when the deck is revealed. A round that a restore cut short has neither."""
+    receipt: Commitment | None = None
+
+    @property
+    def id(self) -> str:
+        return round_id_for(self.commitment.deck_hash)
+
+    @property
+    def game(self) -> Game:
+        return self.seat.rules.game
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.ended is None
+
+    @property
+    def opening_bets(self) -> dict[str, int]:
+        return {name: amount for name, amount in self.bets.items() if name in self.game.opening_bets}
+
+    @property
+    def actions(self) -> tuple[str, ...]:
+        if self.state is State.OPEN:
+            return self.game.choices(self.dealt, self.bets)
+        return ("deal",) if self.state is State.SEALED else ()
+
+    def is_overdue(self, now: int) -> bool:
+        return self.deadline is not None and now >= self.deadline
+
+    def acceptance_statement(self, key: str) -> Json:
+        return {
+            "type": ACCEPTANCE,
+            "key": key,
+            "commitment": digest(self.commitment.signed["statement"]),
+            "currency": self.currency,
+            "bets": format_amounts(self.opening_bets),
+            "client_seed_hash": self.client_seed_hash,
+            "time": format_time(self.started),
+        }
+
+    def record(self) -> Json:
+        if self.deck is None or self.ended is None or self.returns is None:
+            raise ValueError("only a revealed deck has a record")
+        return {
+            "type": RECORD,
+            "commitment": digest(self.commitment.signed["statement"]),
+            "acceptance": self.acceptance and digest(self.acceptance["statement"]),
+            "ending": (State.SETTLED if self.state is State.REVERSED else self.state).value,
+            "salt": self.deck.salt,
+            "deck": self.deck.text,
+            "client_seed": self.client_seed,
+            "dealt": " ".join(self.dealt),
+            "currency": self.currency,
+            "bets": format_amounts(self.bets),
+            "decision": self.decision,
+            "returns": format_amounts(self.returns),
+            "time": format_time(self.ended),
+        }
+
+    def proof(self) -> Json | None:
+        if self.receipt is None:
+            return None
+        return {
+            "type": PROOF,
+            "rules": self.game.document,
+            "commitment": self.commitment.signed,
+            "acceptance": self.acceptance,
+            "record": self.record(),
+            "receipt": self.receipt.signed,
+        }
+
+    def view(self, balance: Balance) -> Json:
+        return {
+            "id": self.id,
+            "table": self.seat.table,
+            "number": self.commitment.number,
+            "deck_hash": self.commitment.deck_hash,
+            "state": self.state.value,
+            "time": format_time(self.started),
+            "deadline": None if self.deadline is None else format_time(self.deadline),
+            "currency": self.currency,
+            "bets": format_amounts(self.bets),
+            "cards": self.game.layout(self.dealt),
+            "spread": self.game.spread(self.dealt),
+            "actions": list(self.actions),
+            "decision": self.decision,
+            "acceptance": self.acceptance,
+            "returns": None if self.returns is None else format_amounts(self.returns),
+            "proof": self.proof(),
+            "balance": balance.view(),
+        }

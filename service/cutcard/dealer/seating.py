@@ -1,0 +1,67 @@
+"""Sitting down at a table, and asking for another deck."""
+
+from cutcard.dealer import transitions
+from cutcard.dealer.committing import commit_to_deck
+from cutcard.dealer.deadlines import end_overdue_round
+from cutcard.dealer.round_rows import insert_round
+from cutcard.dealer.rounds import Round, State
+from cutcard.dealer.seats import Commitment, Seat
+from cutcard.dealer.step import load_round, load_seat, load_used_deck
+from cutcard.errors import Code, RefusedError
+from cutcard.house.house import House
+from cutcard.house.state import read_state
+from cutcard.store.base import Transaction
+from cutcard.tables.table import Table
+from cutcard_verify.protocol.encoding import Json
+
+
+def stale_deck() -> RefusedError:
+    detail = "deck_hash: this is not the seat's current deck. Take the seat again to see which is."
+    return RefusedError(Code.STALE_DECK, detail, "deck_hash")
+
+
+async def take_seat(house: House, player: str, table_id: str) -> Json:
+    table = house.table(table_id)
+    async with house.transaction(player) as transaction:
+        seat = await load_seat(house, transaction, player, table.id)
+        if seat is None:
+            return {"commitment": (await _new_seat(house, transaction, player, table)).signed, "round": None}
+        loaded = seat.unfinished_round and await load_round(house, transaction, player, seat.unfinished_round)
+        if not loaded:
+            return {"commitment": seat.commitment.signed, "round": None}
+        step, unfinished = loaded
+        end_overdue_round(step, unfinished)
+        if unfinished.receipt:
+            return {"commitment": unfinished.receipt.signed, "round": None}
+        return {"commitment": seat.commitment.signed, "round": step.view(unfinished)}
+
+
+async def reshuffle(house: House, player: str, table_id: str, deck_hash: str) -> Json:
+    table = house.table(table_id)
+    async with house.transaction(player) as transaction:
+        seat = await load_seat(house, transaction, player, table.id)
+        if seat and seat.offers(deck_hash):
+            step = seat.step
+            discarded = Round(
+                step.seat, seat.commitment, State.RESHUFFLED, step.now, returns={}, ended=step.now
+            )
+            transitions.reveal(step, discarded, step.open_deck(seat.commitment))
+            insert_round(transaction, discarded)
+            return {"proof": discarded.proof()}
+        used = await load_used_deck(house, transaction, player, table.id, deck_hash)
+        if used and used[1].state is State.RESHUFFLED:
+            return {"proof": used[1].proof()}
+        if used and used[1].is_unfinished:
+            raise RefusedError(Code.ROUND_OPEN, f"Finish round {used[1].id} before shuffling.", "deck_hash")
+        raise stale_deck()
+
+
+async def _new_seat(house: House, transaction: Transaction, player: str, table: Table) -> Commitment:
+    state = await read_state(transaction)
+    seq = await transaction.value(
+        "INSERT INTO seats (player, table_id, epoch, number, round, deck_key, secret) "
+        "VALUES (?, ?, ?, 0, '', '', ?) RETURNING seq",
+        *(player, table.id, state.epoch, b""),
+    )
+    seat = Seat(seq, state.id, state.epoch, player, table.id, table.rules)
+    return commit_to_deck(transaction, house.keys, state, seat, 1, None, house.clock())

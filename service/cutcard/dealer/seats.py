@@ -1,0 +1,80 @@
+"""A seat, and the chain of commitments to its decks.
+
+The store keeps a statement's values rather than its text, and the statement is rebuilt here. These
+shapes are signed, so they never change.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+from cutcard.store.base import Row
+from cutcard.tables.table import Rules, stored_rules
+from cutcard_verify.protocol.encoding import Json, format_time
+from cutcard_verify.protocol.statements import COMMITMENT
+
+SEAT_COLUMNS = "seats.seq AS seat, seats.player, seats.table_id, seats.epoch, game_tables.rules"
+_COMMITMENT_COLUMNS = ("number", "deck_hash", "previous", "signing_key", "signature", "time")
+
+
+def commitment_columns(alias: str) -> str:
+    return ", ".join(f"{alias}.{column} AS {alias}_{column}" for column in _COMMITMENT_COLUMNS)
+
+
+def round_id_for(deck_hash: str) -> str:
+    """A round is named after its deck, so the store itself refuses a second round on one deck."""
+    return f"rnd_{deck_hash[:24]}"
+
+
+@dataclass(slots=True)
+class Seat:
+    seq: int
+    house: str
+    epoch: int
+    player: str
+    table: str
+    rules: Rules
+
+    @classmethod
+    def from_row(cls, row: Row) -> Self:
+        rules = stored_rules(row["rules"])
+        return cls(row["seat"], row["house_id"], row["epoch"], row["player"], row["table_id"], rules)
+
+    def place_of_deck(self, number: int) -> bytes:
+        return f"{self.house} {self.epoch} {self.player} {self.table} {number}".encode()
+
+    def commitment_statement(
+        self, number: int, deck_hash: str, previous: str | None, key: str, time: int
+    ) -> Json:
+        return {
+            "type": COMMITMENT,
+            "key": key,
+            "house": self.house,
+            "epoch": format_time(self.epoch),
+            "player": self.player,
+            "table": self.table,
+            "rules": self.rules.digest,
+            "number": number,
+            "deck_hash": deck_hash,
+            "previous": previous,
+            "time": format_time(time),
+        }
+
+
+@dataclass(slots=True)
+class Commitment:
+    number: int
+    deck_hash: str
+    time: int
+    signed: Json
+
+    @classmethod
+    def from_row(cls, seat: Seat, row: Row, alias: str) -> Self:
+        number, deck_hash, previous, key, signature, time = (
+            row[f"{alias}_{name}"] for name in _COMMITMENT_COLUMNS
+        )
+        statement = seat.commitment_statement(
+            number, deck_hash.hex(), previous and previous.hex(), key.hex(), time
+        )
+        return cls(
+            number, statement["deck_hash"], time, {"statement": statement, "signature": signature.hex()}
+        )

@@ -1,0 +1,131 @@
+"""Each change of a round's state, with its money and its event. Callers have made every check.
+
+Stakes lie in the account `in_play`, and a Three Card round's Play bet in `held`, until the round ends.
+"""
+
+from cutcard.dealer.committing import commit_to_deck
+from cutcard.dealer.decks import Deck
+from cutcard.dealer.rounds import Round, State
+from cutcard.dealer.step import Step
+from cutcard.events.record import record_event
+from cutcard_verify.games.game import Settlement
+from cutcard_verify.protocol.encoding import Json, digest, format_amount, format_amounts
+from cutcard_verify.protocol.statements import EXPIRY_MS, SEAL_TIMEOUT_MS
+
+_LEDGER_CAUSES = {State.SETTLED: "settlement", State.VOIDED: "void", State.EXPIRED: "expiry"}
+
+
+def take_stakes(step: Step, new: Round) -> None:
+    stakes, hold = sum(new.bets.values()), new.game.hold(new.bets)
+    wallet = step.wallet(new.currency)
+    wallet.post("bet", new.id, step.now, available=-stakes - hold, held=hold, in_play=stakes)
+
+
+def seal(step: Step, current: Round, client_seed_hash: str) -> None:
+    current.client_seed_hash = client_seed_hash
+    current.acceptance = step.sign(current.acceptance_statement(step.house.signing_key))
+    current.deadline = step.now + SEAL_TIMEOUT_MS
+    _report_progress(step, current, "round.sealed")
+
+
+def deal(step: Step, current: Round, client_seed: str | None) -> None:
+    deck = step.open_deck(current.commitment)
+    cards = deck.cut(client_seed)
+    current.client_seed = client_seed
+    if not current.game.choices(cards, current.bets):
+        _settle(step, current, deck, cards)
+        return
+    current.state = State.OPEN
+    current.dealt = current.game.shown(cards)
+    current.deadline = step.now + EXPIRY_MS
+    _report_progress(step, current, "round.dealt")
+
+
+def decide(step: Step, current: Round, decision: str, bets: dict[str, int]) -> None:
+    """`bets` includes the Play, which comes out of the hold, or the Raise, which is staked now."""
+    raised = bets.get("raise", 0)
+    step.wallet(current.currency).post("raise", current.id, step.now, available=-raised, in_play=raised)
+    current.decision, current.bets = decision, bets
+    deck = step.open_deck(current.commitment)
+    _settle(step, current, deck, deck.cut(current.client_seed))
+
+
+def expire(step: Step, current: Round) -> None:
+    deck = step.open_deck(current.commitment)
+    settlement = current.game.expire(deck.cut(current.client_seed), current.bets, str(current.currency))
+    _end(step, current, State.EXPIRED, settlement, {"charity": format_amount(settlement.forfeited)})
+    reveal(step, current, deck)
+
+
+def void(step: Step, current: Round, reason: str) -> None:
+    refund(step, current, reason)
+    reveal(step, current, step.open_deck(current.commitment))
+
+
+def refund(step: Step, current: Round, reason: str) -> None:
+    """Voids a round without signing anything, as a restore must."""
+    _end(step, current, State.VOIDED, Settlement(current.dealt, dict(current.bets), 0), {"reason": reason})
+
+
+def reveal(step: Step, current: Round, deck: Deck) -> None:
+    current.deck = deck
+    number, previous = current.commitment.number + 1, digest(current.record())
+    current.receipt = commit_to_deck(
+        step.transaction, step.keys, step.house, step.seat, number, previous, step.now
+    )
+
+
+def figures(current: Round, referrer: str | None, counted: int) -> Json:
+    """What accounting programs read about a round that has ended."""
+    returns = current.returns or {}
+    counts = current.state in (State.SETTLED, State.REVERSED)
+    theoretical_win = current.seat.rules.theoretical_win(current.opening_bets) if counts else 0
+    return {
+        **_subject(current),
+        "referrer": referrer,
+        "returned": format_amount(sum(returns.values())),
+        "counted": format_amount(counted),
+        "theoretical_win": format_amount(theoretical_win),
+        "bets": format_amounts(current.bets),
+        "returns": format_amounts(returns),
+    }
+
+
+def _settle(step: Step, current: Round, deck: Deck, cards: list[str]) -> None:
+    settlement = current.game.settle(cards, current.bets, current.decision, str(current.currency))
+    _end(step, current, State.SETTLED, settlement, {})
+    reveal(step, current, deck)
+
+
+def _end(step: Step, current: Round, state: State, settlement: Settlement, notes: Json) -> None:
+    current.state, current.ended, current.deadline = state, step.now, None
+    current.dealt, current.returns = settlement.dealt, settlement.returns
+    staked, returned = sum(current.bets.values()), sum(settlement.returns.values())
+    hold, play = current.game.hold(current.bets), current.bets.get("play", 0)
+    step.wallet(current.currency).post(
+        _LEDGER_CAUSES[state],
+        current.id,
+        step.now,
+        available=returned + hold - play,
+        held=-hold,
+        in_play=play - staked,
+        charity=settlement.forfeited,
+        house=staked - returned - settlement.forfeited,
+    )
+    data = figures(current, step.player.referrer, settlement.counted) | notes
+    record_event(step.transaction, f"round.{state.value}", step.now, data)
+
+
+def _report_progress(step: Step, current: Round, event_type: str) -> None:
+    data = _subject(current) | {"held": format_amount(current.game.hold(current.bets))}
+    record_event(step.transaction, event_type, step.now, data)
+
+
+def _subject(current: Round) -> Json:
+    return {
+        "round": current.id,
+        "player": current.seat.player,
+        "table": current.seat.table,
+        "currency": current.currency,
+        "staked": format_amount(sum(current.bets.values())),
+    }
