@@ -1,0 +1,1 @@
+"""The audit: recomputes what the store claims, and names each difference."""
