@@ -1,0 +1,31 @@
+"""One log line a request. It names the route's pattern, so nothing that a caller typed reaches the log."""
+
+import time
+
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from cutcard.logs import log
+
+
+class RequestLog:
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self.app(scope, receive, send)
+            return
+        started = time.perf_counter()
+        status = 500
+
+        async def note_status(message: Message) -> None:
+            nonlocal status
+            status = message.get("status", status)
+            await send(message)
+
+        try:
+            await self.app(scope, receive, note_status)
+        finally:
+            route = getattr(scope.get("route"), "path", None)
+            elapsed_ms = round((time.perf_counter() - started) * 1000, 1)
+            log.info("request", method=scope["method"], route=route, status=status, ms=elapsed_ms)

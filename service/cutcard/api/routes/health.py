@@ -1,0 +1,31 @@
+"""What a load balancer asks."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from cutcard.api.access import Open
+from cutcard.api.call import Call, Reply
+from cutcard.api.routing import Routes
+from cutcard.house.state import read_state
+
+routes = Routes("Health")
+
+
+class Health(BaseModel):
+    status: Literal["ok"]
+
+
+@routes.add("GET /healthz", Open.PROBE, Health)
+async def is_alive() -> Reply:
+    """200 while the process runs."""
+    return Reply({"status": "ok"})
+
+
+@routes.add("GET /readyz", Open.PROBE, Health)
+async def is_ready(call: Call) -> Reply:
+    """200 while this node has the store and the keys that a bet needs."""
+    state = await read_state(call.house.store)
+    call.house.keys.signing_key(state.signing_key)
+    call.house.keys.deck_key(state.deck_key)
+    return Reply({"status": "ok"})

@@ -1,0 +1,114 @@
+"""Declares routes, and runs each request's checks in the promised order: size, key, path, body."""
+
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from typing import Any, TypeVar
+
+from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
+from pydantic import BaseModel
+from starlette.requests import Request
+from starlette.responses import Response
+
+from cutcard.api.access import Access, admit
+from cutcard.api.call import Call
+from cutcard.api.openapi import operation_extras
+from cutcard.errors import Code, RefusedError
+
+Endpoint = TypeVar("Endpoint", bound=Callable[..., Awaitable[Response]])
+PathCheck = Callable[[Call], Awaitable[object]]
+
+
+class GuardedRoute(APIRoute):
+    def __init__(
+        self, path: str, endpoint: Any, access: Access, exists: PathCheck | None, **options: Any
+    ) -> None:
+        self.access = access
+        self.exists = exists
+        super().__init__(path, endpoint, response_model=None, strict_content_type=False, **options)
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        run_endpoint = super().get_route_handler()
+
+        async def handle(request: Request) -> Response:
+            call = _call_from(request)
+            await call.read_body()
+            await admit(call, self.access)
+            _refuse_nul(call)
+            try:
+                if self.body_field:
+                    await call.json()
+                await self._name_operator_act(call)
+                return await run_endpoint(call)
+            except (RequestValidationError, RefusedError) as error:
+                # Endpoints look their path up themselves, so only a bad body or query costs this extra read.
+                if self.exists and getattr(error, "code", Code.INVALID_REQUEST) is Code.INVALID_REQUEST:
+                    await self.exists(call)
+                raise
+
+        return handle
+
+    async def _name_operator_act(self, call: Call) -> None:
+        if call.caller and call.caller.player is None and call.method != "GET":
+            details = {**call.path_params, "body": await call.json() if self.body_field else None}
+            call.house = call.house.acting(call.caller.key_id, self.name, details)
+
+
+def _call_from(request: Request) -> Call:
+    scope = request.scope
+    # A body is JSON whatever its label, so that a plain `curl -d` works. No cookie ever stands for a key.
+    scope["headers"] = [header for header in scope["headers"] if header[0] != b"content-type"]
+    call = Call(scope, request.receive)
+    call.house = scope["app"].state.house
+    return call
+
+
+def _refuse_nul(call: Call) -> None:
+    """PostgreSQL cannot be asked about text that holds one, and nothing of ours does."""
+    if "\0" in call.scope["path"]:
+        raise RefusedError(Code.NOT_FOUND, "Nothing has that id.")
+    if b"%00" in call.scope["query_string"]:
+        name = next(name for name, value in call.query_params.multi_items() if "\0" in name + value)[:64]
+        raise RefusedError(Code.INVALID_REQUEST, f"{name}: text may not hold U+0000.", name)
+
+
+class Routes:
+    """The routes of one subject. An endpoint's name is its operation id, and its act in the operator log."""
+
+    def __init__(self, tag: str) -> None:
+        self.tag = tag
+        self.routes: list[GuardedRoute] = []
+
+    def add(
+        self,
+        method_and_path: str,
+        access: Access,
+        reply: type[BaseModel] | Sequence[str] | None,
+        *,
+        refusals: Sequence[Code] = (),
+        exists: PathCheck | None = None,
+    ) -> Callable[[Endpoint], Endpoint]:
+        """
+        `reply` is the model of the reply, or the media types of one that has none. `refusals` are the codes
+        beyond those that any such route may give. `exists` raises `not-found` where the path names nothing.
+        """
+        method, path = method_and_path.split()
+        model = reply if isinstance(reply, type) else None
+        media_types = () if isinstance(reply, type) else reply or ()
+
+        def register(endpoint: Endpoint) -> Endpoint:
+            route = GuardedRoute(
+                path,
+                endpoint,
+                access,
+                exists,
+                methods=[method],
+                tags=[self.tag],
+                operation_id=endpoint.__name__,
+                responses={200: {"model": model}} if model else {},
+                openapi_extra=operation_extras(path, access, media_types, refusals),
+                **({} if model else {"response_class": Response}),
+            )
+            self.routes.append(route)
+            return endpoint
+
+        return register

@@ -1,0 +1,1 @@
+"""The commands. Each module here has `commands`, a `typer.Typer`, and is offered by being here."""

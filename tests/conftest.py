@@ -1,0 +1,133 @@
+"""Fixtures for every test. One that asks for `house`, `api` or `node` runs on SQLite and on PostgreSQL."""
+
+import os
+
+import pytest
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import rsa
+
+from cutcard.dealer.decks import Deck
+from cutcard.house.keyring import Keyring, write_once
+from cutcard.house.opening import open_house
+from cutcard.settings import Settings
+from cutcard_verify.protocol.signatures import fingerprint
+from tests.support.houses import Clock, audit_findings, serving, stacked_deck
+from tests.support.processes import OPERATOR_KEY, Node, Postgres, Redis
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "damages_the_store: the audit that follows each test is left out")
+    for name in [name for name in os.environ if name.startswith("CUTCARD_")]:
+        del os.environ[name]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"In CI a skip is a failure: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """Shared, so never kill it: a test that needs to makes its own."""
+    server = Postgres()
+    yield server
+    server.remove()
+
+
+@pytest.fixture
+def redis():
+    server = Redis()
+    yield server
+    server.kill()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request):
+    """None for SQLite."""
+    return request.getfixturevalue("postgres").new_database() if request.param == "postgresql" else None
+
+
+@pytest.fixture(scope="session")
+def quick_signing_key():
+    return rsa.generate_private_key(public_exponent=65537, key_size=2048)
+
+
+@pytest.fixture
+def keys_dir(tmp_path, quick_signing_key):
+    """Holds a key already, which a new house takes, since making one for each test would be slow."""
+    pem = quick_signing_key.private_bytes(
+        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    )
+    keys = Keyring(tmp_path / "keys")
+    write_once(keys.signing_key_path(fingerprint(quick_signing_key.public_key())), pem.decode())
+    return keys.folder
+
+
+@pytest.fixture
+def settings(tmp_path, keys_dir, database_url):
+    return Settings(
+        data_dir=tmp_path / "data", keys_dir=keys_dir, database_url=database_url, operator_key=OPERATOR_KEY
+    )
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+async def house(request, settings, clock):
+    """Whatever a test does, the audit must pass after it."""
+    async with open_house(settings, clock) as opened:
+        yield opened
+        if not request.node.get_closest_marker("damages_the_store"):
+            assert await audit_findings(opened) == []
+
+
+@pytest.fixture
+async def api(house):
+    async with serving(house) as operator:
+        yield operator
+
+
+@pytest.fixture
+async def player(api):
+    """Has 1000 USDT."""
+    return await api.new_player()
+
+
+@pytest.fixture
+def stack(monkeypatch):
+    """`await stack(player, "Kh 9d 4c Js 8d 3c")` makes the seat's current deck deal those cards first."""
+
+    async def stack_deck(player, cards, table="three-card", client_seed=None):
+        with monkeypatch.context() as patch:
+            patch.setattr(
+                Deck, "shuffle", lambda all_cards: stacked_deck(all_cards, cards.split(), client_seed)
+            )
+            await player.shuffle(table)
+
+    return stack_deck
+
+
+@pytest.fixture
+def new_node(tmp_path, keys_dir):
+    """Makes `cutcard serve` processes that share a folder, not yet started, and kills them afterwards."""
+    nodes = []
+
+    def make(*options, folder=tmp_path, **settings):
+        nodes.append(Node(folder, *options, **settings))
+        return nodes[-1]
+
+    yield make
+    for made in nodes:
+        made.kill()
+
+
+@pytest.fixture
+def node(new_node, database_url):
+    return new_node(database_url=database_url).start()

@@ -1,0 +1,64 @@
+"""A house inside the test's own process, so that the test can set its clock and stack its decks."""
+
+import secrets
+import socket
+from contextlib import asynccontextmanager
+
+import uvicorn
+
+from cutcard.api.app import create_app
+from cutcard.audit.run import audit
+from cutcard.dealer.decks import Deck
+from cutcard_verify.protocol.encoding import parse_time
+from tests.support.api import Api
+
+
+class Clock:
+    """Stands still until it is moved."""
+
+    def __init__(self, time="2026-03-04T12:00:00.000Z"):
+        self.now = parse_time(time)
+
+    def __call__(self):
+        return self.now
+
+    def advance(self, milliseconds):
+        self.now += milliseconds
+
+
+@asynccontextmanager
+async def serving(house):
+    """The real app under uvicorn on loopback. No background work runs: a test calls its steps."""
+    app = create_app()
+    app.state.house = house
+    config = uvicorn.Config(
+        app, log_config=None, access_log=False, lifespan="off", timeout_graceful_shutdown=2
+    )
+    config.load()
+    server = uvicorn.Server(config)
+    server.lifespan = config.lifespan_class(config)
+    listener = socket.create_server(("127.0.0.1", 0))
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    await server.startup([listener])
+    try:
+        async with Api(f"http://127.0.0.1:{listener.getsockname()[1]}") as api:
+            yield api
+    finally:
+        await server.shutdown([listener])
+
+
+async def audit_findings(house):
+    findings = []
+    await audit(house.store, house.keys, findings.append)
+    return findings
+
+
+def stacked_deck(all_cards, top, client_seed):
+    """A deck that deals the cards `top` first when it is cut with `client_seed`."""
+    rest = list(all_cards)
+    for card in top:
+        rest.remove(card)
+    salt = secrets.token_hex(32)
+    dealing_order = Deck(salt, " ".join(map(str, range(len(all_cards))))).cut(client_seed)
+    by_position = dict(zip(map(int, dealing_order), top + rest, strict=True))
+    return Deck(salt, " ".join(by_position[position] for position in range(len(all_cards))))
