@@ -1,0 +1,1 @@
+"""Player protection: limits, cool-off, self-exclusion and the pace of play."""
