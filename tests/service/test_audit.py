@@ -1,0 +1,75 @@
+"""The audit names whatever has been tampered with."""
+
+import pytest
+
+from cutcard.ledger.wallet import LedgerError, open_wallet
+from cutcard_verify.protocol.encoding import COIN
+from tests.support.houses import audit_findings
+
+WON = "state = 'settled' AND bets LIKE '%10%'"
+DAMAGE = [
+    ("UPDATE balances SET available = '5000'", "and the ledger gives"),
+    ("UPDATE balances SET held = '0'", "and the ledger gives"),
+    ("UPDATE balances SET available = 'lots'", "stopped at a damaged value"),
+    ("DELETE FROM balances", "and the ledger gives"),
+    ("INSERT INTO balances SELECT id, 'ETH', '1', '0', '0' FROM players", "no ledger entry"),
+    ("UPDATE deposits SET amount = '999'", "the ledger moves USDT available by 1000 and not 999"),
+    ("DELETE FROM deposits", "is not explained by dep_"),
+    (
+        f"""UPDATE rounds SET returns = '{{"ante":"20","play":"20"}}' WHERE {WON}""",
+        "the receipt signs",
+    ),
+    ("""UPDATE rounds SET bets = '{"ante":"8"}' WHERE state = 'open'""", "held by 7 and not 8"),
+    (f"UPDATE rounds SET state = 'reversed' WHERE {WON}", "no reversal was signed"),
+    ("DELETE FROM rounds WHERE state = 'reshuffled'", "its chain has a gap"),
+    ("UPDATE seats SET number = number - 1", "not at its newest commitment"),
+    ("UPDATE seats SET secret = (SELECT secret FROM seats WHERE table_id = 'red-dog')", "does not decrypt"),
+    ("DELETE FROM events WHERE type = 'round.settled'", "1 rounds were settled, and 0 events"),
+    (
+        "INSERT INTO ledger (player, currency, cause, subject, legs, available, held, withdraw_only, time) "
+        """SELECT player, currency, 'x', 'x', '{"available":"1"}', available, held, '0', 0 FROM balances""",
+        "does not sum to zero",
+    ),
+]
+
+
+@pytest.fixture
+async def played(api, player, stack):
+    await api.new_player({})
+    await player.seat("red-dog")
+    await stack(player, "Kh 9d 4c Js 8d 3c")
+    await player.act(await player.bet({"ante": "10"}), "play")
+    await player.bet({"ante": "7"})
+
+
+@pytest.mark.damages_the_store
+@pytest.mark.parametrize(("sql", "finding"), DAMAGE, ids=[sql[:40] for sql, _ in DAMAGE])
+async def test_damage_is_named(house, played, sql, finding):
+    assert await audit_findings(house) == []
+    async with house.transaction() as transaction:
+        transaction.write(sql)
+    assert finding in "\n".join(await audit_findings(house))
+
+
+@pytest.mark.parametrize(
+    "sql", ["UPDATE ledger SET cause = 'x'", "DELETE FROM ledger", "DELETE FROM commitments"]
+)
+async def test_the_store_itself_keeps_the_ledger_append_only(house, played, sql):
+    with pytest.raises(Exception, match="append-only"):
+        async with house.transaction() as transaction:
+            transaction.write(sql)
+
+
+async def test_the_ledger_refuses_an_entry_that_would_break_the_books(house, player):
+    for locks, legs, reason in [
+        ([player.id], {"available": COIN}, "sum to zero"),
+        ([player.id], {"available": COIN, "casheer": -COIN}, "unknown"),
+        ([player.id], {"available": 1, "house": -1}, "smallest unit"),
+        ([player.id], {"available": 1e18, "house": -1e18}, "smallest unit"),
+        ([player.id], {"available": -1001 * COIN, "house": 1001 * COIN}, "below zero"),
+        ([player.id], {"held": -COIN, "available": COIN}, "below zero"),
+        ([], {"available": COIN, "house": -COIN}, "lock"),
+    ]:
+        with pytest.raises(LedgerError, match=reason):
+            async with house.transaction(*locks) as transaction:
+                (await open_wallet(transaction, player.id, "USDT")).post("test", "x", 0, **legs)
