@@ -1,0 +1,59 @@
+"""What a round costs, against the floor."""
+
+import sqlite3
+from collections.abc import AsyncIterator
+from contextlib import closing
+from pathlib import Path
+
+from bench.targets import Tally, compare, cutcard, floor
+from tests.support.processes import Postgres, Redis
+
+Row = tuple[str, str, str]
+"""What was measured, the figure, and the numbers behind it."""
+
+
+def _against_floor(name: str, bare: Tally, ours: Tally) -> Row:
+    others = "".join(f", {other} {ours.cpu_ms(other):.2f} ms" for other in ours.cpu if other != "server")
+    detail = f"{bare.cpu_ms():.2f} ms over {ours.cpu_ms():.2f} ms{others}; {ours.rate:.0f} rounds/s"
+    return f"{name}: floor's CPU over ours", f"{bare.cpu_ms() / ours.cpu_ms():.2f}", detail
+
+
+async def on_sqlite(folder: Path, rounds: int) -> AsyncIterator[Row]:
+    async with floor() as bare, cutcard(folder) as (ours, _):
+        peak = await compare([bare, ours], rounds)
+        yield _against_floor("Cut rounds, SQLite", *peak)
+        rate = peak[1].rate / 2
+        slow, our = await compare([bare, ours], rounds, rate=rate)
+        detail = f"{our.p99_ms:.1f} ms over {slow.p99_ms:.1f} ms a request, at {rate:.0f} rounds/s"
+        yield "p99 latency over the floor's", f"{our.p99_ms / slow.p99_ms:.1f}", detail
+
+
+async def sealed(folder: Path, rounds: int) -> AsyncIterator[Row]:
+    async with floor() as bare, cutcard(folder) as (ours, api):
+        yield _against_floor("Sealed rounds, SQLite", *await compare([bare, ours], rounds, sealed=True))
+        await api.events()  # Gives each its place in the feed, which is stored too.
+    with closing(sqlite3.connect(folder / "data/cutcard.sqlite3")) as store:
+        ((size,),) = store.execute(
+            "SELECT page_count * page_size / (SELECT COUNT(*) FROM rounds) "
+            "FROM pragma_page_count, pragma_page_size"
+        )
+    yield "A stored sealed round, SQLite", f"{size} B", "the file's size over its rounds"
+
+
+async def on_postgresql(folder: Path, rounds: int) -> AsyncIterator[Row]:
+    database, redis = Postgres(synced=True), Redis()
+    try:
+        settings = {"database_url": database.new_database(), "redis_url": redis.url}
+        async with (
+            floor() as bare,
+            cutcard(folder, **settings) as (ours, _),
+            cutcard(folder, rate_limit="100000/second", **settings) as (limited, _),
+        ):
+            for target in (ours, limited):
+                target.pids |= {"PostgreSQL": database.process.pid, "Redis": redis.process.pid}
+            tallies = await compare([bare, ours, limited], rounds)
+            yield _against_floor("Cut rounds, PostgreSQL with Redis", tallies[0], tallies[1])
+            yield _against_floor("The same, counting a rate limit", tallies[0], tallies[2])
+    finally:
+        redis.kill()
+        database.remove()
