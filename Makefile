@@ -10,11 +10,12 @@ run: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4
 
-lint: .venv/installed-dev
+lint: .venv/installed-dev node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 cluster: .venv/installed
 	$(BIN)/python deploy/cluster.py
@@ -37,3 +38,6 @@ lock:
 .venv/installed-dev: .venv/installed requirements/dev.txt
 	$(PIP_INSTALL) -r requirements/dev.txt
 	touch $@
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --no-audit --no-fund
