@@ -1,0 +1,99 @@
+"""Counts the feed into the totals, each round exactly once.
+
+A batch's totals and the position that it reached are one transaction, so a crash or a second node repeats
+nothing. Rounds with no rate leave only a note of where in the feed they lie. Once there is a rate, that
+stretch is read again before anything newer, so a reversal is never valued before its round.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from cutcard.events.feed import last_position, place_events
+from cutcard.house.house import House
+from cutcard.promotions.periods import open_periods
+from cutcard.promotions.progress import COUNTING_LOCK, counted_position
+from cutcard.promotions.tally import Tally
+from cutcard.promotions.turnover import Turnover, read_turnover
+from cutcard.store.base import Reader, Row, Transaction
+
+# On SQLite a batch holds up every bet, so it is kept to some milliseconds.
+BATCH_EVENTS = 1000
+
+
+async def count_batch(house: House) -> bool:
+    """True where more may wait."""
+    await place_events(house.store)
+    is_behind = await counted_position(house.store) < await last_position(house.store)
+    if not is_behind and not await rated_backlogs(house.store):
+        return False
+    async with house.store.transaction(COUNTING_LOCK) as transaction:
+        if backlogs := await rated_backlogs(transaction):
+            await _count_late(transaction, backlogs)
+            return True
+        return await _count_new(transaction)
+
+
+async def rated_backlogs(reader: Reader) -> Sequence[Row]:
+    return await reader.rows(
+        "SELECT * FROM rate_backlogs "
+        "WHERE EXISTS (SELECT 1 FROM usd_rates WHERE usd_rates.currency = rate_backlogs.currency)"
+    )
+
+
+async def _count_new(transaction: Transaction) -> bool:
+    position = await counted_position(transaction)
+    last = min(position + BATCH_EVENTS, await last_position(transaction))
+    batch = await read_turnover(transaction, position + 1, last)
+    tally = await _new_tally(transaction, batch)
+    _note_backlogs(transaction, [turnover for turnover in batch if not await tally.add(turnover)])
+    await tally.write()
+    latest = max((turnover.settled for turnover in batch), default=-1)
+    transaction.write(
+        "UPDATE counting SET position = ?, latest = CASE WHEN latest < ? THEN ? ELSE latest END",
+        *(last, latest, latest),
+    )
+    return last - position == BATCH_EVENTS
+
+
+async def _count_late(transaction: Transaction, backlogs: Sequence[Row]) -> None:
+    first = min(backlog["first_position"] for backlog in backlogs)
+    last = first + BATCH_EVENTS - 1
+    batch = await read_turnover(transaction, first, last)
+    tally = await _new_tally(transaction, batch)
+    for backlog in backlogs:
+        currency, stretch = (
+            backlog["currency"],
+            range(backlog["first_position"], backlog["last_position"] + 1),
+        )
+        late = [
+            turnover for turnover in batch if turnover.currency == currency and turnover.position in stretch
+        ]
+        for turnover in late:
+            await tally.add_late(turnover)
+        transaction.write(
+            "UPDATE rate_backlogs SET first_position = ?, rounds = rounds - ? WHERE currency = ?",
+            *(max(stretch.start, last + 1), sum(turnover.sign for turnover in late), currency),
+        )
+    await tally.write()
+    transaction.write("DELETE FROM rate_backlogs WHERE first_position > last_position")
+
+
+async def _new_tally(transaction: Transaction, batch: Sequence[Turnover]) -> Tally:
+    latest = max((turnover.settled for turnover in batch), default=-1)
+    return Tally(
+        transaction, [period for period in await open_periods(transaction) if period.start <= latest]
+    )
+
+
+def _note_backlogs(transaction: Transaction, unrated: Sequence[Turnover]) -> None:
+    by_currency = defaultdict(list)
+    for turnover in unrated:
+        by_currency[turnover.currency].append(turnover)
+    for currency, waiting in by_currency.items():
+        first, last, rounds = waiting[0], waiting[-1], sum(turnover.sign for turnover in waiting)
+        transaction.write(
+            "INSERT INTO rate_backlogs (currency, first_position, last_position, rounds, since) "
+            "VALUES (?, ?, ?, ?, ?) ON CONFLICT (currency) DO UPDATE SET "
+            "last_position = excluded.last_position, rounds = rate_backlogs.rounds + excluded.rounds",
+            *(currency, first.position, last.position, rounds, first.settled),
+        )

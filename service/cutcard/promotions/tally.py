@@ -1,0 +1,91 @@
+"""Adds up a batch of rounds in memory, so that each total that it touches is written once."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from cutcard.money import CURRENCIES
+from cutcard.promotions.commissions import accrue
+from cutcard.promotions.daily_totals import Figures, add_figures, day_of
+from cutcard.promotions.lookup import Key
+from cutcard.promotions.periods import Period
+from cutcard.promotions.rates import rate_timeline
+from cutcard.promotions.standings import Gain, add_gains
+from cutcard.promotions.terms import terms_timeline
+from cutcard.promotions.turnover import Turnover
+from cutcard.store.base import Transaction
+
+
+class Tally:
+    def __init__(self, transaction: Transaction, periods: Sequence[Period]) -> None:
+        self._transaction = transaction
+        self._periods = periods
+        self._rates = {currency: rate_timeline(transaction, currency) for currency in CURRENCIES}
+        self._terms = terms_timeline(transaction)
+        self._days: defaultdict[Key, Figures] = defaultdict(Figures)
+        self._gains: dict[Key, Gain] = {}
+        self._commissions: Counter[Key] = Counter()
+        self._waiting: Counter[str] = Counter()
+
+    async def add(self, turnover: Turnover) -> bool:
+        """False where the round has no rate. All but its USD is counted, and `add_late` does the rest."""
+        figures = self._figures(turnover)
+        _add_coins(figures, turnover)
+        if turnover.referrer and (terms := await self._terms.at(turnover.settled)):
+            commission = terms.commission(turnover.counted, turnover.theoretical_win)
+            self._commissions[turnover.referrer, turnover.currency] += turnover.sign * commission
+        rate = await self._rates[turnover.currency].at(turnover.settled)
+        if rate is None:
+            self._add_waiting(figures, turnover, turnover.sign)
+            return False
+        self._add_usd(figures, turnover, rate)
+        return True
+
+    async def add_late(self, turnover: Turnover) -> None:
+        rate = await self._rates[turnover.currency].at(turnover.settled)
+        if rate is None:
+            raise ValueError(f"the first rate of {turnover.currency} does not reach back")
+        figures = self._figures(turnover)
+        self._add_waiting(figures, turnover, -turnover.sign)
+        self._add_usd(figures, turnover, rate)
+
+    async def write(self) -> None:
+        if self._days:
+            await add_figures(self._transaction, self._days)
+        if self._gains:
+            await add_gains(self._transaction, self._gains)
+        if self._commissions:
+            await accrue(self._transaction, self._commissions)
+        for period_id, change in self._waiting.items():
+            self._transaction.write(
+                "UPDATE periods SET waiting = waiting + ? WHERE id = ?", change, period_id
+            )
+
+    def _figures(self, turnover: Turnover) -> Figures:
+        return self._days[day_of(turnover.settled), turnover.player, turnover.table, turnover.currency]
+
+    def _add_waiting(self, figures: Figures, turnover: Turnover, change: int) -> None:
+        figures.waiting += change
+        for period in self._periods:
+            if period.start <= turnover.settled < period.end:
+                self._waiting[period.id] += change
+
+    def _add_usd(self, figures: Figures, turnover: Turnover, rate: int) -> None:
+        usd = turnover.sign * turnover.counted * rate
+        figures.usd += usd
+        for period in self._periods:
+            if usd and period.start <= turnover.settled < period.end:
+                key = (period.id, turnover.player)
+                gain = self._gains.get(key) or self._gains.setdefault(key, Gain(period))
+                gain.usd += usd
+                gain.reached = max(gain.reached, turnover.settled)
+                gain.has_reversal |= usd < 0
+
+
+def _add_coins(figures: Figures, turnover: Turnover) -> None:
+    sign = turnover.sign
+    figures.rounds += sign
+    figures.reversed += sign < 0
+    figures.staked += sign * turnover.staked
+    figures.returned += sign * turnover.returned
+    figures.counted += sign * turnover.counted
+    figures.theoretical_win += sign * turnover.theoretical_win

@@ -1,0 +1,53 @@
+"""The settlements and reversals in a stretch of the feed."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import orjson
+
+from cutcard.money import load_amount
+from cutcard.store.base import Reader, Row
+from cutcard_verify.protocol.encoding import parse_time
+
+
+@dataclass(slots=True)
+class Turnover:
+    position: int
+    sign: int
+    """1 for a settlement, and -1 for a reversal, which repeats its round's figures and time."""
+    settled: int
+    player: str
+    referrer: str | None
+    table: str
+    currency: str
+    staked: int
+    returned: int
+    counted: int
+    theoretical_win: int
+
+    @classmethod
+    def from_event(cls, event: Row) -> Self:
+        data = orjson.loads(event["data"])
+        is_settlement = event["type"] == "round.settled"
+        return cls(
+            event["position"],
+            1 if is_settlement else -1,
+            event["time"] if is_settlement else parse_time(data["settled"]),
+            data["player"],
+            data["referrer"],
+            data["table"],
+            data["currency"],
+            load_amount(data["staked"]),
+            load_amount(data["returned"]),
+            load_amount(data["counted"]),
+            load_amount(data["theoretical_win"]),
+        )
+
+
+async def read_turnover(reader: Reader, first_position: int, last_position: int) -> list[Turnover]:
+    events = await reader.rows(
+        "SELECT position, type, time, data FROM events WHERE position >= ? AND position <= ? "
+        "AND type IN ('round.settled', 'round.reversed') ORDER BY position",
+        *(first_position, last_position),
+    )
+    return [Turnover.from_event(event) for event in events]
