@@ -1,8 +1,8 @@
 """The verifier's rate against its floor, and its peak memory: python bench/verifier.py [PROOFS]
 
-The floor parses each line and checks its two new signatures, the acceptance and the receipt. The history is
-honest sealed rounds at all six tables in turn, signed with RSA-3072. Each side runs in a process of its own,
-and is charged CPU time with start-up left out. They take turns, so that a busy machine slows them alike.
+The floor parses each line and checks its two new signatures, the acceptance and the receipt, on one core. The
+history is honest sealed rounds at all six tables in turn, signed with RSA-3072. Each run has a fresh process,
+whose own start-up is left out, and the runs take turns so that a busy machine slows them alike.
 """
 
 import argparse
@@ -10,17 +10,20 @@ import contextlib
 import io
 import json
 import multiprocessing
+import os
 import resource
 import secrets
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from cutcard_verify import cli
+from cutcard_verify.command import workers
 from cutcard_verify.games.odds import best_decision
 from cutcard_verify.games.rules import read_rules
 from cutcard_verify.games.shipped import SHIPPED_RULES
@@ -85,38 +88,48 @@ def floor(pem: Path, proofs: Path) -> None:
                 raise RuntimeError("a signature in the honest history does not verify")
 
 
-def verifier(pem: Path, proofs: Path) -> None:
+def verifier(pem: Path, proofs: Path, *options: str) -> None:
     with contextlib.redirect_stdout(io.StringIO()) as report:
-        status = cli.main(["--strict", "--key", str(pem), str(proofs)])
+        status = cli.main(["--strict", "--key", str(pem), *options, str(proofs)])
     if status != 0:
         raise RuntimeError(f"the honest history does not verify:\n{report.getvalue()}")
 
 
-def measure(work: Callable[[Path, Path], None], pem: Path, proofs: Path) -> tuple[float, float]:
-    """CPU seconds and peak megabytes."""
-    started = time.process_time()
-    work(pem, proofs)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return time.process_time() - started, peak / (10**6 if sys.platform == "darwin" else 10**6 / 1024)
+def measure(work: Callable[..., None], *arguments: object) -> tuple[float, float]:
+    """Seconds on the clock, and the sum of the peak megabytes of this process and its workers."""
+    started = time.perf_counter()
+    work(*arguments)
+    seconds = time.perf_counter() - started
+    for worker in multiprocessing.active_children():
+        worker.join()
+    own, worker_peak = (
+        resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+    )
+    peak = own + workers.default_count() * worker_peak
+    return seconds, peak * (1 if sys.platform == "darwin" else 1024) / 10**6
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measure cutcard-verify against its floor.")
     parser.add_argument("proofs", type=int, nargs="?", default=5000)
-    parser.add_argument("--turns", type=int, default=3, help="runs of each side; the fastest counts")
+    parser.add_argument("--turns", type=int, default=3, help="runs of each kind; the fastest counts")
     arguments = parser.parse_args()
-    count = arguments.proofs
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool,
-    ):
+    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
         files = Path(folder, "house.pem"), Path(folder, "proofs.jsonl")
-        write_history(*files, count)
-        runs = [pool.apply(measure, (work, *files)) for work in (floor, verifier) * arguments.turns]
-    (floor_seconds, _), (seconds, megabytes) = min(runs[::2]), min(runs[1::2])
-    print(f"floor     {count / floor_seconds:8,.0f} proofs per CPU second")
-    print(f"verifier  {count / seconds:8,.0f} proofs per CPU second, peak {megabytes:.0f} MB")
-    print(f"ratio     {floor_seconds / seconds:8.2f} on {count:,} proofs")
+        write_history(*files, arguments.proofs)
+        kinds = {
+            "floor": (floor, *files),
+            "--jobs 1": (verifier, *files, "--jobs=1"),
+            "default": (verifier, *files),
+        }
+        turns = [
+            [pool.submit(measure, *call).result() for call in kinds.values()] for _ in range(arguments.turns)
+        ]
+    best = dict(zip(kinds, map(min, zip(*turns, strict=True)), strict=True))
+    print(f"{arguments.proofs:,} proofs, {os.cpu_count()} cores")
+    for kind, (seconds, megabytes) in best.items():
+        rate, ratio = arguments.proofs / seconds, best["floor"][0] / seconds
+        print(f"{kind:10}{rate:8,.0f} proofs a second   {ratio:.2f} of the floor   peak {megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -6,12 +6,12 @@ import json
 import os
 import sqlite3
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from cutcard_verify.checks import CheckError, Keyring, Proof
-from cutcard_verify.command import report
+from cutcard_verify.checks import Keyring, Proof
+from cutcard_verify.command import report, workers
 from cutcard_verify.command.explain import explain
 from cutcard_verify.command.reading import Damage, decoded, read_keys, read_values
 from cutcard_verify.command.terminal import Progress, silence_stdout, write_lines
@@ -62,6 +62,13 @@ def _parser() -> argparse.ArgumentParser:
         help="a file with one or more of the house's public keys to trust; may be repeated",
     )
     parser.add_argument("--strict", action="store_true", help="fail on warnings too")
+    parser.add_argument(
+        "--jobs",
+        type=int,
+        choices=range(1, workers.MAXIMUM_WORKERS + 1),
+        default=workers.default_count(),
+        help="processes that check a long history; by default, one for each core",
+    )
     output = parser.add_mutually_exclusive_group()
     output.add_argument("--json", action="store_true", help="print the findings as one JSON object")
     output.add_argument("--explain", action="store_true", help="walk through each proof, card by card")
@@ -72,7 +79,7 @@ def _run(arguments: argparse.Namespace) -> int:
     findings = Findings()
     keyring = _read_keyring(arguments.key, findings)
     if not findings.unreadable:
-        findings = _judge_files(arguments.files, keyring, explaining=arguments.explain)
+        findings = _judge_files(arguments, keyring)
     status = findings.exit_status(strict=arguments.strict)
     if arguments.json:
         print(json.dumps(report.as_json(findings, status)), flush=True)
@@ -91,35 +98,35 @@ def _read_keyring(paths: list[Path], findings: Findings) -> Keyring:
     return Keyring(keys)
 
 
-def _judge_files(names: list[str], keyring: Keyring, *, explaining: bool) -> Findings:
-    progress = Progress(enabled=sys.stderr.isatty() and not explaining)
-    with closing(Judge(keyring, _print_explanation if explaining else None)) as judge:
-        try:
-            for name in dict.fromkeys(names):
-                _judge_file(name, judge, progress)
-            return judge.finish()
-        finally:
-            progress.clear()
+def _judge_files(arguments: argparse.Namespace, keyring: Keyring) -> Findings:
+    explaining = arguments.explain
+    with (
+        closing(Judge(keyring, _print_explanation if explaining else None)) as judge,
+        closing(Progress(enabled=sys.stderr.isatty() and not explaining)) as progress,
+    ):
+        names = dict.fromkeys(arguments.files)
+        lines = (line for name in names for line in _read_file(name, judge.findings, progress))
+        for place, value in workers.prechecked(lines, keyring, 1 if explaining else arguments.jobs):
+            judge.add(place, value)
+        return judge.finish()
 
 
-def _judge_file(name: str, judge: Judge, progress: Progress) -> None:
+def _read_file(name: str, findings: Findings, progress: Progress) -> Iterator[workers.Line]:
     try:
         with open(0 if name == "-" else name, "rb", closefd=name != "-") as source, decoded(source) as stream:
             size = os.fstat(source.fileno()).st_size if source.seekable() else 0
             for line, value in read_values(stream):
                 if isinstance(value, Damage):
-                    judge.findings.add_unreadable(Place(name, line), value.message)
+                    findings.add_unreadable(Place(name, line), value.message)
                 else:
-                    judge.add(Place(name, line), value)
+                    yield Place(name, line), value
                 if progress.is_due():
-                    progress.draw(judge.findings.proofs, min(source.tell() / size, 1) if size else None)
-    except BrokenPipeError:
-        raise  # from --explain: the fault is the output's, not this file's
+                    progress.draw(findings.proofs, min(source.tell() / size, 1) if size else None)
     except (OSError, UnicodeError) as error:
-        judge.findings.add_unreadable(Place(name, 0), _reason(error))
+        findings.add_unreadable(Place(name, 0), _reason(error))
 
 
-def _print_explanation(place: Place, proof: Proof, failure: CheckError | None) -> None:
+def _print_explanation(place: Place, proof: Proof, failure: tuple[str, str] | None) -> None:
     write_lines(explain(place, proof, failure), sys.stdout)
 
 

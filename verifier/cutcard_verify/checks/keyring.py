@@ -28,6 +28,10 @@ class Keyring:
         """The trusted keys: the pinned ones, then their successors."""
         return tuple(self._keys)
 
+    @property
+    def keys(self) -> tuple[RSAPublicKey, ...]:
+        return tuple(self._keys.values())
+
     def follow(self, rotations: Iterable[Any]) -> None:
         """Trust each successor that signed rotations lead to, in whatever order or call they come."""
         for rotation in rotations:

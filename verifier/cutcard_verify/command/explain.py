@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from cutcard_verify.checks.conduct import describe_amounts, was_dealt
-from cutcard_verify.checks.errors import CheckError
 from cutcard_verify.checks.proof import Proof
 from cutcard_verify.command.report import describe_place
 from cutcard_verify.games.hands import name_hand, name_row, six_card_row, strength
@@ -15,22 +14,21 @@ from cutcard_verify.protocol.encoding import format_amount, hash_text
 _ERRORS_THAT_SPOIL_THE_CARDS = ("deck-hash", "deck", "acceptance")
 
 
-def explain(place: Place, proof: Proof, failure: CheckError | None) -> Iterator[str]:
+def explain(place: Place, proof: Proof, failure: tuple[str, str] | None) -> Iterator[str]:
+    code, message = failure or (None, None)
     commitment = proof.commitment
     deck = f"deck {commitment['number']} of {commitment['player']} at {commitment['table']}"
     yield f"{describe_place(place)}: {deck}"
     yield from _step("Commit", _commit(proof))
     yield from _step("Seal", _seal(proof))
     yield from _step("Reveal", _reveal(proof))
-    if was_dealt(proof) and not (failure and failure.code in _ERRORS_THAT_SPOIL_THE_CARDS):
+    if was_dealt(proof) and code not in _ERRORS_THAT_SPOIL_THE_CARDS:
         yield from _step("Cut", _cut(proof))
-        if not failure or failure.code != "dealt":
+        if code != "dealt":
             yield from _step("Cards", _cards(proof))
     yield from _step("Ending", _ending(proof))
     yield f"  Receipt  The commitment to deck {proof.receipt['number']} signs for this record."
-    yield "  Result   " + (
-        f"[{failure.code}] {failure.message}" if failure else "By itself, this proof holds."
-    )
+    yield "  Result   " + (f"[{code}] {message}" if failure else "By itself, this proof holds.")
     yield ""
 
 

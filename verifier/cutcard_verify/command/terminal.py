@@ -44,6 +44,6 @@ class Progress:
         self._width = max(self._width, len(text))
         self._next_draw = time.monotonic() + _REDRAW_SECONDS
 
-    def clear(self) -> None:
+    def close(self) -> None:
         if self._width:
             print(f"\r{'':{self._width}}\r", end="", file=sys.stderr, flush=True)

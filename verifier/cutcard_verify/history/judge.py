@@ -8,17 +8,17 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from cutcard_verify.checks.conduct import check_conduct, was_dealt
 from cutcard_verify.checks.errors import CheckError, UnreadableError
 from cutcard_verify.checks.keyring import Keyring
 from cutcard_verify.checks.proof import Proof, authenticate, seat_of
 from cutcard_verify.games.shipped import SHIPPED_RULES
 from cutcard_verify.history.findings import Findings, Money, Place
 from cutcard_verify.history.index import Index
+from cutcard_verify.history.summary import Seat, Summary, summarize
 from cutcard_verify.protocol import statements
 from cutcard_verify.protocol.encoding import Json, digest
 
-Observer = Callable[[Place, Proof, CheckError | None], None]
+Observer = Callable[[Place, Proof, tuple[str, str] | None], None]
 """Told of each distinct proof that the house has signed, with the error that it shows by itself."""
 
 _SHIPPED_DIGESTS = {table: digest(rules) for table, rules in SHIPPED_RULES.items()}
@@ -33,12 +33,13 @@ class Judge:
         self._observer = observer
         self._index = Index()
         self._seen: set[bytes] = set()
-        self._seats: dict[tuple[str, str, str, str], int] = {}
+        self._seats: dict[Seat, int] = {}
 
     def close(self) -> None:
         self._index.close()
 
     def add(self, place: Place, value: Any) -> None:
+        """Take a JSON value, or the Summary of a proof that was checked against the same keys."""
         try:
             if _is_rotation(value):
                 self._keyring.follow([value])
@@ -64,94 +65,76 @@ class Judge:
             self.findings.money[currency].add(-1, -int(staked), -int(returned))
         self.findings.keys = self._keyring.fingerprints
         self.findings.errors.sort()
+        self.findings.unreadable.sort(key=lambda problem: problem.place)
         return self.findings
 
     def _check(self, place: Place, value: Any) -> None:
-        if _is_proof(value):
+        if isinstance(value, Summary):
+            self._add_proof(place, value)
+        elif _is_proof(value):
             proof = authenticate(value, self._keyring)
-            # The receipt signs for the record, which names everything else. A proof is told from
-            # its own receipt, saved bare, by the prefix.
-            if self._is_new("00" + proof.receipt_digest):
-                self._add_proof(place, proof)
-            return
-        statement_digest = self._keyring.check_statement(value)
-        if self._is_new(statement_digest):
-            self._add_statement(place, value["statement"], bytes.fromhex(statement_digest))
+            summary = summarize(proof)
+            if self._add_proof(place, summary) and self._observer:
+                self._observer(place, proof, summary.failure)
+        else:
+            self._add_statement(place, value, bytes.fromhex(self._keyring.check_statement(value)))
 
-    def _is_new(self, identity_hex: str) -> bool:
+    def _is_new(self, identity: bytes) -> bool:
         before = len(self._seen)
-        self._seen.add(bytes.fromhex(identity_hex))
+        self._seen.add(identity)
         return len(self._seen) > before
 
     def _reject(self, place: Place, value: Json, error: CheckError) -> None:
-        if self._is_new("01" + digest(value)):
+        if self._is_new(b"bad" + bytes.fromhex(digest(value))):
             self.findings.proofs += _is_proof(value)
             self.findings.statements += not _is_proof(value)
             self.findings.add_error(place, error.code, error.message)
 
-    def _add_statement(self, place: Place, statement: Json, statement_digest: bytes) -> None:
+    def _add_statement(self, place: Place, signed: Json, statement_digest: bytes) -> None:
+        if not self._is_new(statement_digest):
+            return
         self.findings.statements += 1
+        statement = signed["statement"]
         match statement["type"]:
             case statements.COMMITMENT:
-                seat = self._note_seat(statement, rules=None)
+                seat = self._note_seat(seat_of(statement), statement["rules"], rules=None)
                 self._index.add_at(place, "bare_commitments", seat, statement["number"], statement_digest)
             case statements.ACCEPTANCE:
                 self._index.add("bare_acceptances", bytes.fromhex(statement["commitment"]), statement_digest)
             case statements.REVERSAL:
                 self._index.add("reversals", bytes.fromhex(statement["record"]))
 
-    def _add_proof(self, place: Place, proof: Proof) -> None:
-        failure = None
-        try:
-            check_conduct(proof)
-        except CheckError as error:
-            failure = error
+    def _add_proof(self, place: Place, proof: Summary) -> bool:
+        """False for a repeat. A receipt identifies its proof: it signs for a record that names the rest."""
+        if not self._is_new(b"proof" + proof.receipt):
+            return False
         self.findings.proofs += 1
-        self._count_weaknesses(proof)
-        record = proof.record
-        self._index.add_at(
-            place,
-            "proofs",
-            self._note_seat(proof.commitment, proof.game.document),
-            proof.commitment["number"],
-            bytes.fromhex(record["commitment"]),
-            record["acceptance"] and bytes.fromhex(record["acceptance"]),
-            bytes.fromhex(proof.record_digest),
-            bytes.fromhex(proof.receipt_digest),
-            record["client_seed"],
-            record["ending"] == "voided",
-            *(
-                (failure.code, failure.message, None, None, None)
-                if failure
-                else (None, None, *self._total(proof))
-            ),
-        )
-        if self._observer:
-            self._observer(place, proof, failure)
-
-    def _count_weaknesses(self, proof: Proof) -> None:
-        if proof.acceptance is None and was_dealt(proof):
-            self.findings.warnings["uncut" if proof.record["client_seed"] is None else "unsealed"] += 1
-        if proof.record["ending"] == "expired":
+        if proof.weakness:
+            self.findings.warnings[proof.weakness] += 1
+        if proof.ending == "expired":
             self.findings.warnings["expired"] += 1
+        seat = self._note_seat(proof.seat, proof.rules_digest, proof.rules)
+        digests = proof.commitment, proof.acceptance, proof.record, proof.receipt
+        outcome = proof.ending == "voided", *(proof.failure or (None, None)), *self._total(proof)
+        self._index.add_at(place, "proofs", seat, proof.number, *digests, proof.seed, *outcome)
+        return True
 
-    def _total(self, proof: Proof) -> tuple[str, str, str] | tuple[None, None, None]:
+    def _total(self, proof: Summary) -> tuple[str, str, str] | tuple[None, None, None]:
         """Add a good proof to the totals. Gives what a reversal takes back, as text: SQLite has 64 bits."""
-        ending, currency = proof.record["ending"], proof.record["currency"]
-        self.findings.endings[ending] += 1
-        if ending in ("reshuffled", "voided"):
+        if not proof.failure:
+            self.findings.endings[proof.ending] += 1
+        if proof.failure or proof.ending in ("reshuffled", "voided"):
             return None, None, None
-        staked, returned = sum(proof.bets.values()), sum(proof.returns.values())
-        if currency not in self.findings.money:
-            self.findings.money[currency] = Money()
-        self.findings.money[currency].add(1, staked, returned)
-        return currency, str(staked), str(returned)
+        if proof.currency not in self.findings.money:
+            self.findings.money[proof.currency] = Money()
+        self.findings.money[proof.currency].add(1, proof.staked, proof.returned)
+        return proof.currency, str(proof.staked), str(proof.returned)
 
-    def _note_seat(self, commitment: Json, rules: Json | None) -> int:
-        table_rules = commitment["table"], commitment["rules"]
-        if _SHIPPED_DIGESTS.get(commitment["table"]) != commitment["rules"]:
-            self.findings.unknown_rules[table_rules] = rules or self.findings.unknown_rules.get(table_rules)
-        return self._seats.setdefault(seat_of(commitment), len(self._seats))
+    def _note_seat(self, seat: Seat, rules_digest: str, rules: Json | None) -> int:
+        table, unknown = seat[3], self.findings.unknown_rules
+        if _SHIPPED_DIGESTS.get(table) != rules_digest:
+            unknown[table, rules_digest] = rules or unknown.get((table, rules_digest))
+        return self._seats.setdefault(seat, len(self._seats))
 
     def _find_errors(self) -> None:
         for place, (code, message, contradicted) in self._index.failed_proofs():

@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from hashlib import sha256
 from typing import Any
 
@@ -38,6 +39,7 @@ def digest(value: Any) -> str:
     return sha256(canonical(value)).hexdigest()
 
 
+@lru_cache(maxsize=1024)
 def parse_amount(text: str) -> int:
     match = _AMOUNT.fullmatch(text)
     if match is None:
@@ -64,6 +66,7 @@ def format_amounts(amounts: Mapping[str, int]) -> dict[str, str]:
     return {name: format_amount(amount) for name, amount in amounts.items()}
 
 
+@lru_cache(maxsize=1024)
 def parse_time(text: str) -> int:
     if _TIME.fullmatch(text) is None:
         raise ValueError("a time is written in UTC as 2026-01-01T00:00:00.000Z")
