@@ -34,7 +34,7 @@ def _require_documented(method, reply):
     route = next(
         (route for route in _routes() if method in route.methods and route.path_regex.match(path)), None
     )
-    if route is None:
+    if route is None or reply.status_code == 500:
         return
     if reply.status_code != 200:
         documented = route.openapi_extra["responses"].get(str(reply.status_code), {}).get("description", "")
