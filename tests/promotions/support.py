@@ -1,9 +1,14 @@
 """What the promotions' tests share."""
 
-from cutcard.promotions.counting import count_batch
+import asyncio
+import secrets
 
-# Ante and Play both stand, so twice the Ante counts.
-LOSING_HAND = "Kh 9d 4c As Ad 3c"
+from cutcard.clock import HOUR_MS
+from cutcard.promotions.counting import count_batch
+from cutcard.promotions.prizes import pay_prizes
+from cutcard.promotions.races import close_ended_races
+from cutcard_verify.protocol.encoding import format_time
+
 DEALER_DOES_NOT_QUALIFY = "Kh 9d 4c Js 8d 3c"
 
 
@@ -19,3 +24,38 @@ async def fold(player, ante, currency="USDT", table="three-card"):
 
 async def reverse(api, played):
     return await api.post(f"/v1/rounds/{played['id']}/reverse", {"reason": "malfunction"})
+
+
+async def set_rates(api, clock, **rates):
+    """Also moves the clock to the first moment at which they hold."""
+    await api.post("/v1/rates", {"rates": rates})
+    clock.advance(1)
+
+
+def race_request(clock, **members):
+    end = format_time(clock.now + HOUR_MS)
+    body = {"name": "Hour", "end": end, "currency": "BTC", "prizes": ["0.5", "0.25"]}
+    return body | {"reference": secrets.token_hex(8)} | members
+
+
+async def settle_races(house):
+    await count(house)
+    await close_ended_races(house)
+    await pay_prizes(house)
+
+
+async def set_frozen(house, is_frozen):
+    async with house.transaction(exclusive=True) as transaction:
+        transaction.write("UPDATE house SET frozen = ?", int(is_frozen))
+
+
+async def eventually(ask, pause_s=0.1):
+    async with asyncio.timeout(120):
+        while not (answer := await ask()):
+            await asyncio.sleep(pause_s)
+    return answer
+
+
+async def close_account(house, player):
+    async with house.transaction(player.id) as transaction:
+        transaction.write("UPDATE players SET state = 'closed' WHERE id = ?", player.id)

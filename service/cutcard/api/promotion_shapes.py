@@ -4,7 +4,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from cutcard.api.fields import Currency, TimeText
+from cutcard.api.fields import AmountText, Currency, TimeText
+from cutcard.promotions.terms import CommissionBasis
 
 UsdText = Annotated[
     str,
@@ -31,3 +32,17 @@ class CountingProgress(BaseModel):
     )
     events_behind: int = Field(description="Events of every type that counting has yet to read.")
     waiting_for_rate: list[RateBacklog]
+
+
+class ReferralTerms(BaseModel):
+    basis: CommissionBasis
+    share: AmountText = Field(examples=["0.25"])
+    start: TimeText = Field(alias="from", description="They hold for rounds that settle from then.")
+
+
+class RaceFacts(BaseModel):
+    name: str
+    start: TimeText
+    end: TimeText = Field(description="A round that settles at this very time is outside the race.")
+    currency: Currency
+    prizes: list[AmountText] = Field(description="First place first.")

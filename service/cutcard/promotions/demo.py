@@ -1,10 +1,14 @@
 """What a demo house has without being told: sample rates, referral terms and a race."""
 
+from cutcard.clock import DAY_MS, HOUR_MS
 from cutcard.house.house import House
 from cutcard.money import load_amount
-from cutcard.promotions.progress import COUNTING_LOCK, earliest_start
+from cutcard.promotions.periods import open_periods
+from cutcard.promotions.progress import COUNTING_LOCK, earliest_start, earliest_uncounted
+from cutcard.promotions.races import RACE, RacePlan, add_race
 from cutcard.promotions.rates import add_rate, current_rates
 from cutcard.promotions.terms import CommissionBasis, Terms, add_terms, newest_terms
+from cutcard.store.base import Reader
 
 # Round figures for play money, and not market prices.
 SAMPLE_RATES = {
@@ -19,6 +23,7 @@ SAMPLE_RATES = {
     "CRV": "0.4",
 }
 _SHARE = "0.25"
+_PRIZES = tuple(map(load_amount, ("500", "250", "100", "50", "25")))
 
 
 async def set_sample_terms(house: House) -> None:
@@ -30,3 +35,23 @@ async def set_sample_terms(house: House) -> None:
         if await newest_terms(transaction) is None:
             start = await earliest_start(transaction, 0)
             add_terms(transaction, Terms(CommissionBasis.THEORETICAL_WIN, load_amount(_SHARE), start), now)
+
+
+async def keep_race_running(house: House) -> None:
+    """Each race runs to midnight. The next is made ahead of time, so that no round falls between two."""
+    if await _next_gap(house.store, house.clock()) is None:
+        return
+    async with house.transaction(COUNTING_LOCK) as transaction:
+        now = house.clock()
+        if (gap := await _next_gap(transaction, now)) is not None:
+            midnight = (gap // DAY_MS + 1) * DAY_MS
+            await add_race(transaction, RacePlan("Daily race", gap, midnight, "USDT", _PRIZES), None, now)
+
+
+async def _next_gap(reader: Reader, now: int) -> int | None:
+    """The first moment in the coming hour at which no race runs."""
+    covered = await earliest_uncounted(reader, now)
+    for period in await open_periods(reader, RACE):
+        if period.start <= covered < period.end:
+            covered = period.end
+    return covered if covered < now + HOUR_MS else None

@@ -16,12 +16,17 @@ async def counted_position(reader: Reader) -> int:
     return position
 
 
-async def earliest_start(transaction: Transaction, wanted: int) -> int:
+async def earliest_uncounted(reader: Reader, wanted: int) -> int:
     """`wanted`, unless a node whose clock runs ahead has settled a counted round at or after it."""
+    latest: int = await reader.value("SELECT latest FROM counting")
+    return max(wanted, latest + 1)
+
+
+async def earliest_start(transaction: Transaction, wanted: int) -> int:
+    """`earliest_uncounted`, under the lock that keeps it true."""
     if not transaction.holds(COUNTING_LOCK):
         raise RuntimeError("the transaction does not hold the counting lock")
-    latest: int = await transaction.value("SELECT latest FROM counting")
-    return max(wanted, latest + 1)
+    return await earliest_uncounted(transaction, wanted)
 
 
 async def progress_view(reader: Reader) -> Json:

@@ -5,8 +5,9 @@ import asyncio
 from cutcard.house.house import House
 from cutcard.jobs import repeat
 from cutcard.promotions.counting import count_batch
-from cutcard.promotions.demo import set_sample_terms
+from cutcard.promotions.demo import keep_race_running, set_sample_terms
 from cutcard.promotions.prizes import pay_prizes
+from cutcard.promotions.races import close_ended_races
 
 _PAUSE_S = 1.0
 
@@ -16,5 +17,12 @@ async def run(house: House) -> None:
         await set_sample_terms(house)
     await asyncio.gather(
         repeat("counting", lambda: count_batch(house), _PAUSE_S),
+        repeat("races", lambda: _tend_races(house), _PAUSE_S),
         repeat("prizes", lambda: pay_prizes(house), _PAUSE_S),
     )
+
+
+async def _tend_races(house: House) -> None:
+    await close_ended_races(house)
+    if house.is_demo:
+        await keep_race_running(house)
