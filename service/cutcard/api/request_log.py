@@ -1,10 +1,11 @@
-"""One log line a request. It names the route's pattern, so nothing that a caller typed reaches the log."""
+"""Logs and counts each request, by its route's pattern, so that nothing a caller typed is kept."""
 
 import time
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from cutcard.logs import log
+from cutcard.watching.requests import count_request
 
 
 class RequestLog:
@@ -28,4 +29,5 @@ class RequestLog:
         finally:
             route = getattr(scope.get("route"), "path", None)
             elapsed_ms = round((time.perf_counter() - started) * 1000, 1)
+            count_request(scope["method"], route, status, elapsed_ms)
             log.info("request", method=scope["method"], route=route, status=status, ms=elapsed_ms)

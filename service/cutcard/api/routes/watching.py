@@ -1,0 +1,60 @@
+"""Metrics, and actual against theoretical return."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+from starlette.responses import Response
+
+from cutcard.api.call import Call, Reply
+from cutcard.api.fields import AmountText, Body, Currency, Reason, SignedAmountText, Text
+from cutcard.api.paths import table_exists
+from cutcard.api.routing import Routes
+from cutcard.players.api_keys import OperatorScope
+from cutcard.watching import metrics, returns
+
+routes = Routes("Watching")
+
+
+class BetReturn(BaseModel):
+    table: str = Field(examples=["three-card"])
+    bet: str = Field(description="The Ante's figures include the Play, Raise and bonus.", examples=["ante"])
+    currency: Currency
+    rounds: int
+    staked: AmountText = Field(description="On this opening bet.")
+    house_win: SignedAmountText
+    theoretical_win: SignedAmountText = Field(description="The house's, against best play, with any cap.")
+    actual_return: float = Field(description="1 - house_win / staked.", examples=[0.9712])
+    theoretical_return: float = Field(examples=[0.9663])
+    standard_deviations: float = Field(description="How far the players' win lies above theory.")
+    alarm: Literal["high", "low"] | None = Field(description="It stays until the figures are reset.")
+
+
+class BetReturns(BaseModel):
+    returns: list[BetReturn]
+    caught_up: bool = Field(description="False while rounds wait to be counted.")
+
+
+class ReturnsResetRequest(Body):
+    bet: Text | None = Field(None, description="By default every bet at the table.", examples=["ante"])
+    reason: Reason = Field(description="For the operator log.", examples=["The fault is mended."])
+
+
+@routes.add("GET /metrics", OperatorScope.METRICS, ["text/plain"])
+async def read_metrics(call: Call) -> Response:
+    """Prometheus metrics for the whole house, whichever process answers."""
+    return Response(await metrics.render_metrics(call.house), media_type=metrics.MEDIA_TYPE)
+
+
+@routes.add("GET /v1/returns", OperatorScope.METRICS, BetReturns)
+async def read_returns(call: Call) -> Reply:
+    """Actual against theoretical return, for each table, opening bet and currency."""
+    caught_up = await returns.catch_up(call.house)
+    found = await returns.stored_returns(call.house.store)
+    return Reply({"returns": [each.view() for each in found], "caught_up": caught_up})
+
+
+@routes.add("POST /v1/tables/{table}/returns/reset", OperatorScope.ADMIN, BetReturns, exists=table_exists)
+async def reset_returns(call: Call, table: str, body: ReturnsResetRequest) -> Reply:
+    """Counts a table's returns from now on, which also ends its alarms."""
+    await returns.reset_returns(call.house, table, body.bet)
+    return await read_returns(call)

@@ -1,0 +1,115 @@
+"""Prometheus metrics. Those named `cutcard_` come from the store, so every process gives the same."""
+
+import os
+import socket
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from prometheus_client import PROCESS_COLLECTOR, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from cutcard.errors import UnavailableError
+from cutcard.events.feed import last_position
+from cutcard.house.house import House
+from cutcard.house.state import read_state
+from cutcard.store.base import Reader, Row
+from cutcard.watching.requests import BUCKETS_MS, UNBOUNDED_MS, save_requests
+from cutcard.watching.returns import BetReturn, count_events, counted_position, stored_returns
+
+MEDIA_TYPE = "text/plain; version=0.0.4; charset=utf-8"
+_RETURN_GAUGES = {
+    "rounds": "Rounds with this bet, since its last reset.",
+    "staked": "Coins staked on this opening bet.",
+    "house_win": "Coins that the house won.",
+    "theoretical_win": "Coins that the house wins on average against best play.",
+    "actual_return": "What players got back for each coin of this opening bet.",
+    "theoretical_return": "What best play gets back on average.",
+    "standard_deviations": "How far the players' win lies above theory.",
+}
+
+
+@dataclass
+class _Gathered(Collector):
+    metrics: list[Metric]
+
+    def collect(self) -> list[Metric]:
+        return self.metrics
+
+
+async def render_metrics(house: House) -> bytes:
+    try:
+        await save_requests(house.store)
+        await count_events(house)
+        metrics = await _house_metrics(house.store)
+    except UnavailableError:
+        metrics = []
+    is_up = GaugeMetricFamily("cutcard_store_up", "Whether the store answered.", bool(metrics))
+    return generate_latest(_Gathered([is_up, *metrics, *_process_metrics()]))
+
+
+async def _house_metrics(reader: Reader) -> list[Metric]:
+    state = await read_state(reader)
+    unfinished = await reader.value("SELECT COUNT(*) FROM rounds WHERE deadline IS NOT NULL")
+    counted = await counted_position(reader)
+    uncounted = await last_position(reader) - counted
+    uncounted += await reader.value("SELECT COUNT(*) FROM events WHERE position IS NULL")
+    events = CounterMetricFamily("cutcard_events", "Events in the feed.", labels=["type"])
+    for row in await reader.rows("SELECT type, events FROM event_counts ORDER BY type"):
+        events.add_metric([row["type"]], row["events"])
+    return [
+        GaugeMetricFamily("cutcard_house_closed", "Whether the operator has closed the house.", state.closed),
+        GaugeMetricFamily("cutcard_house_frozen", "Whether a restore awaits reconciliation.", state.frozen),
+        GaugeMetricFamily(
+            "cutcard_epoch_seconds", "When the store was made or restored.", state.epoch / 1000
+        ),
+        GaugeMetricFamily("cutcard_unfinished_rounds", "Sealed and dealt rounds.", unfinished),
+        GaugeMetricFamily("cutcard_uncounted_events", "Events that these metrics lag behind.", uncounted),
+        events,
+        *_return_metrics(await stored_returns(reader)),
+        *_request_metrics(await reader.rows("SELECT * FROM request_counts ORDER BY route, method, status")),
+    ]
+
+
+def _return_metrics(returns: list[BetReturn]) -> Iterator[Metric]:
+    labels = ["table", "bet", "currency"]
+    views = [([found.table, found.bet, found.currency], found.view()) for found in returns]
+    for name, meaning in _RETURN_GAUGES.items():
+        gauge = GaugeMetricFamily(f"cutcard_bet_{name}", meaning, labels=labels)
+        for values, view in views:
+            gauge.add_metric(values, float(view[name]))
+        yield gauge
+    alarm = GaugeMetricFamily("cutcard_bet_alarm", "Whether the return is beyond chance.", labels=labels)
+    for values, view in views:
+        alarm.add_metric(values, view["alarm"] is not None)
+    yield alarm
+
+
+def _request_metrics(rows: Sequence[Row]) -> Iterator[Metric]:
+    by_status: Counter[tuple[str, ...]] = Counter()
+    by_bucket: defaultdict[tuple[str, ...], Counter[int]] = defaultdict(Counter)
+    microseconds: Counter[tuple[str, ...]] = Counter()
+    for row in rows:
+        route = (row["method"], row["route"])
+        by_status[*route, str(row["status"])] += row["requests"]
+        by_bucket[route][row["within_ms"]] += row["requests"]
+        microseconds[route] += row["microseconds"]
+    requests = CounterMetricFamily("cutcard_requests", "Requests.", labels=["method", "route", "status"])
+    for labels, count in by_status.items():
+        requests.add_metric(labels, count)
+    seconds = HistogramMetricFamily("cutcard_request_seconds", "Time to answer.", labels=["method", "route"])
+    bounds = ["+Inf" if bound == UNBOUNDED_MS else str(bound / 1000) for bound in BUCKETS_MS]
+    for labels, counts in by_bucket.items():
+        buckets = zip(bounds, accumulate(counts[bound] for bound in BUCKETS_MS), strict=True)
+        seconds.add_metric(labels, list(buckets), microseconds[labels] / 1e6)
+    yield from (requests, seconds)
+
+
+def _process_metrics() -> Iterator[Metric]:
+    """Labelled, since workers share a port and the next scrape may reach another."""
+    process = {"process": f"{socket.gethostname()}:{os.getpid()}"}
+    for metric in PROCESS_COLLECTOR.collect():
+        metric.samples = [sample._replace(labels=process) for sample in metric.samples]
+        yield metric
