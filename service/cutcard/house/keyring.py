@@ -1,13 +1,11 @@
 """The keys folder. The store names keys and never holds one.
 
-A file is named after what it holds and is never changed, so nodes can share the folder, and a key can
-be added while they run.
+A key's file is named after what it holds and is never changed, so nodes can share the folder, and a key
+can be added while they run.
 """
 
 import hashlib
-import os
 import secrets
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +14,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from cutcard.errors import SetupError
+from cutcard.house.files import new_file
 from cutcard_verify.protocol.signatures import fingerprint, public_pem
 
 SIGNING_KEY_BITS = 3072
@@ -101,21 +100,18 @@ class Keyring:
 
 def write_once(path: Path, text: str) -> None:
     """Makes a file of mode 0600, whole and synced or not at all. An existing file is left as it is."""
-    if path.exists():
-        return
     try:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile("w", dir=path.parent, prefix=".new-") as draft:
-            draft.write(text)
-            draft.flush()
-            os.fsync(draft.fileno())
-            os.link(draft.name, path)
-        folder = os.open(path.parent, os.O_RDONLY)
-        os.fsync(folder)
-        os.close(folder)
+        if not path.exists():
+            with new_file(path) as draft:
+                draft.write_text(text)
     except OSError as error:
         if not path.exists():
             raise SetupError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def write_over(path: Path, text: str) -> None:
+    with new_file(path, replace=True) as draft:
+        draft.write_text(text)
 
 
 def _read(path: Path) -> str:

@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from cutcard.clock import Clock, system_clock
 from cutcard.errors import SetupError
 from cutcard.house.house import DEMO_PREFIX, House
+from cutcard.house.key_changes import copy_key_history
 from cutcard.house.keyring import Keyring
 from cutcard.house.state import HOUSE_COLUMNS, HouseState, read_state
 from cutcard.settings import Settings
@@ -33,6 +34,7 @@ async def open_house(settings: Settings, clock: Clock = system_clock) -> AsyncIt
             tables = await _register_tables(transaction, configured)
         for row in await store.rows("SELECT DISTINCT deck_key FROM seats WHERE epoch = ?", state.epoch):
             keys.deck_key(row["deck_key"])
+        await copy_key_history(store, keys)
         given = settings.operator_key
         operator_key = given.get_secret_value() if given else keys.operator_key()
         operator_key_hash = hashlib.sha256(operator_key.strip().encode()).digest()

@@ -1,0 +1,1 @@
+"""Recovery: rotating keys, backing up, restoring, and reconciling what a restore lost."""

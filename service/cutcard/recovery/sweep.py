@@ -1,0 +1,70 @@
+"""Moves seats off retired keys, a few at a time, under their players' locks.
+
+A deck under a retired deck key is encrypted again. An unplayed deck that a leaked key encrypted or signed
+is reshuffled, with its proof. An unfinished round is never ended here: that is the operator's decision.
+"""
+
+from cutcard.dealer import transitions
+from cutcard.dealer.round_rows import insert_round
+from cutcard.dealer.rounds import Round, State
+from cutcard.dealer.step import SeatStep, load_seat
+from cutcard.events.record import record_event
+from cutcard.house.house import House
+from cutcard.house.key_changes import key_changes, leaked_keys
+from cutcard.house.state import read_state
+
+# Each may cost a signature, during which the embedded store takes no bet.
+_SEATS_AT_ONCE = 20
+_LOCK = "key-sweep"
+
+
+async def sweep_seats(house: House) -> bool:
+    """Moves the next few seats. True where more may wait."""
+    sweep = await house.store.row("SELECT successor, last_seat FROM key_sweep")
+    if sweep is None:
+        return False
+    seats = await house.store.rows(
+        "SELECT seq, player, table_id FROM seats WHERE seq > ? AND epoch = (SELECT epoch FROM house) "
+        "ORDER BY seq LIMIT ?",
+        *(sweep["last_seat"], _SEATS_AT_ONCE),
+    )
+    # Another node may have gone further, or another rotation have begun the sweep again.
+    unchanged = "WHERE successor = ? AND last_seat = ?"
+    async with house.transaction(_LOCK, *(seat["player"] for seat in seats)) as transaction:
+        await read_state(transaction)
+        leaked = leaked_keys(await key_changes(transaction))
+        for row in seats:
+            if seat := await load_seat(house, transaction, row["player"], row["table_id"]):
+                _move(seat, leaked)
+        if seats:
+            transaction.write(
+                f"UPDATE key_sweep SET last_seat = ? {unchanged}", seats[-1]["seq"], sweep[0], sweep[1]
+            )
+        else:
+            transaction.write(f"DELETE FROM key_sweep {unchanged}", sweep[0], sweep[1])
+    return True
+
+
+def _move(seat: SeatStep, leaked: set[str]) -> None:
+    step, deck_key = seat.step, seat.step.row["deck_key"]
+    if seat.unfinished_round is None and leaked & {deck_key, seat.commitment.signed["statement"]["key"]}:
+        _reshuffle(seat)
+    # A deck that leaked mid-round keeps its key, which is how the operator's report finds the round.
+    elif deck_key != step.house.deck_key and deck_key not in leaked:
+        place = step.seat.place_of_deck(seat.commitment.number)
+        secret = step.open_deck(seat.commitment).encrypt(step.keys.deck_key(step.house.deck_key), place)
+        step.transaction.write(
+            "UPDATE seats SET deck_key = ?, secret = ? WHERE seq = ?",
+            step.house.deck_key,
+            secret,
+            step.seat.seq,
+        )
+
+
+def _reshuffle(seat: SeatStep) -> None:
+    step = seat.step
+    discarded = Round(step.seat, seat.commitment, State.RESHUFFLED, step.now, returns={}, ended=step.now)
+    transitions.reveal(step, discarded, step.open_deck(seat.commitment))
+    insert_round(step.transaction, discarded)
+    data = {"player": step.seat.player, "table": step.seat.table, "deck_hash": seat.commitment.deck_hash}
+    record_event(step.transaction, "deck.replaced", step.now, data)
