@@ -108,10 +108,11 @@ def apply_change(transaction: Transaction, change: KeyChange, now: int) -> None:
 
 
 async def _is_repeat(reader: Reader, kind: KeyKind, key: str, leaked: bool) -> bool:
-    changes = await key_changes(reader)
+    # In this order, so that a rotation which commits between the two reads is seen as the repeat it is.
+    state, changes = await read_state(reader), await key_changes(reader)
     if any((change.kind, change.successor, change.leaked) == (kind, key, leaked) for change in changes):
         return True
-    used = {active_key(await read_state(reader), kind), *(change.previous for change in changes)}
+    used = {active_key(state, kind), *(change.previous for change in changes)}
     if key in used:
         raise RefusedError(Code.CONFLICT, "key: this key has been used before. Prepare a new one.", "key")
     return False
