@@ -2,9 +2,10 @@
 
 from enum import Enum
 
-from cutcard.api.call import Call
+from cutcard.api.call import REPLY_HEADERS, Call
+from cutcard.api.rate_limits import RateLimiter, address_group
 from cutcard.errors import Code, RefusedError
-from cutcard.players.api_keys import OperatorScope, PlayerScope, identify
+from cutcard.players.api_keys import Caller, OperatorScope, PlayerScope, identify
 
 
 class Open(Enum):
@@ -22,13 +23,30 @@ async def admit(call: Call, access: Access) -> None:
     """Sets `call.caller`, or refuses."""
     if access is Open.PROBE:
         return
-    scheme, _, secret = call.headers.get("authorization", "").partition(" ")
-    if scheme.lower() == "bearer" and secret:
-        call.caller = await identify(call.house, secret.strip())
+    call.caller = await presented_caller(call)
+    if call.node.limiter:
+        await _hold_to_rate(call, call.node.limiter)
     if access is Open.SIGN_UP and not call.house.is_demo:
         access = OperatorScope.PLAYERS
     if not isinstance(access, Open):
         _require_scope(call, access)
+
+
+async def presented_caller(call: Call) -> Caller | None:
+    """Whose key the request carries, as the store now has it."""
+    call.house.store.require_unmoved()
+    scheme, _, secret = call.headers.get("authorization", "").partition(" ")
+    return await identify(call.house, secret.strip()) if scheme.lower() == "bearer" and secret else None
+
+
+async def _hold_to_rate(call: Call, limiter: RateLimiter) -> None:
+    counted = call.caller.key_id if call.caller else address_group(call.client.host if call.client else "")
+    verdict = await limiter.count(counted)
+    call.scope[REPLY_HEADERS] = verdict.headers()
+    if not verdict.is_allowed:
+        whose = "A key" if call.caller else "An address without a valid key"
+        detail = f"{whose} may send {verdict.limit} requests in {limiter.limit.get_expiry()} s."
+        raise RefusedError(Code.RATE_LIMITED, detail, retry_after_s=verdict.reset_s)
 
 
 def _require_scope(call: Call, scope: PlayerScope | OperatorScope) -> None:

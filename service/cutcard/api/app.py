@@ -9,6 +9,7 @@ from fastapi_offline import FastAPIOffline
 from starlette.types import Lifespan
 
 from cutcard.api import routes
+from cutcard.api.node import Node
 from cutcard.api.openapi import DESCRIPTION, complete_openapi
 from cutcard.api.problems import add_problem_handlers
 from cutcard.api.request_log import RequestLog
@@ -26,6 +27,7 @@ def create_app(lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None},
         redirect_slashes=False,
     )
+    app.state.node = Node()  # With no rate limit. `serve` puts the configured one here.
     # Routes are tried in order, so the ones that every round calls go first.
     names = sorted((module.name for module in pkgutil.iter_modules(routes.__path__)), key="play".__ne__)
     app.router.routes[:0] = [

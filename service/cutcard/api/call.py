@@ -1,17 +1,24 @@
 """The request as a route sees it, and the reply that it gives."""
 
+import asyncio
 import json
+from contextlib import ExitStack
+from functools import cached_property
 from typing import Any
 
 import orjson
 from starlette.requests import Request
 from starlette.responses import Response
 
+from cutcard.api.node import Node
 from cutcard.errors import Code, RefusedError
 from cutcard.house.house import House
 from cutcard.players.api_keys import Caller
 
 MOST_BODY_BYTES = 64 * 1024
+BODY_WAIT_S = 10
+REPLY_HEADERS = "cutcard.reply_headers"
+"""The place in a request's scope for headers that its reply carries, even if it is a refusal."""
 
 
 class Reply(Response):
@@ -25,6 +32,7 @@ class Reply(Response):
 
 class Call(Request):
     house: House
+    node: Node
     caller: Caller | None = None
     _content = b""
 
@@ -34,10 +42,24 @@ class Call(Request):
             raise RefusedError(Code.FORBIDDEN, "This route needs a player's key.")
         return self.caller.player
 
+    @cached_property
+    def afterwards(self) -> ExitStack:
+        """Closed when a streamed reply ends, however it ends."""
+        return ExitStack()
+
     async def read_body(self) -> None:
         declared = self.headers.get("content-length", "0")
         if len(declared) > 18 or int(declared) > MOST_BODY_BYTES:
             raise _too_large()
+        try:
+            async with asyncio.timeout(BODY_WAIT_S):
+                await self._read_chunks()
+        except TimeoutError:
+            self.scope[REPLY_HEADERS] = [(b"connection", b"close")]
+            detail = f"The body did not arrive within {BODY_WAIT_S} seconds."
+            raise RefusedError(Code.INVALID_REQUEST, detail, "body") from None
+
+    async def _read_chunks(self) -> None:
         async for chunk in self.stream():
             self._content += chunk
             if len(self._content) > MOST_BODY_BYTES:

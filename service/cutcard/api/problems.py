@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 
-from cutcard.api.call import Reply
+from cutcard.api.call import REPLY_HEADERS, Reply
 from cutcard.errors import Code, RefusedError, SetupError, UnavailableError
 from cutcard.logs import log
 
@@ -91,10 +91,11 @@ def _as_refusal(error: Exception) -> RefusedError:
     return RefusedError(Code.INTERNAL, "Something failed here. Send the same request again.")
 
 
-async def _handle(_: Request, error: Exception) -> Reply:
+async def _handle(request: Request, error: Exception) -> Reply:
     reply = problem_reply(_as_refusal(error))
     if isinstance(error, HTTPException):
         reply.headers.update(error.headers or {})
+    reply.raw_headers += request.scope.get(REPLY_HEADERS, ())
     return reply
 
 

@@ -7,11 +7,12 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from pydantic import BaseModel
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import Response, StreamingResponse
 
-from cutcard.api.access import Access, admit
-from cutcard.api.call import Call
+from cutcard.api.access import Access, Open, admit
+from cutcard.api.call import REPLY_HEADERS, Call
 from cutcard.api.openapi import operation_extras
+from cutcard.api.streaming import BoundedStream
 from cutcard.errors import Code, RefusedError
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Awaitable[Response]])
@@ -28,24 +29,35 @@ class GuardedRoute(APIRoute):
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         run_endpoint = super().get_route_handler()
+        may_wait = any(parameter.alias == "wait" for parameter in self.dependant.query_params)
 
         async def handle(request: Request) -> Response:
             call = _call_from(request)
             await call.read_body()
-            await admit(call, self.access)
-            _refuse_nul(call)
-            try:
-                if self.body_field:
-                    await call.json()
-                await self._name_operator_act(call)
+            if self.access is Open.PROBE:
                 return await run_endpoint(call)
-            except (RequestValidationError, RefusedError) as error:
-                # Endpoints look their path up themselves, so only a bad body or query costs this extra read.
-                if self.exists and getattr(error, "code", Code.INVALID_REQUEST) is Code.INVALID_REQUEST:
-                    await self.exists(call)
-                raise
+            is_long_poll = may_wait and "wait" in call.query_params
+            with call.node.requests:
+                await admit(call, self.access)
+                if not is_long_poll:
+                    return _finished(call, await self._answer(call, run_endpoint))
+            async with call.node.long_polls.place():
+                return _finished(call, await self._answer(call, run_endpoint))
 
         return handle
+
+    async def _answer(self, call: Call, run_endpoint: Callable[[Request], Awaitable[Response]]) -> Response:
+        _refuse_nul(call)
+        try:
+            if self.body_field:
+                await call.json()
+            await self._name_operator_act(call)
+            return await run_endpoint(call)
+        except (RequestValidationError, RefusedError) as error:
+            # Endpoints look their path up themselves, so only a bad body or query costs this extra read.
+            if self.exists and getattr(error, "code", Code.INVALID_REQUEST) is Code.INVALID_REQUEST:
+                await self.exists(call)
+            raise
 
     async def _name_operator_act(self, call: Call) -> None:
         if call.caller and call.caller.player is None and call.method != "GET":
@@ -58,8 +70,14 @@ def _call_from(request: Request) -> Call:
     # A body is JSON whatever its label, so that a plain `curl -d` works. No cookie ever stands for a key.
     scope["headers"] = [header for header in scope["headers"] if header[0] != b"content-type"]
     call = Call(scope, request.receive)
-    call.house = scope["app"].state.house
+    state = scope["app"].state
+    call.house, call.node = state.house, state.node
     return call
+
+
+def _finished(call: Call, reply: Response) -> Response:
+    reply.raw_headers += call.scope.get(REPLY_HEADERS, ())
+    return BoundedStream(call, reply) if isinstance(reply, StreamingResponse) else reply
 
 
 def _refuse_nul(call: Call) -> None:

@@ -90,6 +90,10 @@ class Store(Reader):
     @abstractmethod
     async def close(self) -> None: ...
 
+    def require_unmoved(self) -> None:
+        """Refuses where this store's content has gone to another."""
+        return
+
     def announce(self, transaction: Transaction) -> None:
         if transaction.announcements:
             for listener in self.listeners:

@@ -2,8 +2,10 @@
 
 import sqlite3
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from pathlib import Path
+
+from pydantic import SecretStr
 
 from cutcard.errors import SetupError
 from cutcard.settings import Settings
@@ -16,21 +18,36 @@ SQLITE_FILE = "cutcard.sqlite3"
 
 @asynccontextmanager
 async def open_store(settings: Settings, create: bool) -> AsyncIterator[Store]:
-    store: Store
+    opening: AbstractAsyncContextManager[Store]
     if settings.database_url:
-        url = settings.database_url.get_secret_value()
-        store = await PostgresStore.connect(url, settings.database_connections)
+        opening = open_postgres(settings.database_url, settings.database_connections)
     else:
-        store = _open_sqlite(settings.data_dir / SQLITE_FILE, create)
-    try:
+        opening = open_sqlite(settings.data_dir, create)
+    async with opening as store:
         if not create and not await store.has_table(store, "house"):
             raise SetupError("The database holds no house. `cutcard serve` makes one.")
+        yield store
+
+
+@asynccontextmanager
+async def open_postgres(url: SecretStr, connections: int) -> AsyncIterator[PostgresStore]:
+    store = await PostgresStore.connect(url.get_secret_value(), connections)
+    try:
         yield store
     finally:
         await store.close()
 
 
-def _open_sqlite(path: Path, create: bool) -> SqliteStore:
+@asynccontextmanager
+async def open_sqlite(folder: Path, create: bool) -> AsyncIterator[SqliteStore]:
+    store = _connect_sqlite(folder / SQLITE_FILE, create)
+    try:
+        yield store
+    finally:
+        await store.close()
+
+
+def _connect_sqlite(path: Path, create: bool) -> SqliteStore:
     try:
         if not path.exists():
             if not create:

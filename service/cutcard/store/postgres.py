@@ -16,6 +16,7 @@ from cutcard.errors import SetupError, UnavailableError
 from cutcard.logs import log
 from cutcard.store.base import Argument, Reader, Row, Snapshot, Store, Transaction
 from cutcard.store.postgres_sql import can_join, combined, numbered
+from cutcard.store.postgres_watch import HangWatch
 
 if TYPE_CHECKING:
     Pool = asyncpg.Pool[asyncpg.Record]
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 
 _CONNECT_S = 2.0
 _STATEMENT_S = 5.0
+# Founding a house makes an RSA key under the exclusive lock, while other nodes wait for it.
+_EXCLUSIVE_S = 30
 _LONG_STATEMENT_S = 3600.0
 _STREAM_ROWS = 500
 _HOUSE_LOCK = 0x63757463  # "cutc"
@@ -42,11 +45,18 @@ _OUTAGES = (
 )
 
 
-def _begin(locks: Sequence[str], exclusive: bool) -> str:
+_BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED"
+
+
+async def _begin_exclusive(connection: "Connection") -> None:
+    await connection.execute(f"{_BEGIN}; SET LOCAL idle_in_transaction_session_timeout = '{_EXCLUSIVE_S}s'")
+    await connection.execute(f"SELECT pg_advisory_xact_lock({_HOUSE_LOCK}, 0)", timeout=_EXCLUSIVE_S)
+
+
+def _begin(locks: Sequence[str]) -> str:
     numbers = {int.from_bytes(hashlib.blake2b(lock.encode(), digest_size=8).digest()) >> 1 for lock in locks}
-    house = f"pg_advisory_xact_lock{'' if exclusive else '_shared'}({_HOUSE_LOCK}, 0)"
     named = "".join(f", pg_advisory_xact_lock({number})" for number in sorted(numbers))
-    return f"BEGIN ISOLATION LEVEL READ COMMITTED; SELECT {house}{named}"
+    return f"{_BEGIN}; SELECT pg_advisory_xact_lock_shared({_HOUSE_LOCK}, 0){named}"
 
 
 class _PostgresTransaction(Transaction):
@@ -112,9 +122,10 @@ async def _keep_session(_: Any) -> None:
 class PostgresStore(Store):
     dialect = "postgresql"
 
-    def __init__(self, pool: "Pool") -> None:
+    def __init__(self, pool: "Pool", url: str) -> None:
         super().__init__()
         self._pool = pool
+        self._watch = HangWatch(url, pool.expire_connections)
         # Long reads must leave connections for bets.
         self._snapshots = asyncio.Semaphore(max(1, pool.get_max_size() // 4))
 
@@ -132,15 +143,18 @@ class PostgresStore(Store):
                 init=_insist_on_synced_commits,
                 reset=_keep_session,
             )
-        except ValueError:
+        except (ValueError, OverflowError, IndexError):
             # The library's message may quote the password.
             raise SetupError("CUTCARD_DATABASE_URL is not a valid PostgreSQL URL.") from None
         except (*_OUTAGES, asyncpg.PostgresError) as error:
-            raise SetupError(f"Cannot open the database in CUTCARD_DATABASE_URL: {error!r}") from None
-        return cls(pool)
+            reason = str(error) or "it does not answer"
+            raise SetupError(f"Cannot open the database in CUTCARD_DATABASE_URL: {reason}") from None
+        return cls(pool, url)
 
     @asynccontextmanager
-    async def _connection(self) -> AsyncIterator["Connection"]:
+    async def connection(self) -> AsyncIterator["Connection"]:
+        if self._watch.is_hung:
+            raise UnavailableError
         connection = None
         try:
             connection = await self._pool.acquire(timeout=_CONNECT_S)
@@ -148,6 +162,8 @@ class PostgresStore(Store):
         except _OUTAGES as error:
             log.error("store.failed", reason=type(error).__name__)
             _discard(connection)
+            if isinstance(error, TimeoutError):
+                self._watch.note_time_out()
             raise UnavailableError from error
         except asyncio.CancelledError:
             _discard(connection)
@@ -158,13 +174,13 @@ class PostgresStore(Store):
                     await self._pool.release(connection)
 
     async def rows(self, sql: str, *arguments: Argument) -> Sequence[Row]:
-        async with self._connection() as connection:
+        async with self.connection() as connection:
             return await connection.fetch(numbered(sql), *arguments)
 
     @asynccontextmanager
     async def transaction(self, *locks: str, exclusive: bool = False) -> AsyncIterator[Transaction]:
-        async with self._connection() as connection:
-            await connection.execute(_begin(locks, exclusive))
+        async with self.connection() as connection:
+            await (_begin_exclusive(connection) if exclusive else connection.execute(_begin(locks)))
             transaction = _PostgresTransaction(connection, locks, exclusive)
             try:
                 yield transaction
@@ -183,7 +199,7 @@ class PostgresStore(Store):
     async def snapshot(self) -> AsyncIterator[Snapshot]:
         async with (
             self._snapshots,
-            self._connection() as connection,
+            self.connection() as connection,
             connection.transaction(isolation="repeatable_read", readonly=True),
         ):
             await connection.execute("SET LOCAL idle_in_transaction_session_timeout = '10min'")
@@ -196,6 +212,7 @@ class PostgresStore(Store):
         return found is not None
 
     async def close(self) -> None:
+        self._watch.stop()
         with suppress(*_OUTAGES):
             await asyncio.wait_for(self._pool.close(), _CONNECT_S)
 

@@ -18,6 +18,8 @@ from cutcard.store.base import Argument, Reader, Row, Snapshot, Store, Transacti
 _WAIT_FOR_OTHER_PROCESS_S = 5.0
 _STREAM_ROWS = 500
 _SNAPSHOTS = 4
+MOVED_MARK = 1
+"""The `user_version` of a file whose content has gone to PostgreSQL. It never takes another transaction."""
 _WRITER_PRAGMAS = (
     "journal_mode = WAL",
     "synchronous = FULL",
@@ -42,6 +44,13 @@ def _connect(path: Path, *pragmas: str) -> sqlite3.Connection:
 def _unavailable(error: sqlite3.Error) -> UnavailableError:
     log.error("store.failed", reason=str(error))
     return UnavailableError()
+
+
+def _require_unmoved(connection: sqlite3.Connection) -> None:
+    if connection.execute("PRAGMA user_version").fetchone()[0] == MOVED_MARK:
+        reason = connection.execute("SELECT retired FROM house").fetchone()[0]
+        connection.rollback()
+        raise UnavailableError(reason)
 
 
 @contextmanager
@@ -163,6 +172,7 @@ class SqliteStore(Store):
                 if not error.sqlite_errorname.startswith("SQLITE_BUSY") or loop.time() > deadline:
                     raise
                 await asyncio.sleep(0.002)
+        _require_unmoved(self._writer)
         self._batch = _Batch()
         commit = loop.create_task(self._commit(self._batch))
         self._commits.add(commit)
@@ -201,6 +211,10 @@ class SqliteStore(Store):
                 finally:
                     connection.interrupt()
                     connection.close()
+
+    def require_unmoved(self) -> None:
+        with _outages():
+            _require_unmoved(self._reader)
 
     async def has_table(self, reader: Reader, name: str) -> bool:
         return await reader.row("SELECT 1 FROM sqlite_master WHERE name = ?", name) is not None

@@ -8,6 +8,7 @@ from cutcard.api.access import Open
 from cutcard.api.call import Call, Reply
 from cutcard.api.routing import Routes
 from cutcard.house.state import read_state
+from cutcard.store.migrate import schema_version
 
 routes = Routes("Health")
 
@@ -24,7 +25,8 @@ async def is_alive() -> Reply:
 
 @routes.add("GET /readyz", Open.PROBE, Health)
 async def is_ready(call: Call) -> Reply:
-    """200 while this node has the store and the keys that a bet needs."""
+    """200 while this node has the store and the keys that a bet needs, and knows the store's schema."""
+    await schema_version(call.house.store, call.house.store)
     state = await read_state(call.house.store)
     call.house.keys.signing_key(state.signing_key)
     call.house.keys.deck_key(state.deck_key)

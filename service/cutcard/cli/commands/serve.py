@@ -1,10 +1,18 @@
 """`cutcard serve`."""
 
-from typing import Annotated
+from collections.abc import Callable
+from functools import partial
+from socket import socket
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from cutcard.cli.local import DataDir, KeysDir, TablesFile, run
+from cutcard.errors import SetupError
+
+if TYPE_CHECKING:
+    from cutcard.api.node import NodeSettings
+    from cutcard.settings import Settings
 
 commands = typer.Typer()
 
@@ -17,11 +25,39 @@ def serve(
     keys_dir: KeysDir = None,
     tables: TablesFile = None,
     demo: Annotated[bool, typer.Option("--demo", help="Play money: anyone may sign up.")] = False,
+    workers: Annotated[
+        int, typer.Option(min=1, max=256, help="Serving processes. More than one needs PostgreSQL.")
+    ] = 1,
 ) -> None:
     """Run the service. The first start makes the store and the keys."""
     # Imported here, so that commands which only call the service start quickly.
-    from cutcard.api import server
+    from cutcard.api.node import NodeSettings
+    from cutcard.api.server import announce, listen
+    from cutcard.api.workers import Supervisor
+    from cutcard.logs import configure_logs, log
     from cutcard.settings import Settings, read_settings
 
     settings = read_settings(Settings, data_dir=data_dir, keys_dir=keys_dir, tables=tables, demo=demo or None)
-    run(server.serve(settings, host, port))
+    serve_here = partial(_serve_here, settings, read_settings(NodeSettings))
+    if workers > 1 and not settings.database_url:
+        raise SetupError("--workers needs CUTCARD_DATABASE_URL: SQLite takes one writer at a time.")
+    configure_logs()
+    with listen(host, port) as listener:
+        if workers == 1:
+            serve_here(listener, partial(announce, listener))
+            return
+
+        def on_serving(house_id: str, is_demo: bool) -> None:
+            announce(listener, house_id, is_demo)
+            if not settings.redis_url:
+                log.warning("redis.unset", effect="Each worker has its own rate limits and live updates.")
+
+        Supervisor(serve_here, listener).run(workers, on_serving)
+
+
+def _serve_here(
+    settings: "Settings", node: "NodeSettings", listener: socket, on_serving: Callable[[str, bool], None]
+) -> None:
+    from cutcard.api import server
+
+    run(server.serve(settings, node, listener, on_serving))
