@@ -1,17 +1,18 @@
-"""Deposits: money that has arrived, credited once for each reference."""
+"""Deposits: money that has arrived, credited once for each reference, and reversed at most once."""
 
 from dataclasses import dataclass
 from typing import Self
 
+from cutcard.cashier.withdrawal import WithdrawalState, open_withdrawals, release
 from cutcard.errors import Code, RefusedError
 from cutcard.events.record import record_event
 from cutcard.house.house import House
 from cutcard.house.state import read_state
 from cutcard.identifiers import new_id
-from cutcard.ledger.wallet import open_wallet
+from cutcard.ledger.wallet import Wallet, open_wallet
 from cutcard.money import load_amount, require_whole_units
 from cutcard.players.player import find_player
-from cutcard.store.base import Row, Transaction
+from cutcard.store.base import Reader, Row, Transaction
 from cutcard_verify.protocol.encoding import COIN, Json, format_amount, format_time
 
 # A tenth of the largest amount that can be written, which leaves room for winnings.
@@ -27,16 +28,45 @@ class Deposit:
     reference: str
     state: str
     time: int
+    withdraw_only: bool = False
+    reason: str | None = None
+    shortfall: int | None = None
 
     @classmethod
     def from_row(cls, row: Row) -> Self:
         amount = load_amount(row["amount"])
+        shortfall = None if row["shortfall"] is None else load_amount(row["shortfall"])
         return cls(
-            row["id"], row["player"], row["currency"], amount, row["reference"], row["state"], row["time"]
+            *(row["id"], row["player"], row["currency"], amount, row["reference"], row["state"], row["time"]),
+            *(bool(row["withdraw_only"]), row["reason"], shortfall),
         )
 
+    def crediting_legs(self) -> dict[str, int]:
+        return {"withdraw_only" if self.withdraw_only else "available": self.amount, "cashier": -self.amount}
+
+    def facts(self) -> Json:
+        return {
+            "player": self.player,
+            "currency": self.currency,
+            "amount": format_amount(self.amount),
+            "reference": self.reference,
+            "withdraw_only": self.withdraw_only,
+        }
+
+    def reversal_facts(self) -> Json:
+        shortfall = None if self.shortfall is None else format_amount(self.shortfall)
+        return {"reason": self.reason, "shortfall": shortfall}
+
     def view(self) -> Json:
-        return {**vars(self), "amount": format_amount(self.amount), "time": format_time(self.time)}
+        progress = {"state": self.state, "time": format_time(self.time)}
+        return {"id": self.id, **self.facts(), **progress, **self.reversal_facts()}
+
+
+async def find_deposit(reader: Reader, deposit_id: str) -> Deposit:
+    row = await reader.row("SELECT * FROM deposits WHERE id = ?", deposit_id)
+    if row is None:
+        raise RefusedError(Code.NOT_FOUND, "There is no such deposit.")
+    return Deposit.from_row(row)
 
 
 async def credit_deposit(house: House, player: str, currency: str, amount: int, reference: str) -> Deposit:
@@ -51,35 +81,59 @@ async def credit_deposit(house: House, player: str, currency: str, amount: int, 
                 raise RefusedError(Code.CONFLICT, detail, "reference")
             return earlier
         deposit = Deposit(new_id("dep"), player, currency, amount, reference, "credited", house.clock())
-        await _credit(transaction, deposit)
+        await credit(transaction, deposit)
         return deposit
 
 
-async def _credit(transaction: Transaction, deposit: Deposit) -> None:
-    wallet = await open_wallet(transaction, deposit.player, deposit.currency)
-    if wallet.balance.total + deposit.amount > LARGEST_BALANCE:
-        detail = f"amount: a deposit cannot take a balance above {format_amount(LARGEST_BALANCE)}."
+async def reverse_deposit(house: House, deposit_id: str, reason: str) -> Deposit:
+    player = (await find_deposit(house.store, deposit_id)).player
+    async with house.transaction(player) as transaction:
+        state = await read_state(transaction)
+        deposit = await find_deposit(transaction, deposit_id)
+        if deposit.state == "credited":
+            waiting = await open_withdrawals(transaction, player, deposit.currency)
+            if any(withdrawal.is_unclaimed for withdrawal in waiting):
+                # They would be cancelled, and after a restore they may have been paid.
+                state.require_unfrozen()
+            await reverse(transaction, deposit, reason, house.clock())
+        elif deposit.reason != reason:
+            raise RefusedError(
+                Code.CONFLICT, "reason: this deposit was reversed for another reason.", "reason"
+            )
+        return deposit
+
+
+def require_room(wallet: Wallet, amount: int) -> None:
+    if wallet.balance.total + amount > LARGEST_BALANCE:
+        detail = f"amount: a credit cannot take a balance above {format_amount(LARGEST_BALANCE)}."
         raise RefusedError(Code.INVALID_REQUEST, detail, "amount")
-    amount = format_amount(deposit.amount)
+
+
+async def credit(transaction: Transaction, new: Deposit) -> None:
+    wallet = await open_wallet(transaction, new.player, new.currency)
+    require_room(wallet, new.amount)
     transaction.write(
-        "INSERT INTO deposits (id, player, currency, amount, reference, state, time) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?)",
-        *(
-            deposit.id,
-            deposit.player,
-            deposit.currency,
-            amount,
-            deposit.reference,
-            deposit.state,
-            deposit.time,
-        ),
+        "INSERT INTO deposits (id, player, currency, amount, reference, state, time, withdraw_only) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        *(new.id, new.player, new.currency, format_amount(new.amount), new.reference, new.state, new.time),
+        int(new.withdraw_only),
     )
-    wallet.post("deposit", deposit.id, deposit.time, available=deposit.amount, cashier=-deposit.amount)
-    data = {
-        "deposit": deposit.id,
-        "player": deposit.player,
-        "currency": deposit.currency,
-        "amount": amount,
-        "reference": deposit.reference,
-    }
-    record_event(transaction, "deposit.credited", deposit.time, data)
+    wallet.post("deposit", new.id, new.time, **new.crediting_legs())
+    record_event(transaction, "deposit.credited", new.time, {"deposit": new.id, **new.facts()})
+
+
+async def reverse(transaction: Transaction, deposit: Deposit, reason: str, now: int) -> None:
+    """Cancels the unclaimed withdrawals in its currency, so that their money can be taken back too."""
+    for withdrawal in await open_withdrawals(transaction, deposit.player, deposit.currency):
+        if withdrawal.is_unclaimed:
+            await release(transaction, withdrawal, WithdrawalState.CANCELLED, "A deposit was reversed.", now)
+    wallet = await open_wallet(transaction, deposit.player, deposit.currency)
+    legs = wallet.taking_legs(deposit.amount, withdraw_only_first=deposit.withdraw_only)
+    wallet.post("deposit-reversal", deposit.id, now, cashier=deposit.amount, **legs)
+    deposit.state, deposit.reason, deposit.shortfall = "reversed", reason, -legs["shortfall"]
+    transaction.write(
+        "UPDATE deposits SET state = ?, reason = ?, shortfall = ? WHERE id = ?",
+        *(deposit.state, reason, format_amount(deposit.shortfall), deposit.id),
+    )
+    data = {"deposit": deposit.id, **deposit.facts(), **deposit.reversal_facts()}
+    record_event(transaction, "deposit.reversed", now, data)

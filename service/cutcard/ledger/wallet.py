@@ -54,12 +54,19 @@ class Wallet:
     balance: Balance
 
     def require_available(self, needed: int, purpose: str, member: str) -> None:
-        if needed > self.balance.available:
-            detail = (
-                f"{purpose} needs {format_amount(needed)} {self.currency}, "
-                f"and {format_amount(self.balance.available)} is available."
-            )
-            raise RefusedError(Code.INSUFFICIENT_FUNDS, detail, member)
+        self._require(needed, self.balance.available, purpose, member)
+
+    def require_withdrawable(self, needed: int, purpose: str, member: str) -> None:
+        self._require(needed, self.balance.available + self.balance.withdraw_only, purpose, member)
+
+    def taking_legs(self, amount: int, withdraw_only_first: bool = False) -> dict[str, int]:
+        """Legs that sum to minus `amount`: all that is not held, and the rest as a shortfall."""
+        accounts = ("withdraw_only", "available") if withdraw_only_first else ("available", "withdraw_only")
+        legs = {}
+        for account in accounts:
+            legs[account] = -min(amount, getattr(self.balance, account))
+            amount += legs[account]
+        return legs | {"shortfall": -amount}
 
     def post(self, cause: str, subject: str, now: int, **changes: int) -> None:
         """Appends one entry. Each keyword is an account, and its value the change to it."""
@@ -96,6 +103,14 @@ class Wallet:
         shortfall = max(0, amount - self.balance.available)
         self.post(cause, subject, now, available=shortfall - amount, shortfall=-shortfall, **{to: amount})
         return shortfall
+
+    def _require(self, needed: int, there: int, purpose: str, member: str) -> None:
+        if needed > there:
+            detail = (
+                f"{purpose} needs {format_amount(needed)} {self.currency}, "
+                f"and {format_amount(there)} is available."
+            )
+            raise RefusedError(Code.INSUFFICIENT_FUNDS, detail, member)
 
     def _check(self, legs: dict[str, int], after: Balance) -> None:
         if not self.transaction.holds(self.player):

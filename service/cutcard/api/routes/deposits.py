@@ -1,16 +1,33 @@
 """Deposits."""
 
+from typing import Annotated, Literal
+
+from fastapi import Query
 from pydantic import BaseModel, Field
 
 from cutcard.api.call import Call, Reply
-from cutcard.api.fields import AmountText, Body, Currency, PositiveAmount, Text, TimeText
+from cutcard.api.fields import (
+    DEFAULT_LIMIT,
+    AmountText,
+    Body,
+    Currency,
+    Cursor,
+    Limit,
+    PositiveAmount,
+    Reason,
+    Text,
+    TimeText,
+)
 from cutcard.api.paths import player_exists
 from cutcard.api.routing import Routes
 from cutcard.cashier import deposits
+from cutcard.cashier.listings import cashier_page
 from cutcard.errors import Code
-from cutcard.players.api_keys import OperatorScope
+from cutcard.players.api_keys import OperatorScope, PlayerScope
 
 routes = Routes("Cashier")
+
+Filter = Annotated[str | None, Query(max_length=200, description="Only those with exactly this value.")]
 
 
 class DepositRequest(Body):
@@ -19,14 +36,30 @@ class DepositRequest(Body):
     reference: Text = Field(description="Names one deposit in the whole store.", examples=["0x9c1f…:0"])
 
 
+class DepositReversalRequest(Body):
+    reason: Reason = Field(description="The player sees it.", examples=["The block was orphaned."])
+
+
 class Deposit(BaseModel):
     id: str
     player: str
     currency: Currency
     amount: AmountText
     reference: str
-    state: str = Field(examples=["credited"])
+    state: Literal["credited", "reversed"]
     time: TimeText
+    withdraw_only: bool = Field(description="It passed a deposit limit, or came while play was barred.")
+    reason: str | None = Field(description="Why it was reversed.")
+    shortfall: AmountText | None = Field(description="What its reversal could not take back.")
+
+
+class Deposits(BaseModel):
+    deposits: list[Deposit]
+    next: str | None
+
+
+async def _deposit_exists(call: Call) -> None:
+    await deposits.find_deposit(call.house.store, call.path_params["deposit_id"])
 
 
 @routes.add(
@@ -40,3 +73,34 @@ async def credit_deposit(call: Call, player_id: str, body: DepositRequest) -> Re
     """Credits money that has arrived. The same `reference` again credits nothing."""
     deposit = await deposits.credit_deposit(call.house, player_id, body.currency, body.amount, body.reference)
     return Reply(deposit.view())
+
+
+@routes.add(
+    "POST /v1/deposits/{deposit_id}/reverse",
+    OperatorScope.CASHIER,
+    Deposit,
+    exists=_deposit_exists,
+    refusals=[Code.CONFLICT, Code.HOUSE_FROZEN],
+)
+async def reverse_deposit(call: Call, deposit_id: str, body: DepositReversalRequest) -> Reply:
+    """Cancels unclaimed withdrawals in its currency, takes back what is not held, and books the shortfall."""
+    return Reply((await deposits.reverse_deposit(call.house, deposit_id, body.reason)).view())
+
+
+@routes.add("GET /v1/deposits", PlayerScope.READ, Deposits)
+async def list_own_deposits(call: Call, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> Reply:
+    """Your deposits, newest first."""
+    return Reply(await cashier_page(call.house.store, "deposits", cursor, limit, player=call.player))
+
+
+@routes.add("GET /v1/cashier/deposits", OperatorScope.CASHIER, Deposits)
+async def list_deposits(
+    call: Call,
+    player: Filter = None,
+    reference: Filter = None,
+    cursor: Cursor = None,
+    limit: Limit = DEFAULT_LIMIT,
+) -> Reply:
+    """Every player's deposits, newest first."""
+    store = call.house.store
+    return Reply(await cashier_page(store, "deposits", cursor, limit, player=player, reference=reference))
