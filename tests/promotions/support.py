@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 
-from cutcard.clock import HOUR_MS
+from cutcard.clock import DAY_MS, HOUR_MS
 from cutcard.promotions.counting import count_batch
 from cutcard.promotions.prizes import pay_prizes
 from cutcard.promotions.races import close_ended_races
@@ -59,3 +59,12 @@ async def eventually(ask, pause_s=0.1):
 async def close_account(house, player):
     async with house.transaction(player.id) as transaction:
         transaction.write("UPDATE players SET state = 'closed' WHERE id = ?", player.id)
+
+
+async def cool_off_for_a_day(house, player):
+    async with house.transaction(player.id) as transaction:
+        transaction.write(
+            "INSERT INTO exclusions (player, kind, until) VALUES (?, 'cool-off', ?)",
+            player.id,
+            house.clock() + DAY_MS,
+        )

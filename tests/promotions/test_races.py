@@ -14,6 +14,7 @@ from cutcard_verify.protocol.encoding import format_time
 from tests.promotions.support import (
     DEALER_DOES_NOT_QUALIFY,
     close_account,
+    cool_off_for_a_day,
     count,
     fold,
     race_request,
@@ -180,13 +181,14 @@ async def test_a_reversal_subtracts_until_the_race_is_closed(api, house, clock, 
     assert [prize["player"] for prize in (await api.get("/v1/prizes"))["prizes"]] == [player.id]
 
 
-async def test_an_excluded_player_is_passed_over_and_the_next_moves_up(api, house, clock, race):
+@pytest.mark.parametrize("exclude", [close_account, cool_off_for_a_day])
+async def test_an_excluded_player_is_passed_over_and_the_next_moves_up(api, house, clock, race, exclude):
     players = [await api.new_player() for _ in range(3)]
     for player, ante in zip(players, ["30", "20", "10"], strict=True):
         await fold(player, ante)
-    await close_account(house, players[0])
+    await exclude(house, players[0])
     await finish(house, clock)
-    board = await players[0].get(f"{race}/leaderboard")
+    board = await players[1].get(f"{race}/leaderboard")
     assert [each["prize"] for each in board["leaders"]] == [None, "0.5", "0.25"]
     assert [(await player.balance("BTC"))["available"] for player in players] == ["0", "0.5", "0.25"]
 
