@@ -18,7 +18,7 @@ MOST_WAITING_EVENTS = 256
 # Events are written for the operator, so a member stays private until it is named here.
 _PLAYERS_MEMBERS = frozenset(
     {"player", "currency", "amount", "change", "state"}
-    | {"round", "table", "staked", "held", "returned", "counted", "bets", "returns"}
+    | {"round", "table", "deck_hash", "staked", "held", "returned", "counted", "bets", "returns"}
     | {"deposit", "withdrawal", "adjustment", "prize", "place", "claim"}
 )
 

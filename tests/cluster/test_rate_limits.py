@@ -1,0 +1,117 @@
+import asyncio
+from contextlib import AsyncExitStack
+
+import httpx
+import pytest
+from limits import parse
+from redis import Redis
+
+from cutcard.api import rate_limits
+from cutcard.api.rate_limits import RateLimiter, SharedRateLimiter, address_group
+from cutcard.shared_redis import SharedRedis
+from tests.cluster.roaming import eventually, frozen, logged
+from tests.support.api import Api, refusal
+
+
+def get(node, path, key=None, forwarded=None):
+    headers = {"Authorization": f"Bearer {key}"} if key else {}
+    headers |= {"X-Forwarded-For": forwarded} if forwarded else {}
+    return httpx.get(node.url + path, headers=headers, timeout=60, verify=False)
+
+
+def statuses(nodes, key, count):
+    return [get(nodes[turn % len(nodes)], "/v1/balances", key).status_code for turn in range(count)]
+
+
+async def new_keys(node, count):
+    async with Api(node.url) as api:
+        return [(await api.new_player({})).key for _ in range(count)]
+
+
+async def test_each_key_and_each_address_without_one_has_its_own_limit(new_node):
+    node = new_node(rate_limit="3/hour").start()
+    key, other_key = await new_keys(node, 2)
+    replies = [get(node, path, key) for path in ("/v1/balances", "/v1/rounds/none", "/v1/keys", "/v1/keys")]
+    assert [reply.status_code for reply in replies] == [200, 404, 200, 429]
+    assert [reply.headers["RateLimit-Remaining"] for reply in replies] == ["2", "1", "0", "0"]
+    assert {reply.headers["RateLimit-Limit"] for reply in replies} == {"3"}
+    assert refusal(replies[3]) == (429, "rate-limited")
+    assert 0 < int(replies[3].headers["Retry-After"]) == int(replies[3].headers["RateLimit-Reset"]) <= 3600
+
+    guesses = [get(node, "/v1/balances", f"guess-{n}", forwarded=f"192.0.2.{n}") for n in range(4)]
+    assert [reply.status_code for reply in guesses] == [401, 401, 401, 429]
+    assert get(node, "/v1/keys").status_code == 429
+    assert get(node, "/v1/balances", other_key).status_code == 200
+    assert [get(node, probe).status_code for probe in ("/healthz", "/readyz")] == [200, 200]
+
+
+def test_only_the_address_that_a_trusted_proxy_added_is_believed(new_node):
+    node = new_node(rate_limit="1/hour", trusted_proxies="10.0.0.0/8, 127.0.0.1").start()
+    chains = ["192.0.2.1", "192.0.2.2", "192.0.2.3, 192.0.2.1", "192.0.2.2, 10.1.1.1"]
+    assert [get(node, "/v1/keys", forwarded=chain).status_code for chain in chains] == [200, 200, 429, 429]
+
+
+async def test_two_nodes_share_a_limit_and_keep_their_own_while_redis_is_away(two_nodes, redis):
+    nodes = two_nodes(rate_limit="6/hour")
+    shared, during_hang, during_death, afterwards = await new_keys(nodes[0], 4)
+
+    async def redis_is_back():
+        for node in nodes:
+            await eventually(
+                lambda n=node: len(logged(n, "redis.up")) == len(logged(n, "redis.down")), "Redis"
+            )
+
+    await redis_is_back()
+    assert statuses(nodes, shared, 8) == [200] * 6 + [429] * 2
+    with frozen(redis):
+        assert statuses(nodes[:1], during_hang, 7) == [200] * 6 + [429]
+    redis.kill()
+    assert statuses(nodes, during_death, 14) == [200] * 12 + [429] * 2
+    redis.start()
+    await redis_is_back()
+    assert statuses(nodes, afterwards, 8) == [200] * 6 + [429] * 2
+    with Redis.from_url(redis.url) as client:
+        client.flushall()
+        client.script_flush()
+    assert statuses(nodes, afterwards, 8) == [200] * 6 + [429] * 2
+
+
+async def test_drawing_in_blocks_never_allows_more_than_the_limit(redis, monkeypatch):
+    monkeypatch.setattr("cutcard.shared_redis.ANSWER_S", 60)
+    async with AsyncExitStack() as stack:
+        limiters = []
+        for shared in (SharedRedis(redis.url), SharedRedis(redis.url)):
+            await stack.enter_async_context(shared.connected())
+            limiters.append(SharedRateLimiter(parse("505/hour"), shared, "house"))
+
+        async def allowed(limiter):
+            return sum([(await limiter.count("key")).is_allowed for _ in range(200)])
+
+        assert sum(await asyncio.gather(*map(allowed, limiters * 3))) == 505
+
+
+async def test_a_refused_caller_is_allowed_after_the_time_that_it_was_told():
+    limiter = RateLimiter(parse("1/second"))
+    while (verdict := await limiter.count("key")).is_allowed:
+        pass
+    await asyncio.sleep(verdict.reset_s)
+    assert (await limiter.count("key")).is_allowed
+
+
+async def test_past_its_bound_the_limiter_forgets_the_oldest_caller(monkeypatch):
+    monkeypatch.setattr(rate_limits, "_MOST_WINDOWS", 2)
+    limiter = RateLimiter(parse("1/hour"))
+    assert [(await limiter.count(caller)).is_allowed for caller in "abacba"] == [1, 1, 0, 1, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "are_one_caller"),
+    [
+        ("2001:db8::1", "2001:DB8::ffff:2", True),
+        ("2001:db8::1", "2001:db8:0:1::1", False),
+        ("::ffff:192.0.2.1", "192.0.2.1", True),
+        ("::ffff:192.0.2.1", "::ffff:192.0.2.2", False),
+    ],
+)
+def test_addresses_are_grouped_by_subscriber(one, other, are_one_caller):
+    assert (address_group(one) == address_group(other)) == are_one_caller
