@@ -1,0 +1,120 @@
+"""Requests, sent again until they are answered. The API makes every one of them safe to repeat."""
+
+import json
+import random
+import time
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+from urllib.parse import quote
+
+import httpx
+
+from cutcard.client.errors import ClientError, RefusedError, UnreachableError
+from cutcard_verify.protocol.encoding import Json
+
+Result = TypeVar("Result")
+
+_LARGEST_VALUE_BYTES = 16 * 2**20
+_FIRST_WAIT_S = 0.1
+_LONGEST_WAIT_S = 5.0
+_LONGEST_RETRY_AFTER_S = 60
+
+
+def segment(text: str) -> str:
+    """An id as one part of a path."""
+    return quote(text, safe="").replace(".", "%2E")
+
+
+class Transport:
+    def __init__(self, url: str, retries: int, timeout: float) -> None:
+        try:
+            self.url = httpx.URL(url.strip())
+        except httpx.InvalidURL:
+            self.url = httpx.URL()
+        if self.url.scheme not in ("http", "https") or not self.url.host:
+            raise ClientError("The house's address must look like https://house.example.")
+        self._retries = retries
+        self._http = httpx.Client(base_url=self.url, timeout=timeout)
+
+    def use_key(self, api_key: str) -> None:
+        if not (api_key.isascii() and api_key.isprintable()):
+            raise ClientError("The API key holds a character that no key has. Copy it again.")
+        self._http.headers["Authorization"] = f"Bearer {api_key}"
+
+    def close(self) -> None:
+        self._http.close()
+
+    def get(self, path: str, **query: Any) -> Any:
+        return self._send("GET", path, None, query, _read_json)
+
+    def post(self, path: str, body: Json | None = None) -> Any:
+        return self._send("POST", path, body, {}, _read_json)
+
+    def read_lines(self, path: str, consume: Callable[[Iterator[Any]], Result], **query: Any) -> Result:
+        """Streams JSON Lines to `consume`, which starts afresh where the download breaks."""
+        return self._send("GET", path, None, query, lambda reply: consume(_json_lines(reply)))
+
+    def _send(
+        self, method: str, path: str, body: Json | None, query: Json, read: Callable[[httpx.Response], Result]
+    ) -> Result:
+        given = {name: value for name, value in query.items() if value is not None}
+        attempt = 0
+        while True:
+            wait = min(_FIRST_WAIT_S * 2 ** min(attempt, 10), _LONGEST_WAIT_S) * random.uniform(0.5, 1)
+            try:
+                with self._http.stream(method, path, json=body, params=given) as reply:
+                    if reply.status_code == 200:
+                        return read(reply)
+                    if reply.status_code < 500 and reply.status_code not in (408, 429):
+                        raise _refusal(reply)
+                    trouble, wait = f"status {reply.status_code}", max(wait, _retry_after(reply))
+            except (httpx.RequestError, json.JSONDecodeError) as error:
+                trouble = str(error) or type(error).__name__
+            if attempt >= self._retries or wait > _LONGEST_RETRY_AFTER_S:
+                raise UnreachableError(f"No answer from {self.url.netloc.decode()}: {trouble}.")
+            time.sleep(wait)
+            attempt += 1
+
+
+def _retry_after(reply: httpx.Response) -> float:
+    seconds = reply.headers.get("Retry-After", "")
+    return float(seconds) if seconds.isdecimal() else 0
+
+
+def _refusal(reply: httpx.Response) -> ClientError:
+    try:
+        problem = _read_json(reply)
+        return RefusedError(problem["detail"], str(problem["code"]), reply.status_code, problem.get("member"))
+    except (ValueError, LookupError, TypeError):
+        return UnreachableError(f"Status {reply.status_code} came, and not from a Cutcard house.")
+
+
+def _read_json(reply: httpx.Response) -> Any:
+    body = bytearray()
+    for chunk in reply.iter_bytes():
+        body += chunk
+        _require_bounded(body)
+    return _parse(body)
+
+
+def _json_lines(reply: httpx.Response) -> Iterator[Any]:
+    # httpx's own iter_lines also breaks at U+2028, which a seed may hold.
+    rest = b""
+    for chunk in reply.iter_bytes():
+        *lines, rest = (rest + chunk).split(b"\n")
+        _require_bounded(rest)
+        yield from map(_parse, filter(None, lines))
+    if rest:
+        yield _parse(rest)
+
+
+def _parse(text: bytes | bytearray) -> Any:
+    try:
+        return json.loads(text)
+    except RecursionError:
+        raise UnreachableError("The reply is nested too deeply to be a Cutcard house's.") from None
+
+
+def _require_bounded(value: bytes | bytearray) -> None:
+    if len(value) > _LARGEST_VALUE_BYTES:
+        raise UnreachableError("The reply is over 16 MiB, which no Cutcard house sends.")

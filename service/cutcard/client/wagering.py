@@ -1,0 +1,197 @@
+"""Takes one bet from its seed to its checked proof.
+
+Whatever is about to be sent is saved first, so `carry_on` can always send it again. A seed is drawn for one
+bet on one deck, and is forgotten with that bet, whether the bet was played or refused.
+"""
+
+import secrets
+from dataclasses import replace
+
+from cutcard.client import comparing
+from cutcard.client.books import Books
+from cutcard.client.errors import BreachError, ClientError, RefusedError, require
+from cutcard.client.journal import Seat, Wager
+from cutcard.client.models import Round, round_from
+from cutcard.client.seating import Seating
+from cutcard.client.transport import segment
+from cutcard.client.witness import Witness
+from cutcard_verify.games.game import Game
+from cutcard_verify.games.odds import best_decision
+from cutcard_verify.protocol.encoding import Json, hash_text, parse_amounts
+from cutcard_verify.protocol.statements import ACCEPTANCE
+
+_SEED_BYTES = 32
+# These are given before the house looks for a repeat, so they say nothing of an earlier attempt.
+_INCONCLUSIVE = ("unauthorized", "forbidden")
+
+
+class Wagering:
+    def __init__(self, witness: Witness, books: Books, seating: Seating, table: str, game: Game) -> None:
+        self._witness = witness
+        self._journal = witness.journal
+        self._books = books
+        self._seating = seating
+        self._table = table
+        self._game = game
+
+    def begin(self, currency: str, bets: dict[str, str], *, sealed: bool) -> Round:
+        seed = secrets.token_hex(_SEED_BYTES)
+        wager = Wager(currency, bets, sealed, seed, self._books.position(), seed_sent=not sealed)
+        self._seating.seat.wager = wager
+        self._journal.save()
+        return self.carry_on(wager)
+
+    def decide(self, wager: Wager, decision: str, raised: str | None) -> Round:
+        wager.decision, wager.raised = decision, raised
+        self._journal.save()
+        return self.carry_on(wager)
+
+    def carry_on(self, wager: Wager) -> Round:
+        """Goes as far as the next decision, or the end."""
+        if wager.round is None:
+            view = self._send_bet(wager)
+        else:
+            view = self._send_decision(wager) if wager.decision else self._fetch(wager)
+        if view["state"] == "sealed" and wager.seed is not None:
+            self._keep_acceptance(wager, view)
+            view = self._send_seed(wager)
+        if view["state"] == "sealed":
+            raise ClientError(
+                f"The sealed round at {self._table} cannot be dealt: its seed is on another device, or by "
+                "this computer's clock its hour is up. When the house voids it, the stake comes back."
+            )
+        return self._show(wager, view) if view["state"] == "open" else self._finish(wager, view)
+
+    def _send_bet(self, wager: Wager) -> Json:
+        deck_hash = self._seating.seat.commitment["statement"]["deck_hash"]
+        cut = (
+            {"client_seed_hash": hash_text(wager.seed or "")} if wager.sealed else {"client_seed": wager.seed}
+        )
+        body = {"deck_hash": deck_hash, "currency": wager.currency, "bets": wager.bets, **cut}
+        try:
+            view = self._exhibit(self._witness.transport.post(f"{self._seating.path}/bets", body))
+        except RefusedError as refusal:
+            if refusal.code not in _INCONCLUSIVE:
+                self._seating.seat.wager = None
+                self._journal.save()
+                self._seating.catch_up()
+            raise
+        wager.round = str(view["id"])
+        return view
+
+    def _keep_acceptance(self, wager: Wager, view: Json) -> None:
+        require(wager.sealed and wager.shown is None, "cards", "it took back a round that it had to deal")
+        require(view["acceptance"], "acceptance", "it took the bet without signing for it")
+        if view["acceptance"] != wager.acceptance:
+            self._witness.check_statement(view["acceptance"], ACCEPTANCE)
+            self._journal.append(view["acceptance"])
+            require(wager.acceptance is None, "acceptance", "it signed two acceptances of one bet")
+            commitment = self._seating.seat.commitment["statement"]
+            comparing.compare_acceptance(view["acceptance"]["statement"], wager, commitment)
+            wager.acceptance = view["acceptance"]
+
+    def _send_seed(self, wager: Wager) -> Json:
+        is_in_time = not comparing.is_too_late_for_seed(wager)
+        wager.seed_sent |= is_in_time
+        self._journal.save()
+        if not is_in_time:
+            return self._fetch(wager)
+        try:
+            return self._act(wager, {"action": "deal", "client_seed": wager.seed})
+        except RefusedError as refusal:
+            if refusal.code in _INCONCLUSIVE:
+                raise
+            view = self._fetch(wager)
+            is_excused = view["state"] != "sealed" or comparing.is_too_late_for_seed(wager)
+            require(is_excused, "seed", f"it was sent the seed, and refused to deal: {refusal}")
+            return view
+
+    def _send_decision(self, wager: Wager) -> Json:
+        try:
+            view = self._act(wager, {"action": wager.decision, "amount": wager.raised})
+        except RefusedError as refusal:
+            if refusal.code in _INCONCLUSIVE:
+                raise
+            wager.decision = wager.raised = None
+            self._journal.save()
+            view = self._fetch(wager)
+            if view["state"] == "open":
+                raise
+        require(view["state"] != "open", "decision", f"it took our {wager.decision}, and did not settle")
+        return view
+
+    def _act(self, wager: Wager, body: Json) -> Json:
+        return self._exhibit(self._witness.transport.post(f"{_path(wager)}/actions", body))
+
+    def _fetch(self, wager: Wager) -> Json:
+        self._seating.look()
+        try:
+            return self._exhibit(self._witness.transport.get(_path(wager)))
+        except RefusedError as refusal:
+            if refusal.code == "not-found":
+                raise BreachError("voided", "it took our bet, and now denies that round") from None
+            raise
+
+    def _exhibit(self, view: Json) -> Json:
+        self._witness.exhibits["round"] = view
+        return view
+
+    def _show(self, wager: Wager, view: Json) -> Round:
+        shown = wager.shown = comparing.compare_open_round(view, wager, self._game)
+        self._journal.save()
+        bets = parse_amounts(wager.bets)
+        return replace(
+            self._round(view, shown),
+            actions=self._game.choices(shown, bets),
+            best_action=best_decision(self._game, shown, bets),
+            decision=None,
+            returns=None,
+            proof=None,
+        )
+
+    def _finish(self, wager: Wager, view: Json) -> Round:
+        if view["proof"] is None:
+            self._seating.look()  # Only a restore ends a round with no proof, and this would stop at one.
+            raise BreachError("voided", "it ended the round, and gives no proof")
+        proof = self._witness.take_proof(view["proof"], self._seating.seat.commitment)
+        comparing.compare_proof(proof, view, wager)
+        reading = self._books.read_round(wager, proof, view["balance"])
+        ended = replace(
+            self._round(view, proof.record["dealt"].split()),
+            state="reversed" if view["state"] == "reversed" else proof.record["ending"],
+            actions=(),
+            decision=proof.record["decision"],
+            verified=True,
+            other_changes=tuple(reading.others),
+        )
+        self._journal.seats[self._table] = Seat(view["proof"]["receipt"])
+        if surprise := self._books.advance(reading, self._unasked(wager, ended), self._table):
+            surprise.round = ended
+            raise surprise
+        return ended
+
+    def _unasked(self, wager: Wager, ended: Round) -> tuple[str, str] | None:
+        """A way of ending that passes every check, and that the player must still be told of."""
+        where = f"Round {ended.id} at {self._table}"
+        if ended.state == "voided" and (wager.seed_sent or wager.shown):
+            return "voided", f"{where} was voided, and the house may have known how it would end."
+        if ended.state == "expired":
+            return "expired", f"{where} expired: the house has no decision from its 90 days."
+        if ended.decision and not wager.decision:
+            return "played-elsewhere", f"{where} ended with a {ended.decision} that we did not send."
+        if ended.state == "reversed":
+            return "reversed", f"{where} was reversed by the operator."
+        return None
+
+    def _round(self, view: Json, cards: list[str]) -> Round:
+        return replace(
+            round_from(view),
+            table=self._table,
+            number=self._seating.seat.commitment["statement"]["number"],
+            cards=self._game.layout(cards),
+            spread=self._game.spread(cards),
+        )
+
+
+def _path(wager: Wager) -> str:
+    return f"/v1/rounds/{segment(wager.round or '')}"

@@ -1,0 +1,134 @@
+"""Checks what the house signs, and stops play, with the evidence saved, when something is wrong."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from typing import Any, TypeVar
+
+from cutcard.client import files
+from cutcard.client.errors import (
+    BreachError,
+    CheatingError,
+    StoppedError,
+    SurpriseError,
+    reading_replies,
+    require,
+)
+from cutcard.client.journal import Journal, Seat
+from cutcard.client.pins import Pins
+from cutcard.client.transport import Transport
+from cutcard_verify.checks import CheckError, Proof
+from cutcard_verify.checks.conduct import check_conduct
+from cutcard_verify.checks.proof import authenticate
+from cutcard_verify.protocol.encoding import Json, digest, format_time
+from cutcard_verify.protocol.statements import COMMITMENT, ROTATION
+
+Result = TypeVar("Result")
+
+
+def now_ms() -> int:
+    return time.time_ns() // 1_000_000
+
+
+class Witness:
+    def __init__(self, transport: Transport, pins: Pins, journal: Journal) -> None:
+        self.transport = transport
+        self.pins = pins
+        self.journal = journal
+        self.exhibits: Json = {}
+        """The latest reply of each kind, for the evidence."""
+
+    @contextmanager
+    def watching(self, table: str | None = None) -> Iterator[None]:
+        """Around every step of play: refuses to start once stopped, and stops at a failed check."""
+        if self.journal.stop:
+            raise self._stopped(self.journal.stop)
+        self.exhibits = {}
+        with reading_replies():
+            try:
+                yield
+            except (BreachError, CheckError) as breach:
+                message = f"The house broke its word ({breach.code}): {breach}."
+                raise self._stop(breach.code, message, table, is_cheating=True) from None
+
+    def surprise(self, code: str, message: str, table: str | None = None) -> StoppedError:
+        """Saves the state as it now stands, which is where play goes on from once this is acknowledged."""
+        return self._stop(code, message, table, is_cheating=False)
+
+    def acknowledge(self) -> None:
+        stop, self.journal.stop = self.journal.stop, None
+        if stop and stop["cheating"]:
+            # What the house contradicted cannot be built on, so it is taken afresh.
+            self.journal.seats.pop(stop["table"], None)
+            self.journal.ledger = None
+        self.journal.save()
+
+    def check_statement(self, signed: Json, statement_type: str) -> None:
+        self._with_rotations(lambda: self.pins.keyring.check_statement(signed, statement_type))
+
+    def check_commitment(self, signed: Json, table: str) -> None:
+        self.check_statement(signed, COMMITMENT)
+        statement = signed["statement"]
+        wanted = {"house": self.pins.house, "player": self.pins.player, "table": table}
+        for name, value in wanted.items():
+            require(
+                statement[name] == value, name, f"the deck is for the {name} {statement[name]}, not {value}"
+            )
+        rules = digest(self.journal.rules[table])
+        require(statement["rules"] == rules, "rules", f"the deck is under other rules than those of {table}")
+
+    def take_proof(self, value: Json, commitment: Json) -> Proof:
+        """Checks the proof of the deck that `commitment` is for. Once it is authentic, it is kept."""
+        self.exhibits["proof"] = value
+        proof = self._with_rotations(lambda: authenticate(value, self.pins.keyring))
+        self.journal.append(value)
+        is_ours = proof.commitment == commitment["statement"]
+        require(is_ours, "fork", "it revealed a deck other than the one that it had committed to")
+        check_conduct(proof)
+        return proof
+
+    def _with_rotations(self, check: Callable[[], Result]) -> Result:
+        try:
+            return check()
+        except CheckError as error:
+            if error.code != "untrusted-key":
+                raise
+        self._follow_rotations()
+        return check()
+
+    def _follow_rotations(self) -> None:
+        published = self.transport.get("/v1/keys")["rotations"]
+        self.pins.keyring.follow(published)
+        trusted = []
+        for rotation in published:
+            with suppress(CheckError):
+                self.pins.keyring.check_statement(rotation, ROTATION)
+                trusted.append(rotation)
+        if digest(trusted) != self.journal.rotations:
+            self.journal.append(*trusted)
+            self.journal.rotations = digest(trusted)
+
+    def _stop(self, code: str, message: str, table: str | None, *, is_cheating: bool) -> StoppedError:
+        time_text = format_time(now_ms())
+        name = f"evidence-{time_text.replace(':', '')}.json"
+        stop = {"code": code, "message": message, "cheating": is_cheating, "table": table, "evidence": name}
+        self.journal.stop = stop
+        seat = self.journal.seats.get(table or "")
+        evidence = {"type": "cutcard.client-evidence.v1", "time": time_text, **stop}
+        evidence |= {"seat": seat and _without_secrets(seat), "ledger": self.journal.ledger}
+        files.write_document(self.journal.folder / name, evidence | {"replies": self.exhibits})
+        self.journal.save()
+        return self._stopped(stop)
+
+    def _stopped(self, stop: Json) -> StoppedError:
+        kind = CheatingError if stop["cheating"] else SurpriseError
+        return kind(stop["message"], stop["code"], self.journal.folder / stop["evidence"])
+
+
+def _without_secrets(seat: Seat) -> dict[str, Any]:
+    """Evidence is made to be shared, and a seed that was never sent must stay unknown."""
+    saved = asdict(seat)
+    if seat.wager and not seat.wager.seed_sent:
+        saved["wager"]["seed"] = None
+    return saved
