@@ -57,7 +57,14 @@ class Journal:
 
     def _load(self) -> None:
         path = self.folder / "state.json"
-        blank = {"epoch": None, "ledger": None, "stop": None, "rotations": None, "rules": {}, "seats": {}}
+        blank: Json = {
+            "epoch": None,
+            "ledger": None,
+            "stop": None,
+            "rotations": None,
+            "rules": {},
+            "seats": {},
+        }
         state = files.read_document(path, {"type": _STATE, **blank})
         self.epoch: str | None = state["epoch"]
         self.ledger: Json | None = state["ledger"]

@@ -47,7 +47,7 @@ class Pins:
     @contextmanager
     def _editing(self) -> Iterator[Json]:
         path, lock = self.folder / "house.json", files.lock_folder(self.folder, _LOCK_WAIT_S)
-        blank = {"house": None, "keys": [], "former_keys": [], "players": {}, "demo_api_key": None}
+        blank: Json = {"house": None, "keys": [], "former_keys": [], "players": {}, "demo_api_key": None}
         try:
             pins = files.read_document(path, {"type": _PINS, **blank})
             before = deepcopy(pins)

@@ -46,7 +46,8 @@ class Seating:
         if surprises:
             message = (
                 f"At {self._table}, {' and '.join(surprises)}, and not from this journal. "
-                "If that was not you, somebody has your API key or the house acted in your name."
+                "If that was not you, the house did it (as it may when it changes keys), "
+                "or somebody has your API key."
             )
             raise self._witness.surprise("played-elsewhere", message, self._table)
         self._journal.save()
