@@ -17,6 +17,7 @@ from playwright.async_api import async_playwright
 
 from cutcard.web.routes import add_web_routes
 from cutcard.web.verify_page import verify_page
+from tests.web.casino import open_casino
 from tests.web.pages import VerifierPage
 
 BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome")
@@ -94,3 +95,15 @@ async def verifier(browser, tmp_path):
     await page.close()
     assert opened.complaints == []
     assert opened.requests == [saved.as_uri()]
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def casino(browser, tmp_path, keys_dir):
+    async with open_casino(browser, tmp_path, keys_dir) as opened:
+        yield opened
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def demo(browser, tmp_path, keys_dir):
+    async with open_casino(browser, tmp_path, keys_dir, demo=True) as opened:
+        yield opened

@@ -15,6 +15,10 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
 }
+_CASINO_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+)
 
 
 class _StaticFiles(StaticFiles):
@@ -25,7 +29,13 @@ class _StaticFiles(StaticFiles):
 
 
 def add_web_routes(app: FastAPI) -> None:
-    """Serve `/verify`, the same page as an attachment at `/verify?download`, and `/static/…`."""
+    """Serve the casino at `/`, `/verify` (an attachment at `/verify?download`) and `/static/…`."""
+    casino_html = (STATIC.parent / "casino.html").read_text(encoding="utf-8")
+
+    @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
+    async def casino() -> HTMLResponse:
+        return HTMLResponse(casino_html, headers=_HEADERS | {"Content-Security-Policy": _CASINO_POLICY})
+
     page = verify_page()
     # Only a header can forbid framing; a meta tag cannot.
     headers = _HEADERS | {

@@ -1,0 +1,49 @@
+/** The bar above every page: the logo, the way out, the balance and the menu. */
+
+import { byId, element } from "../ui/dom.js";
+import { PAGES } from "./router.js";
+import { showRules } from "./rules.js";
+import { choice } from "./widgets.js";
+import { money } from "./words.js";
+
+/** @import { House, Player } from "./house.js" */
+/** @import { Router } from "./router.js" */
+
+/** @param {House} house @param {Router} router */
+export function mountBar(house, router) {
+  const [exit, menu] = [byId("exit", HTMLButtonElement), byId("menu", HTMLElement)];
+  byId("logo", HTMLButtonElement).addEventListener("click", () => showRules(house, router.shown?.table));
+  exit.addEventListener("click", () => (router.shown?.exit ? router.shown.exit() : location.assign("#/")));
+  router.addEventListener("shown", () => {
+    exit.hidden = router.shown?.node.classList.contains("lobby") ?? true;
+  });
+  menu.addEventListener("click", () => menu.hidePopover());
+  const showPlayer = () => {
+    const link = (/** @type {string} */ href, /** @type {string} */ text) => element("a", { href }, text);
+    const signIn = () => element("a", { href: "#/sign-in", class: "button quiet" }, "Sign in");
+    const pages = house.player ? [...PAGES].map(([name, [title]]) => link(`#/${name}`, title)) : [];
+    menu.replaceChildren(...pages, link("verify", "Verifier"), link("docs", "API"));
+    byId("purse", HTMLElement).replaceChildren(
+      ...(house.player ? purseView(house, house.player) : [signIn()]),
+    );
+  };
+  house.addEventListener("player", showPlayer);
+  showPlayer();
+}
+
+/** @param {House} house @param {Player} player */
+function purseView(house, { purse }) {
+  const amount = element("strong", { id: "balance" });
+  const currency = choice([...house.decimals.keys()].map((code) => [code, code]));
+  currency.ariaLabel = "Currency";
+  currency.addEventListener("change", () => purse.choose(currency.value));
+  const update = () => {
+    amount.textContent = purse.currency in purse.balances ? money(purse.available) : "…";
+    amount.title = amount.textContent;
+    currency.value = purse.currency;
+    currency.disabled = purse.isLocked;
+  };
+  purse.addEventListener("change", update);
+  update();
+  return [element("p", {}, element("small", {}, house.isDemo ? "Play money" : "Balance"), amount), currency];
+}

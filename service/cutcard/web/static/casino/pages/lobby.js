@@ -1,0 +1,98 @@
+/** The lobby: every table with its limits and house edges. */
+
+import { digest } from "../../fair/encoding.js";
+import { SHIPPED_RULES } from "../../fair/shipped.js";
+import { cardElement } from "../../ui/card.js";
+import { element } from "../../ui/dom.js";
+import { FAIRNESS, limitsView } from "../rules.js";
+import { explain } from "../widgets.js";
+import { tableBlurb, tableName } from "../words.js";
+
+/** @import { Table } from "../../play/types.js" */
+/** @import { House } from "../house.js" */
+
+const EMBLEMS = new Map([
+  ["three-card", "Js Qs Ks"],
+  ["three-card-classic", "Qh 6c 4d"],
+  ["three-card-ties-win", "9c 9h 9s"],
+  ["three-card-mini-royal", "Qh Kh Ah"],
+  ["three-card-six-bonus", "Td Jd Qd Kd Ad"],
+  ["red-dog", "3c 8h Ks"],
+]);
+const STEP_TITLES = ["Commit", "Cut and seal", "Check"];
+
+/** @param {House} house @param {AbortSignal} signal */
+export async function lobbyPage(house, signal) {
+  const [seats = []] = await Promise.all([house.player?.journal.seats(), house.loadTables()]);
+  const inPlay = seats.filter(({ round }) => round).map(({ commitment }) => commitment.statement.table);
+  const news = element("p", { class: "warn", role: "status" }, house.takeNews());
+  const tiles = await Promise.all(
+    house.tables.map((table) => tile(house, table, inPlay.includes(table.id), signal)),
+  );
+  const list = element("ul", { class: "tiles" }, ...tiles);
+  if (house.isDemo && !house.player) signUpOnClick(house, list, news);
+  const steps = FAIRNESS.map((text, index) =>
+    element("li", {}, element("h3", {}, STEP_TITLES[index] ?? ""), text),
+  );
+  return element(
+    "div",
+    { class: "lobby sheet" },
+    element("h1", {}, "You cut the deck."),
+    element(
+      "p",
+      { class: "lead" },
+      house.isDemo
+        ? "Pick a table and play with play money. Your browser checks every hand."
+        : "Pick a table. Your browser checks every hand.",
+    ),
+    news,
+    list,
+    element("ol", { class: "fairness" }, ...steps),
+  );
+}
+
+/** @param {House} house @param {Table} table @param {boolean} isInPlay @param {AbortSignal} signal */
+async function tile(house, table, isInPlay, signal) {
+  const purse = house.player?.purse;
+  let currency = purse?.currency ?? "USDT";
+  const limits = element("div", {}, limitsView(table, currency));
+  const follow = () => {
+    if (!purse || purse.currency === currency) return;
+    currency = purse.currency;
+    limits.replaceChildren(limitsView(table, currency));
+  };
+  purse?.addEventListener("change", follow, { signal });
+  const cards = (EMBLEMS.get(table.id) ?? "As Ks Qs").split(" ").map((card) => cardElement(card));
+  const badge = (/** @type {string} */ text) => element("span", { class: "badge warn" }, text);
+  return element(
+    "li",
+    { class: "tile", "data-table": table.id },
+    element("div", { class: "emblem", "aria-hidden": "true" }, ...cards),
+    element("h2", {}, element("a", { href: `#/table/${table.id}` }, tableName(table.id))),
+    element(
+      "p",
+      { class: "muted" },
+      `${tableBlurb(table)} `,
+      isInPlay && badge("Round in play"),
+      house.closed.includes(table.id) && badge("Closed"),
+      SHIPPED_RULES.get(table.id) !== (await digest(table.rules)) && badge("House's own rules"),
+    ),
+    limits,
+  );
+}
+
+/** A demo visitor needs no form. @param {House} house @param {HTMLElement} list @param {HTMLElement} news */
+function signUpOnClick(house, list, news) {
+  list.addEventListener("click", async (event) => {
+    const link = event.target instanceof Element && event.target.closest("a");
+    if (!link) return;
+    event.preventDefault();
+    list.inert = true;
+    history.pushState(null, "", link.hash);
+    await house.signUp(null).catch((error) => {
+      history.replaceState(null, "", "#/");
+      list.inert = false;
+      news.textContent = explain(error);
+    });
+  });
+}

@@ -1,0 +1,80 @@
+/** The strip above the felt: the signed hash of the deck in play, the key, and a mark for each checked deck. */
+
+import { sumAmounts } from "../../fair/amount.js";
+import { element, facts } from "../../ui/dom.js";
+import { journalButtons, showProof } from "../evidence.js";
+import { button, note, showDialog } from "../widgets.js";
+import { when } from "../words.js";
+
+/** @import { Commitment, Proof, Signed } from "../../fair/types.js" */
+/** @import { SeatState } from "../../play/types.js" */
+/** @import { Visit } from "../router.js" */
+
+export class SealStrip {
+  #visit;
+  #shownHash = "";
+  node = element("div", { class: "seal-strip" });
+
+  /** @param {Visit} visit */
+  constructor(visit) {
+    this.#visit = visit;
+  }
+
+  /** @param {SeatState} state */
+  show({ commitment, recent }) {
+    const { number, deck_hash: hash, key } = commitment.statement;
+    if (hash === this.#shownHash) return;
+    this.#shownHash = hash;
+    const part = (/** @type {string} */ label, /** @type {string} */ value, /** @type {string} */ id) =>
+      element(
+        "span",
+        {},
+        element("small", {}, label),
+        element("code", { id, title: value }, `${value.slice(0, 12)}…`),
+      );
+    const seal = button(part(`Deck ${number}, signed`, hash, "deck-hash"), () => this.#explain(commitment), {
+      class: "seal",
+    });
+    seal.append(part("House key", key, "fingerprint"));
+    const marks = [...recent].reverse().map((proof) => element("li", {}, this.#mark(proof)));
+    this.node.replaceChildren(
+      seal,
+      element("ol", { class: "marks", "aria-label": "Checked decks" }, ...marks),
+    );
+  }
+
+  /** @param {Proof} proof */
+  #mark(proof) {
+    const { bets, returns, ending } = proof.record;
+    const label = `Deck ${proof.commitment.statement.number} checked${ending === "reshuffled" ? ", unplayed" : ""}`;
+    const tone = sumAmounts(returns) > sumAmounts(bets) ? "mark mark-won" : "mark";
+    return button("✓", () => showProof(this.#visit.house, proof), {
+      class: tone,
+      "aria-label": label,
+      title: label,
+    });
+  }
+
+  /** @param {Signed<Commitment>} commitment */
+  #explain({ statement, signature }) {
+    const { house, player } = this.#visit;
+    const code = (/** @type {string} */ text) => element("code", {}, text);
+    showDialog(
+      `Deck ${statement.number} is fixed`,
+      note(
+        "The house signed this hash before your bet, and your browser has checked and saved it. Compare the key's fingerprint with one that the operator publishes elsewhere.",
+      ),
+      facts([
+        ["Deck hash", code(statement.deck_hash)],
+        ["Key fingerprint", code(statement.key)],
+        ["House", code(statement.house)],
+        ["Signed", when(statement.time)],
+        ["Signature", element("details", {}, element("summary", {}, "Show"), code(signature))],
+      ]),
+      note(
+        "This page comes from the house too. To depend on it for nothing, check your journal with an offline verifier.",
+      ),
+      ...journalButtons(house, player),
+    );
+  }
+}

@@ -1,0 +1,105 @@
+/** Calls the public API. Where the outcome is unknown the same request goes again, until it is known. */
+
+const TIMEOUT_MS = 20_000;
+const FIRST_PAUSE_MS = 250;
+const LONGEST_PAUSE_MS = 5_000;
+const MAX_REPLY_CHARACTERS = 16_000_000;
+
+/** A 4xx: the request changed nothing. */
+export class Refusal extends Error {
+  /** @param {{code: string, detail: string, member?: string | null}} problem */
+  constructor({ code, detail, member }) {
+    super(member && detail.startsWith(`${member}: `) ? detail.slice(member.length + 2) : detail);
+    this.code = code;
+    this.member = member;
+  }
+}
+
+/** Thrown by a request that is not safe to repeat, where no answer came. */
+export class NoAnswer extends Error {}
+
+/** Tells of `offline` and `online` as requests fail and succeed, and of a refused key as `unauthorized`. */
+export class Api extends EventTarget {
+  /** @param {string | null} key */
+  constructor(key) {
+    super();
+    /** @type {Record<string, string>} */
+    this.headers = key === null ? {} : { Authorization: `Bearer ${key}` };
+  }
+
+  /** @param {string} path @returns {Promise<any>} */
+  get(path) {
+    return this.send("GET", path);
+  }
+
+  /** @param {string} path @param {unknown} [body] @returns {Promise<any>} */
+  post(path, body) {
+    return this.send("POST", path, body);
+  }
+
+  /**
+   * @param {string} method @param {string} path below /v1/ @param {unknown} [body]
+   * @param {{once?: boolean, before?: () => void, read?: (reply: Response) => Promise<unknown>}} [options]
+   *   `before` runs ahead of each attempt, and may throw
+   * @returns {Promise<any>}
+   */
+  async send(method, path, body, { once = false, before, read = (reply) => reply.json() } = {}) {
+    for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
+      before?.();
+      const { value, problem, wait = 0 } = await this.#attempt(method, path, body, read);
+      if (value !== undefined || problem) this.dispatchEvent(new Event("online"));
+      if (value !== undefined) return value;
+      if (problem?.code === "unauthorized") this.dispatchEvent(new Event("unauthorized"));
+      if (problem) throw new Refusal(problem);
+      if (once) throw new NoAnswer("The house is busy or out of reach. Try again shortly.");
+      this.dispatchEvent(new Event("offline"));
+      await new Promise((resolve) => setTimeout(resolve, Math.max(pause, wait)));
+    }
+  }
+
+  /** The first whole lines of a JSON Lines reply, parsed. @param {string} path @returns {Promise<unknown[]>} */
+  lines(path) {
+    return this.send("GET", path, undefined, { read: firstLines });
+  }
+
+  /** @param {string} method @param {string} path @param {unknown} body @param {(reply: Response) => Promise<unknown>} read */
+  async #attempt(method, path, body, read) {
+    const abort = new AbortController();
+    const timer = setTimeout(() => abort.abort(), TIMEOUT_MS);
+    try {
+      const reply = await fetch(`v1/${path}`, {
+        method,
+        headers: body === undefined ? this.headers : { ...this.headers, "Content-Type": "application/json" },
+        body: body === undefined ? null : JSON.stringify(body),
+        cache: "no-store",
+        signal: abort.signal,
+      });
+      // An export may take longer than any time-out, so long as it has begun.
+      if (reply.headers.get("Content-Type") === "application/x-ndjson") clearTimeout(timer);
+      if (reply.ok) return { value: await read(reply) };
+      if (reply.status < 500 && reply.status !== 429) return { problem: await reply.json() };
+      return { wait: 1000 * Math.min(Number(reply.headers.get("Retry-After")) || 0, 60) };
+    } catch {
+      // No connection, or a reply that was cut short or came from a proxy: the outcome is unknown.
+      return {};
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+}
+
+/** @param {Response} reply */
+async function firstLines(reply) {
+  const reader = reply.body?.pipeThrough(new TextDecoderStream()).getReader();
+  let text = "";
+  while (reader && text.length < MAX_REPLY_CHARACTERS) {
+    const { done, value } = await reader.read();
+    if (done) break;
+    text += value;
+  }
+  await reader?.cancel();
+  return text
+    .split("\n")
+    .slice(0, -1)
+    .map((line) => JSON.parse(line));
+}

@@ -1,0 +1,90 @@
+/** Checks that a balance moved as a proof says, and that the ledger names whatever else moved it. */
+
+import { displayAmount, parseAmount, sumAmounts } from "../fair/amount.js";
+import { openingBets } from "../fair/settle.js";
+import { fault } from "./alarm.js";
+
+/** @import { Proof } from "../fair/types.js" */
+/** @import { Api } from "./api.js" */
+/** @import { Balance, LedgerEntry, SeatState } from "./types.js" */
+
+const PAGE = 1000;
+const PARTS = /** @type {const} */ (["available", "held", "withdraw_only"]);
+const CAUSES_IN_PLAY = ["bet", "raise", "settlement", "void", "expiry"];
+const EMPTY = { available: "0", held: "0" };
+
+/** An amount that may begin with "-". @param {string} [text] */
+export function parseChange(text = "0") {
+  return text.startsWith("-") ? -parseAmount(text.slice(1)) : parseAmount(text);
+}
+
+/** @param {Api} api @returns {Promise<SeatState["books"]>} */
+export async function openBooks(api) {
+  return { ...(await api.get("balances")), savedAt: Date.now() };
+}
+
+/**
+ * Walks the ledger from where `books` stand. Gives the books after it, and the entries that were not play.
+ * @param {Api} api @param {SeatState["books"]} books @param {Proof} proof
+ * @param {{id: string, adopted: boolean, balance: Balance}} round `balance` is what the house reported with the proof
+ */
+export async function checkBooks(api, books, proof, round) {
+  const currency = String(proof.record.currency);
+  const after = { ...books, balances: { ...books.balances }, savedAt: Date.now() };
+  const moved = { available: 0n, held: 0n };
+  /** @type {LedgerEntry[]} */
+  const others = [];
+  let isReportedBalanceReal = false;
+  for await (const entry of entriesAfter(api, after)) {
+    if (!follows(after.balances[entry.currency] ?? EMPTY, entry.change, entry.balance)) {
+      throw fault(
+        "balance",
+        `Your ${entry.currency} balance changed, and the ledger does not say why.`,
+        proof,
+      );
+    }
+    after.balances[entry.currency] = entry.balance;
+    if (!CAUSES_IN_PLAY.includes(entry.cause)) others.push(entry);
+    else if (entry.subject === round.id && entry.currency === currency) {
+      moved.available += parseChange(entry.change.available);
+      moved.held += parseChange(entry.change.held);
+      isReportedBalanceReal = false;
+    }
+    // The reported balance must be one that the ledger reaches at or after the round's last entry.
+    if (entry.currency === currency) isReportedBalanceReal ||= follows(entry.balance, EMPTY, round.balance);
+  }
+  const due = dueMovement(proof, round.adopted);
+  if (moved.available !== due.available || moved.held !== due.held) {
+    const [was, owed] = [moved, due].map(({ available }) => displayAmount(available, { signed: true }));
+    const message = `The round moved your balance by ${was} ${currency}, but its proof says ${owed}, with nothing left held.`;
+    throw fault("balance", message, proof);
+  }
+  if (!isReportedBalanceReal)
+    throw fault("balance", "The balance shown is not the one in your ledger.", proof);
+  return { books: after, others };
+}
+
+/** An adopted round's stakes and hold were taken before the books were opened. @param {Proof} proof @param {boolean} adopted */
+function dueMovement({ rules, record }, adopted) {
+  const net = sumAmounts(record.returns) - sumAmounts(record.bets);
+  if (!adopted) return { available: net, held: 0n };
+  const hold = rules.game === "red-dog" ? 0n : parseAmount(record.bets.ante ?? "0");
+  return { available: net + sumAmounts(openingBets(record.bets)) + hold, held: -hold };
+}
+
+/** @param {Balance} before @param {Balance} change @param {Balance} after */
+function follows(before, change, after) {
+  return PARTS.every(
+    (part) => parseChange(before[part]) + parseChange(change[part]) === parseChange(after[part]),
+  );
+}
+
+/** Moves `place` along as it reads. @param {Api} api @param {{ledger_cursor: string}} place @returns {AsyncGenerator<LedgerEntry>} */
+export async function* entriesAfter(api, place) {
+  for (let isFull = true; isFull; ) {
+    const page = await api.get(`ledger?after=${encodeURIComponent(place.ledger_cursor)}&limit=${PAGE}`);
+    yield* page.entries;
+    place.ledger_cursor = page.next;
+    isFull = page.entries.length === PAGE;
+  }
+}

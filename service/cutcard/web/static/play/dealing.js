@@ -1,0 +1,258 @@
+/**
+ * One seat's side of the protocol. Its caller holds the player's lock.
+ *
+ * Nothing is sent before it is saved: the seed and the bet, then the acceptance, then the decision. So whatever
+ * is cut short, `catchUp` can tell our own doing from the house's. A seed is drawn for one deck and dies with it.
+ */
+
+import { drawSeed } from "../fair/cut.js";
+import { hash } from "../fair/encoding.js";
+import { readLine } from "../fair/shapes.js";
+import { fault, surprise } from "./alarm.js";
+import { Refusal } from "./api.js";
+import { checkBooks, openBooks } from "./books.js";
+import {
+  checkCards,
+  checkEnding,
+  checkIsLater,
+  checkProofIsOurs,
+  checkSeat,
+  offerAccepted,
+  same,
+} from "./witness.js";
+
+/** @import { Commitment, Proof, Signed } from "../fair/types.js" */
+/** @import { Api } from "./api.js" */
+/** @import { Journal } from "./journal.js" */
+/** @import { Trust } from "./trust.js" */
+/** @import { Decision, LedgerEntry, Round, SeatState, SeenRound, Stake, Table } from "./types.js" */
+/** @typedef {{api: Api, trust: Trust, journal: Journal, table: Table}} Place */
+
+// The house voids a sealed round after an hour. A seed that came later would let it choose, so we stop early,
+// and count by this browser's clock from before the bet left: the house's clock cannot stretch that.
+const SEED_WINDOW_MS = 55 * 60_000;
+const BOOKS_KEPT_MS = 24 * 3_600_000;
+const RECENT_PROOFS = 12;
+
+class TooLate extends Error {}
+
+/** @param {Signed<Commitment>} commitment */
+export function freshDeck(commitment) {
+  return { commitment, seed: null, offers: [], shuffling: false, round: null };
+}
+
+/** The seat as the house has it, with its commitment checked. @param {Place} place @returns {Promise<{commitment: Signed<Commitment>, round: Round | null}>} */
+export async function takeSeat({ api, trust, journal, table }) {
+  const reply = await api.post(`tables/${encodeURIComponent(table.id)}/seat`);
+  const commitment = await trust.statement(reply.commitment, "cutcard.commitment.v1");
+  await checkSeat(commitment, trust.house, journal.player, table);
+  return { commitment, round: reply.round };
+}
+
+/** The house's proofs of this seat, from a deck on; not yet checked. @param {Place} place @param {Commitment} first */
+export async function proofsFrom({ api, table }, { time, epoch, number }) {
+  const lines = await api.lines(`proofs?${new URLSearchParams({ table: table.id, from: time })}`);
+  const proofs = lines.map(readLine).filter((line) => "record" in line);
+  return proofs.filter(
+    ({ commitment: { statement } }) => statement.epoch === epoch && statement.number >= number,
+  );
+}
+
+export class Dealing {
+  #place;
+  /** Ledger entries other than play that the checks came across. @type {LedgerEntry[]} */
+  otherEntries = [];
+
+  /** @param {Place} place @param {SeatState} state */
+  constructor(place, state) {
+    this.#place = place;
+    this.state = state;
+  }
+
+  /** Brings the saved state level with the house's, and sends again whatever was left unanswered. */
+  async catchUp() {
+    const { commitment, round } = await takeSeat(this.#place);
+    while (!same(commitment.statement, this.state.commitment.statement)) {
+      checkIsLater(this.state.commitment.statement, commitment);
+      await this.#learnEnding(commitment);
+    }
+    if (round !== null) return this.#advance(round);
+    if (this.state.round) throw fault("forgotten", "The house has dropped a bet that it had accepted.");
+    if (this.state.offers.length === 0 && Date.now() - this.state.books.savedAt > BOOKS_KEPT_MS) {
+      await this.#save({ books: await openBooks(this.#place.api) });
+    }
+  }
+
+  /** @param {Stake} stake */
+  async bet({ currency, bets }) {
+    const { offers, seed: drawn, commitment } = this.state;
+    const seed = drawn ?? drawSeed();
+    await this.#save({ seed, offers: [...offers, { currency, bets, savedAt: Date.now() }], showing: false });
+    const body = {
+      deck_hash: commitment.statement.deck_hash,
+      currency,
+      bets,
+      client_seed_hash: await hash(seed),
+    };
+    /** @type {Round} */
+    const round = await this.#sendOrUndo(this.#tablePath("bets"), body, { offers });
+    await this.#advance(round, true);
+  }
+
+  /** @param {Decision} decision */
+  async decide(decision) {
+    const { round } = this.state;
+    if (round === null) return;
+    await this.#save({ round: { ...round, decision } });
+    const reply = await this.#sendOrUndo(actionsPath(round), decision, {
+      round: { ...round, decision: null },
+    });
+    await this.#conclude(reply.proof, reply, true);
+  }
+
+  async shuffle() {
+    await this.#save({ shuffling: true });
+    const body = { deck_hash: this.state.commitment.statement.deck_hash };
+    const { proof } = await this.#sendOrUndo(this.#tablePath("shuffle"), body, { shuffling: false });
+    await this.#conclude(proof, null, true);
+  }
+
+  /** @param {Round} reply @param {boolean} [isReply] whether it answers our own request */
+  async #advance(reply, isReply = false) {
+    const seen = this.state.round ?? (await this.#accept(reply, isReply));
+    if (reply.proof) return this.#conclude(reply.proof, reply, isReply);
+    const cards = checkCards(seen.cards, reply, this.#place.table);
+    if (cards.length === 0) return this.#sendSeed(seen);
+    await this.#save({ round: { ...seen, cards } });
+    if (seen.decision) await this.decide(seen.decision);
+  }
+
+  /** @param {Round} reply @param {boolean} isReply */
+  async #accept(reply, isReply) {
+    const acceptance = reply.acceptance
+      ? await this.#place.trust.statement(reply.acceptance, "cutcard.acceptance.v1")
+      : null;
+    const offer = acceptance && (await offerAccepted(this.state, acceptance.statement));
+    if (!offer) {
+      const lines = acceptance ? [acceptance] : [];
+      if (isReply) throw fault("acceptance", "The house did not sign for the bet that you placed.", ...lines);
+      throw surprise(
+        "other-bet",
+        "This deck has a bet that this browser did not place. Are you playing on another device?",
+        ...lines,
+      );
+    }
+    const round = {
+      ...offer,
+      id: reply.id,
+      acceptance,
+      adopted: false,
+      seedSent: false,
+      cards: [],
+      decision: null,
+    };
+    await this.#save({ round }, acceptance);
+    return round;
+  }
+
+  /** @param {SeenRound} round @returns {Promise<void>} */
+  async #sendSeed(round) {
+    const isInTime = () => Math.abs(Date.now() - round.savedAt) < SEED_WINDOW_MS;
+    if (round.adopted || !isInTime()) return;
+    await this.#save({ round: { ...round, seedSent: true } });
+    const before = () => {
+      if (!isInTime()) throw new TooLate();
+    };
+    const body = { action: "deal", client_seed: this.state.seed };
+    const reply = await this.#place.api.send("POST", actionsPath(round), body, { before }).catch((error) => {
+      if (error instanceof TooLate) return null;
+      // The house has seen the seed, so it knows the cards that it is refusing.
+      const isAboutRound =
+        error instanceof Refusal && error.code !== "unauthorized" && error.code !== "conflict";
+      throw isAboutRound
+        ? surprise("seed-refused", `The house refused to deal after it saw your seed: ${error.message}`)
+        : error;
+    });
+    if (reply?.state === "sealed") throw fault("undealt", "The house took your seed and did not deal.");
+    if (reply) await this.#advance(reply, !reply.proof?.record?.decision);
+  }
+
+  /** The saved deck has ended while we were not looking. @param {Signed<Commitment>} offered */
+  async #learnEnding(offered) {
+    const { api } = this.#place;
+    const { commitment, round } = this.state;
+    if (round) {
+      const reply = await api.get(`rounds/${encodeURIComponent(round.id)}`);
+      if (reply.proof) return this.#conclude(reply.proof, reply, false);
+    }
+    const [proof] = await proofsFrom(this.#place, commitment.statement);
+    if (round || !proof)
+      throw fault("no-proof", "The house changed the deck and shows no proof of the last one.", offered);
+    const offer = proof.acceptance && (await offerAccepted(this.state, proof.acceptance.statement));
+    if (!offer) return this.#conclude(proof, null, false);
+    // Our bet was taken and its reply lost. The same request again gives its round.
+    const { currency, bets } = offer;
+    const body = {
+      deck_hash: commitment.statement.deck_hash,
+      currency,
+      bets,
+      client_seed_hash: await hash(String(this.state.seed)),
+    };
+    const reply = await api.post(this.#tablePath("bets"), body);
+    await this.#accept(reply, true);
+    await this.#conclude(proof, reply, false);
+  }
+
+  /** @param {unknown} value @param {Round | null} reply @param {boolean} isReply */
+  async #conclude(value, reply, isReply) {
+    const proof = await this.#place.trust.proof(value);
+    checkProofIsOurs(this.state, proof);
+    const { round, shuffling } = this.state;
+    if (round === null && !(shuffling && proof.record.ending === "reshuffled")) {
+      const text =
+        "The deck changed, and this browser did not ask for that. Have you played at this table on another device?";
+      throw surprise("deck-changed", text, proof);
+    }
+    let { books } = this.state;
+    if (round !== null && reply !== null) {
+      const checked = await checkBooks(this.#place.api, books, proof, { ...round, balance: reply.balance });
+      checkEnding(round, proof, isReply);
+      books = checked.books;
+      this.otherEntries.push(...checked.others);
+    }
+    const recent = [...this.state.recent, proof].slice(-RECENT_PROOFS);
+    await this.#save(
+      { ...freshDeck(proof.receipt), books, recent, showing: round !== null },
+      proof,
+      proof.receipt,
+    );
+  }
+
+  /** A refusal changed nothing, so what was saved for the request is taken back. @param {string} path @param {unknown} body @param {Partial<SeatState>} undo */
+  async #sendOrUndo(path, body, undo) {
+    try {
+      return await this.#place.api.post(path, body);
+    } catch (error) {
+      // A key is checked first, so its refusal says nothing of an earlier attempt that went unanswered.
+      if (error instanceof Refusal && error.code !== "unauthorized") await this.#save(undo);
+      throw error;
+    }
+  }
+
+  /** @param {Partial<SeatState>} changes @param {(Proof | Signed)[]} lines */
+  async #save(changes, ...lines) {
+    const state = { ...this.state, ...changes };
+    await this.#place.journal.save(state, ...lines);
+    this.state = state;
+  }
+
+  /** @param {string} action */
+  #tablePath(action) {
+    return `tables/${encodeURIComponent(this.#place.table.id)}/${action}`;
+  }
+}
+
+/** @param {SeenRound} round */
+function actionsPath({ id }) {
+  return `rounds/${encodeURIComponent(id)}/actions`;
+}

@@ -1,0 +1,153 @@
+/**
+ * A seat, as the views use it. Every step runs under one lock for all of the player's tabs and starts from the
+ * journal, so tabs never mistake each other for the house. An alarm is saved, and no step runs while it stands.
+ */
+
+import { Unreadable } from "../fair/json.js";
+import { Alarm, fault } from "./alarm.js";
+import { Refusal } from "./api.js";
+import { Dealing } from "./dealing.js";
+import { sitAfresh } from "./sitting.js";
+
+/** @import { Place } from "./dealing.js" */
+/** @import { Decision, LedgerEntry, SeatState, Stake, Stop } from "./types.js" */
+
+/** Refusals which mean that the seat is not as we last saw it. */
+const OUT_OF_STEP = ["stale-deck", "conflict", "round-open"];
+
+export class Seat {
+  #place;
+  #name;
+  #otherTabs;
+  /** @type {SeatState | null} */
+  state = null;
+  /** @type {Stop | null} */
+  stop = null;
+  /** What else moved the balance, as found by the last step. @type {LedgerEntry[]} */
+  otherEntries = [];
+
+  /** @param {Place} place @param {() => void} onChangeElsewhere */
+  constructor(place, onChangeElsewhere) {
+    this.#place = place;
+    this.#name = `cutcard ${place.trust.house} ${place.journal.player}`;
+    this.#otherTabs = new BroadcastChannel(this.#name);
+    this.#otherTabs.onmessage = onChangeElsewhere;
+  }
+
+  leave() {
+    this.#otherTabs.onmessage = null;
+  }
+
+  /** Reads what another tab saved. */
+  refresh() {
+    return this.#locked(async () => {});
+  }
+
+  resume() {
+    return this.#step((dealing) => dealing.catchUp());
+  }
+
+  /** @param {Stake} stake */
+  bet(stake) {
+    return this.#stepAsShown((dealing) => dealing.bet(stake));
+  }
+
+  /** @param {Decision} decision */
+  decide(decision) {
+    return this.#stepAsShown((dealing) => dealing.decide(decision));
+  }
+
+  shuffle() {
+    return this.#stepAsShown((dealing) => dealing.shuffle());
+  }
+
+  /** Takes the last hand off the felt. */
+  clearTable() {
+    return this.#locked(async () => {
+      if (this.state?.showing) await this.#place.journal.save({ ...this.state, showing: false });
+    });
+  }
+
+  /** The player's deliberate answer to a surprise. There is none to a fault. */
+  async goOn() {
+    const { journal, trust, table } = this.#place;
+    const shown = this.stop;
+    await this.#locked(async () => {
+      if (this.stop?.kind !== "surprise" || this.stop.message !== shown?.message) return;
+      if (this.stop.code === "new-key") await trust.pinPublished();
+      else if (this.stop.code !== "seed-refused") await sitAfresh(this.#place, this.state);
+      await journal.clearSurprise(table.id);
+    });
+    await this.resume();
+  }
+
+  /** A click is meant for what was on the screen, so it is dropped if another tab has moved on. @param {(dealing: Dealing) => Promise<void>} act */
+  #stepAsShown(act) {
+    const shown = positionOf(this.state);
+    return this.#step(async (dealing) => {
+      if (positionOf(dealing.state) === shown) return act(dealing);
+      await dealing.catchUp();
+      throw new Refusal({
+        code: "other-tab",
+        detail: "Another tab played first, so nothing was sent from this one.",
+      });
+    });
+  }
+
+  /** @param {(dealing: Dealing) => Promise<void>} act */
+  async #step(act) {
+    try {
+      await this.#locked(async () => {
+        if (this.stop) return;
+        const dealing = new Dealing(this.#place, this.state ?? (await sitAfresh(this.#place, null)));
+        this.otherEntries = dealing.otherEntries;
+        await act(dealing).catch(async (error) => {
+          if (error instanceof Refusal && OUT_OF_STEP.includes(error.code)) await dealing.catchUp();
+          throw error;
+        });
+      });
+    } finally {
+      this.#otherTabs.postMessage("changed");
+    }
+  }
+
+  /** @param {() => Promise<void>} work */
+  async #locked(work) {
+    await navigator.locks.request(this.#name, async () => {
+      await this.#load();
+      try {
+        await work();
+      } catch (error) {
+        await this.#raise(error);
+      } finally {
+        await this.#load();
+      }
+    });
+  }
+
+  async #load() {
+    const { journal, table } = this.#place;
+    [this.state, this.stop] = await Promise.all([journal.seat(table.id), journal.stop(table.id)]);
+  }
+
+  /** @param {unknown} error */
+  async #raise(error) {
+    const alarm =
+      error instanceof Unreadable
+        ? fault("unreadable", `The house's reply breaks the protocol: ${error.message}.`)
+        : error;
+    if (!(alarm instanceof Alarm)) throw error;
+    const { journal, table } = this.#place;
+    const { kind, code, message, lines } = alarm;
+    const state = await journal.seat(table.id);
+    // A seed that was never sent stays secret: the player may show this account to the house.
+    const seed = state?.round?.seedSent ? state.seed : null;
+    const seen = { table: table.id, time: new Date().toJSON(), ...state, seed, recent: undefined };
+    await journal.saveStop(table.id, { kind, code, message, lines, seen });
+  }
+}
+
+/** @param {SeatState | null} state */
+function positionOf(state) {
+  return JSON.stringify([state?.commitment.statement.deck_hash, state?.round?.id, state?.round?.decision]);
+}

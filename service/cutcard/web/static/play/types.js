@@ -1,0 +1,49 @@
+/** The API's replies and the journal's entries, as types. Nothing here runs. */
+
+/** @import { Acceptance, Amounts, Commitment, Proof, Rotation, Rules, Signed } from "../fair/types.js" */
+
+/**
+ * @typedef {{available: string, held: string, withdraw_only?: string}} Balance
+ * @typedef {{balances: Record<string, Balance>, ledger_cursor: string}} Balances
+ * @typedef {{id: string, time: string, currency: string, cause: string, subject: string, change: Balance,
+ *   balance: Balance}} LedgerEntry
+ * @typedef {{id: string, rules: Rules, limits: Record<string, Record<string, {min: string, max: string}>>,
+ *   house_edge: Record<string, string>}} Table
+ * @typedef {{id: string, table: string, number: number, state: string, time: string, currency: string,
+ *   bets: Amounts, cards: Record<string, string[]>, acceptance: unknown, returns: Amounts | null,
+ *   proof: unknown, balance: Balance}} Round
+ */
+
+/**
+ * @typedef {{house: string, pems: string[], rotations: Signed<Rotation>[]}} Pin
+ * @typedef {{currency: string, bets: Amounts}} Stake
+ * @typedef {Stake & {savedAt: number}} Offer a bet that was sent and not refused, so it may yet be taken
+ * @typedef {{action: "play" | "fold" | "raise" | "call", amount?: string}} Decision
+ */
+
+/**
+ * A round as this browser saw it. An `adopted` one was begun elsewhere, so its seed is not known here.
+ * @typedef {Offer & {id: string, acceptance: Signed<Acceptance> | null, adopted: boolean, seedSent: boolean,
+ *   cards: string[], decision: Decision | null}} SeenRound
+ */
+
+/**
+ * Why play stopped. A "fault" has no honest cause; a "surprise" may have one, which only the player knows.
+ * `lines` are for `cutcard-verify`, and `seen` is this browser's unsigned account.
+ * @typedef {{kind: "fault" | "surprise", code: string, message: string, lines: unknown[], seen: unknown}} Stop
+ */
+
+/**
+ * All that is known of one seat. `seed`, `offers`, `shuffling` and `round` belong to `commitment` alone.
+ * @typedef {object} SeatState
+ * @property {Signed<Commitment>} commitment
+ * @property {string | null} seed
+ * @property {Offer[]} offers
+ * @property {boolean} shuffling
+ * @property {SeenRound | null} round
+ * @property {Balances & {savedAt: number}} books the balances up to which the ledger has been checked
+ * @property {Proof[]} recent the last few checked proofs, oldest first
+ * @property {boolean} showing whether the last of them is still on the felt
+ */
+
+export {};

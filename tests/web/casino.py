@@ -1,0 +1,203 @@
+"""The casino as a player uses it, at a house inside the test's own process."""
+
+import json
+import secrets
+from contextlib import asynccontextmanager, contextmanager
+from unittest.mock import patch
+
+from playwright.async_api import expect
+
+from cutcard.dealer.decks import Deck
+from cutcard.house.opening import open_house
+from cutcard.settings import Settings
+from tests.support.api import Player
+from tests.support.houses import Clock, audit_findings, serving, stacked_deck
+from tests.support.processes import OPERATOR_KEY, run_command
+
+PATIENCE_MS = 60_000
+DESKTOP = {"viewport": {"width": 1280, "height": 800}}
+PHONE = {"viewport": {"width": 375, "height": 630}, "has_touch": True, "is_mobile": True}
+# A deck can be stacked only for a known seed, so a test may name the next one that the page draws.
+NAMED_SEED = """{
+    const draw = crypto.getRandomValues.bind(crypto);
+    crypto.getRandomValues = (bytes) => {
+        const named = localStorage.getItem("next seed");
+        localStorage.removeItem("next seed");
+        return named ? Uint8Array.from(named.match(/../g), (pair) => parseInt(pair, 16)) : draw(bytes);
+    };
+}"""
+
+expect.set_options(timeout=PATIENCE_MS)
+
+
+class Casino:
+    """A house, and the browsers that visit it. Any console error or foreign request fails the test."""
+
+    def __init__(self, browser, house, api, folder):
+        self.browser, self.house, self.api, self.folder = browser, house, api, folder
+        self.contexts = []
+        self.complaints = []
+
+    async def visit(self, path="/", device=DESKTOP, reduced_motion="reduce"):
+        """In a browser that has never been here."""
+        context = await self.browser.new_context(
+            base_url=self.api.url, reduced_motion=reduced_motion, **device
+        )
+        context.set_default_timeout(PATIENCE_MS)
+        self.contexts.append(context)
+        await context.add_init_script(NAMED_SEED)
+        context.on("weberror", lambda error: self.complaints.append(str(error.error)))
+        context.on("console", self._read_console)
+        context.on("request", self._read_request)
+        return await Tab.open(self, context, path)
+
+    async def signed_in(self, player=None, **options):
+        player = player or await self.api.new_player()
+        tab = await self.visit("/#/sign-in", **options)
+        await tab.page.get_by_label("API key").fill(player.key)
+        await tab.page.get_by_label("Stay signed in").check()
+        await tab.click("Sign in")
+        await expect(tab.page.locator(".lobby")).to_be_visible()
+        tab.player = player
+        return tab
+
+    async def seated(self, table="three-card", cards=None, player=None, **options):
+        tab = await self.signed_in(player, **options)
+        await tab.sit(table, cards)
+        return tab
+
+    def _read_console(self, message):
+        # Chromium logs each refusal and dropped request of the API as an error; those are the tests' doing.
+        is_from_api = message.text.startswith("Failed to load") and "/v1/" in message.location["url"]
+        if message.type == "error" and not is_from_api:
+            self.complaints.append(message.text)
+
+    def _read_request(self, request):
+        if not request.url.removeprefix("blob:").startswith(f"{self.api.url}/"):
+            self.complaints.append(request.url)
+
+
+@asynccontextmanager
+async def open_casino(browser, folder, keys_dir, demo=False):
+    settings = Settings(data_dir=folder / "data", keys_dir=keys_dir, operator_key=OPERATOR_KEY, demo=demo)
+    async with open_house(settings, Clock()) as house, serving(house) as api:
+        casino = Casino(browser, house, api, folder)
+        try:
+            yield casino
+        finally:
+            for context in casino.contexts:
+                await context.close()
+        assert casino.complaints == []
+        assert await audit_findings(house) == []
+
+
+class Tab:
+    def __init__(self, casino, page):
+        self.casino, self.page = casino, page
+        self.player = None
+        self.hint = page.locator("#hint")
+        self.word = page.locator(".word")
+        self.balance = page.locator("#balance")
+        self.marks = page.locator(".mark")
+        self.dialog = page.get_by_role("dialog")
+
+    @classmethod
+    async def open(cls, casino, context, path):
+        tab = cls(casino, await context.new_page())
+        await tab.page.goto(path)
+        return tab
+
+    async def demo_player(self):
+        session = json.loads(
+            await self.page.evaluate(f"localStorage['cutcard.session.{self.casino.house.id}']")
+        )
+        return Player(
+            self.casino.api.http, {"id": session["player"], "api_key": session["key"], "referral_code": None}
+        )
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def spot(self, bet):
+        return self.page.locator(f"[data-bet={bet}] button")
+
+    async def click(self, name, then=None):
+        await self.button(name).click()
+        if then:
+            await self.reaches(then)
+
+    async def reaches(self, phase):
+        """Gives the phase, of the one or several that are separated by spaces."""
+        table = self.page.locator(", ".join(f".table[data-phase={name}]" for name in phase.split()))
+        await expect(table).to_be_visible()
+        return await table.get_attribute("data-phase")
+
+    async def go(self, title):
+        await self.click("Menu")
+        await self.page.get_by_role("link", name=title, exact=True).click()
+        await expect(self.page.get_by_role("heading", name=title, level=1)).to_be_visible()
+
+    async def sit(self, table, cards=None, phase="betting"):
+        with self._stacking(cards) as seed:
+            await self.page.locator(f"[data-table={table}] a").click()
+            await self.reaches(phase)
+        await self._name_seed(seed)
+
+    async def stack(self, cards):
+        """Shuffles, and the new deck deals these cards first."""
+        with self._stacking(cards) as seed:
+            await self.click("Shuffle", "betting")
+        await self._name_seed(seed)
+
+    @contextmanager
+    def _stacking(self, cards):
+        seed = secrets.token_hex(16)
+        with patch.object(Deck, "shuffle", lambda deck: stacked_deck(deck, (cards or "").split(), seed)):
+            yield seed
+
+    async def _name_seed(self, seed):
+        await self.page.evaluate("(seed) => localStorage.setItem('next seed', seed)", seed)
+
+    async def pick(self, chip):
+        await self.page.get_by_role("radio", name=chip, exact=True).check()
+
+    async def deal(self, *bets, then="deciding"):
+        """One default chip, 5 in USDT, for each time that a bet is named."""
+        for bet in bets or ["ante"]:
+            await self.spot(bet).click()
+        await self.click("Deal", then)
+
+    async def bets(self):
+        amounts = await self.page.locator(".spot").evaluate_all(
+            "(spots) => spots.map((spot) => [spot.dataset.bet, spot.querySelector('.amount').textContent])"
+        )
+        return {name: amount for name, amount in amounts if amount}
+
+    async def cards(self, row):
+        shown = self.page.locator(f".row-{row} .card")
+        return " ".join(await shown.evaluate_all("(cards) => cards.map((card) => card.dataset.card ?? '?')"))
+
+    async def download(self, name):
+        async with self.page.expect_download() as download:
+            await self.click(name)
+        path = self.casino.folder / (await download.value).suggested_filename
+        await (await download.value).save_as(path)
+        return path
+
+    async def verify(self, name):
+        """What `cutcard-verify` makes of a download, under the key that the page pinned."""
+        lines, key = await self.download(name), await self.download("Download key")
+        return json.loads(run_command("cutcard-verify", "--json", "--key", key, lines).stdout)
+
+    async def verify_journal(self):
+        """Gives the number of proofs, where there is no error and no warning."""
+        await self.page.locator(".seal").click()
+        report = await self.verify("Download journal")
+        await self.click("Close")
+        assert (report["ok"], report["warnings"]) == (True, []), report
+        return report["proofs"]
+
+    async def stop_code(self, kind):
+        await self.reaches("stopped")
+        await expect(self.page.get_by_role("alert")).to_contain_class(f"stop-{kind}")
+        return await self.page.get_by_role("alert").get_attribute("data-code")
