@@ -44,7 +44,9 @@ class Cluster:
 
     def start_redis(self, binary: str) -> str:
         port, password = free_port(), secrets.token_hex(16)
-        (self.folder / "redis.conf").write_text(f'bind {HOST}\nport {port}\nsave ""\nrequirepass {password}\n')
+        (self.folder / "redis.conf").write_text(
+            f'bind {HOST}\nport {port}\nsave ""\nrequirepass {password}\n'
+        )
         self._launch("redis", [binary, "redis.conf"], cwd=self.folder)
         return f"redis://:{password}@{HOST}:{port}/0"
 

@@ -7,6 +7,7 @@ import asyncpg
 import pytest
 
 from cutcard.api import call
+from cutcard.api.connections import MOST_HEAD_BYTES
 from cutcard.api.load import Lasting
 from cutcard.errors import UnavailableError
 from tests.cluster.roaming import eventually, frozen, live, logged
@@ -100,10 +101,12 @@ async def test_a_body_that_never_comes_is_refused(api, monkeypatch):
     assert b"did not arrive" in reply
 
 
-async def test_a_connection_whose_headers_never_come_is_closed(new_node):
-    reader, writer = await begin_request(new_node().start().url, SIGN_UP)
-    assert await asyncio.wait_for(reader.read(), 120) == b""
-    writer.close()
+async def test_headers_that_are_too_long_or_never_end_close_the_connection(new_node):
+    url = new_node().start().url
+    for text, answer in [(SIGN_UP + "Long: " + "x" * MOST_HEAD_BYTES, b"HTTP/1.1 400"), (SIGN_UP, b"")]:
+        reader, writer = await begin_request(url, text)
+        assert (await asyncio.wait_for(reader.read(), 120))[:12] == answer
+        writer.close()
 
 
 async def test_sigterm_finishes_requests_ends_streams_and_closes_the_store(node):

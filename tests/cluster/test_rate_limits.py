@@ -1,4 +1,5 @@
 import asyncio
+import itertools
 from contextlib import AsyncExitStack
 
 import httpx
@@ -52,28 +53,40 @@ def test_only_the_address_that_a_trusted_proxy_added_is_believed(new_node):
 
 
 async def test_two_nodes_share_a_limit_and_keep_their_own_while_redis_is_away(two_nodes, redis):
-    nodes = two_nodes(rate_limit="6/hour")
-    shared, during_hang, during_death, afterwards = await new_keys(nodes[0], 4)
+    nodes = two_nodes(rate_limit="6/hour", demo=True, trusted_proxies="127.0.0.1")
+    addresses = (f"2001:db8:{number:x}::1" for number in itertools.count())
+    one_limit = [200] * 6 + [429] * 2
 
-    async def redis_is_back():
-        for node in nodes:
-            await eventually(
-                lambda n=node: len(logged(n, "redis.up")) == len(logged(n, "redis.down")), "Redis"
-            )
+    def new_key():
+        headers = {"X-Forwarded-For": next(addresses)}
+        return httpx.post(f"{nodes[0].url}/v1/players", headers=headers, timeout=60).json()["api_key"]
 
-    await redis_is_back()
-    assert statuses(nodes, shared, 8) == [200] * 6 + [429] * 2
+    def outages():
+        return [(len(logged(node, "redis.down")), len(logged(node, "redis.up"))) for node in nodes]
+
+    async def with_redis_up(observe):
+        """On a busy machine a node may give Redis up for a moment, and that attempt then shows nothing."""
+        for _ in range(10):
+            await eventually(lambda: all(downs == ups for downs, ups in outages()), "Redis")
+            before, seen = outages(), observe(new_key())
+            if outages() == before:
+                return seen
+        raise TimeoutError("Redis never stayed up")
+
+    def across_a_flush(key):
+        earlier = statuses(nodes, key, 8)
+        with Redis.from_url(redis.url) as client:
+            client.flushall()
+            client.script_flush()
+        return earlier + statuses(nodes, key, 8)
+
+    assert await with_redis_up(lambda key: statuses(nodes, key, 8)) == one_limit
     with frozen(redis):
-        assert statuses(nodes[:1], during_hang, 7) == [200] * 6 + [429]
+        assert statuses(nodes[:1], new_key(), 8) == one_limit
     redis.kill()
-    assert statuses(nodes, during_death, 14) == [200] * 12 + [429] * 2
+    assert statuses(nodes, new_key(), 14) == [200] * 12 + [429] * 2
     redis.start()
-    await redis_is_back()
-    assert statuses(nodes, afterwards, 8) == [200] * 6 + [429] * 2
-    with Redis.from_url(redis.url) as client:
-        client.flushall()
-        client.script_flush()
-    assert statuses(nodes, afterwards, 8) == [200] * 6 + [429] * 2
+    assert await with_redis_up(across_a_flush) == one_limit * 2
 
 
 async def test_drawing_in_blocks_never_allows_more_than_the_limit(redis, monkeypatch):

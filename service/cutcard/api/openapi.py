@@ -16,6 +16,9 @@ Provably fair Three Card Poker and Red Dog.
 
 Amounts are decimal strings, and are never rounded. Every request that moves money is safe to repeat:
 after a 5xx or a time-out, send the same request again. A 4xx changes nothing.
+
+Where a rate limit is in force, replies carry `RateLimit-Limit`, `RateLimit-Remaining` and `RateLimit-Reset`.
+A 429 or a 503 carries `Retry-After`, in seconds.
 """
 _ANY_ROUTE = (Code.TOO_LARGE, Code.INVALID_REQUEST, Code.RATE_LIMITED, Code.UNAVAILABLE)
 _SCHEMES = {

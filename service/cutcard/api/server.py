@@ -12,9 +12,9 @@ from types import FrameType
 
 import uvicorn
 from fastapi import FastAPI
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from cutcard.api.app import create_app
+from cutcard.api.connections import BoundedConnection
 from cutcard.api.node import STREAM_GRACE_S, NodeSettings, open_node
 from cutcard.background import background_work
 from cutcard.errors import SetupError
@@ -28,7 +28,6 @@ GRACE_S = 20
 _BACKLOG = 2048
 # Longer than the minute for which proxies keep an idle connection, so that they close it first.
 _KEEP_ALIVE_S = 75
-_TICKS_FOR_HEADERS = 100  # Ten seconds.
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -51,16 +50,12 @@ def announce(listener: socket.socket, house_id: str, is_demo: bool) -> None:
         print(f"\nCutcard is dealing{money} at {url}  (Ctrl+C stops it)\n", file=sys.stderr, flush=True)
 
 
-def _awaits_headers(connection: HttpToolsProtocol) -> bool:
-    is_between_requests = connection.cycle is None or connection.cycle.response_complete
-    return is_between_requests and connection.timeout_keep_alive_task is None
-
-
 class _Server(uvicorn.Server):
     def __init__(self, app: FastAPI, proxies: list[str], on_serving: Callable[[], None]) -> None:
         config = uvicorn.Config(
             app,
             lifespan="off",
+            http=BoundedConnection,
             ws="none",
             log_config=None,
             access_log=False,
@@ -74,7 +69,6 @@ class _Server(uvicorn.Server):
         super().__init__(config)
         self._app = app
         self._on_serving = on_serving
-        self._awaiting_headers: set[tuple[object, object]] = set()
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         """Unlike uvicorn's, does not raise the signal again, which would leave the store open."""
@@ -86,19 +80,8 @@ class _Server(uvicorn.Server):
         self._on_serving()
 
     async def on_tick(self, counter: int) -> bool:
-        if counter % _TICKS_FOR_HEADERS == 0:
-            self._drop_stalled_senders()
         supervisor = multiprocessing.parent_process()
         return await super().on_tick(counter) or (supervisor is not None and not supervisor.is_alive())
-
-    def _drop_stalled_senders(self) -> None:
-        """uvicorn times an idle connection, but waits for ever for a request's headers."""
-        earlier, self._awaiting_headers = self._awaiting_headers, set()
-        for connection in list(self.server_state.connections):
-            if isinstance(connection, HttpToolsProtocol) and _awaits_headers(connection):
-                self._awaiting_headers.add((connection, connection.cycle))
-                if (connection, connection.cycle) in earlier:
-                    connection.transport.abort()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         log.info("stopping")
