@@ -12,6 +12,7 @@ from cutcard.identifiers import new_id
 from cutcard.ledger.wallet import Wallet, open_wallet
 from cutcard.money import load_amount, require_whole_units
 from cutcard.players.player import find_player
+from cutcard.protection.guards import is_withdraw_only
 from cutcard.store.base import Reader, Row, Transaction
 from cutcard_verify.protocol.encoding import COIN, Json, format_amount, format_time
 
@@ -72,7 +73,7 @@ async def find_deposit(reader: Reader, deposit_id: str) -> Deposit:
 async def credit_deposit(house: House, player: str, currency: str, amount: int, reference: str) -> Deposit:
     async with house.transaction(player, f"deposit-reference:{reference}") as transaction:
         await read_state(transaction)
-        await find_player(transaction, player)
+        owner = await find_player(transaction, player)
         require_whole_units(amount, currency, "amount")
         if row := await transaction.row("SELECT * FROM deposits WHERE reference = ?", reference):
             earlier = Deposit.from_row(row)
@@ -81,6 +82,7 @@ async def credit_deposit(house: House, player: str, currency: str, amount: int, 
                 raise RefusedError(Code.CONFLICT, detail, "reference")
             return earlier
         deposit = Deposit(new_id("dep"), player, currency, amount, reference, "credited", house.clock())
+        deposit.withdraw_only = await is_withdraw_only(transaction, owner, currency, amount, deposit.time)
         await credit(transaction, deposit)
         return deposit
 

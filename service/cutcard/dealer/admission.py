@@ -2,6 +2,7 @@
 
 from cutcard.dealer.step import SeatStep, Step
 from cutcard.errors import Code, RefusedError
+from cutcard.protection.guards import guard_bet, guard_raise, require_not_excluded
 from cutcard.tables.table import Table
 
 
@@ -12,11 +13,14 @@ async def admit_bet(seat: SeatStep, table: Table, currency: str, bets: dict[str,
         raise RefusedError(Code.TABLE_CLOSED, "This table is closed to new bets.")
     if step.player.state != "active":
         raise RefusedError(Code.ACCOUNT_RESTRICTED, f"This account is {step.player.state}, and cannot bet.")
+    await require_not_excluded(step.transaction, step.player, step.now)
     table.require_within_limits(currency, bets)
     hold = table.rules.game.hold(bets)
     purpose = "This bet, with the Play bet still to come," if hold else "This bet"
     step.wallet(currency).require_available(sum(bets.values()) + hold, purpose, "bets")
+    await guard_bet(step.transaction, step.player, currency, sum(bets.values()) + hold, step.now)
 
 
 async def admit_raise(step: Step, currency: str, amount: int) -> None:
     step.wallet(currency).require_available(amount, "This raise", "amount")
+    await guard_raise(step.transaction, step.player, currency, amount, step.now)

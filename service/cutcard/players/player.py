@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from cutcard.errors import Code, RefusedError
-from cutcard.store.base import Reader, Row
+from cutcard.store.base import Reader, Row, Transaction
 
 PLAYER_COLUMNS = "players.id AS player_id, players.referrer, players.state AS player_state, players.protected"
 
@@ -27,3 +27,7 @@ async def find_player(reader: Reader, player_id: str) -> Player:
     if row is None:
         raise RefusedError(Code.NOT_FOUND, "There is no such player.")
     return Player.from_row(row)
+
+
+def mark_protected(transaction: Transaction, player_id: str) -> None:
+    transaction.write("UPDATE players SET protected = 1 WHERE id = ?", player_id)
