@@ -7,6 +7,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
 
+from cutcard_verify.protocol.signatures import sign
+
 
 @dataclass
 class Exchange:
@@ -77,3 +79,8 @@ def at(step, act):
 
 def lose(exchange):
     exchange.lost = True
+
+
+def resign(signed, key, /, **changes):
+    signed["statement"].update(changes)
+    signed["signature"] = sign(key, signed["statement"]).hex()

@@ -9,14 +9,9 @@ from cutcard.client import CheatingError
 from cutcard_verify.games.rules import read_rules
 from cutcard_verify.protocol.cut import cut
 from cutcard_verify.protocol.encoding import digest, format_amounts, hash_text, parse_amounts
-from cutcard_verify.protocol.signatures import fingerprint, public_pem, sign
+from cutcard_verify.protocol.signatures import fingerprint, public_pem
 from tests.client.playing import judged, play, saved_wager
-from tests.client.proxy import at
-
-
-def resign(signed, key, /, **changes):
-    signed["statement"].update(changes)
-    signed["signature"] = sign(key, signed["statement"]).hex()
+from tests.client.proxy import at, resign
 
 
 def forge(key, **changes):

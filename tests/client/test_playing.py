@@ -4,6 +4,7 @@ from decimal import Decimal
 import pytest
 
 from cutcard.client import Client, ClientError, JournalError, RefusedError
+from cutcard.client.amounts import read_amount, to_decimal
 from cutcard_verify.protocol.encoding import format_amount, parse_amount
 from tests.client.playing import finish, judged, play, saved_wager
 from tests.client.proxy import at
@@ -26,15 +27,19 @@ def test_every_table_and_currency_leaves_a_journal_that_agrees_with_the_export(c
         assert (result.returncode, json.loads(result.stdout)["proofs"]) == (0, 60)
 
 
-def test_a_balance_of_36_digits_stays_exact(client, table, operator):
-    deposit = "99999999999999999.000000000000000001"
-    for part in "ab":
-        body = {"currency": "ETH", "amount": deposit, "reference": client.player + part}
-        operator(f"/v1/players/{client.player}/deposits", **body)
+def test_an_amount_of_36_digits_is_read_and_given_back_exactly():
+    largest = "9" * 18 + "." + "9" * 18
+    assert read_amount(Decimal(largest)) == read_amount(largest) == 10**36 - 1
+    assert str(to_decimal(10**36 - 1)) == largest
+
+
+def test_a_balance_near_the_largest_deposit_stays_exact(client, table, operator):
+    body = {"currency": "ETH", "amount": "88888888888888888.000000000000000001", "reference": client.player}
+    operator(f"/v1/players/{client.player}/deposits", **body)
     before = client.balances()["ETH"].available
     ended = play(table, "eth", Decimal("0.100000000000000001"))
     net = parse_amount(f"{ended.net.copy_abs():f}") * (1 if ended.net > 0 else -1)
-    assert len(before.as_tuple().digits) == 36
+    assert len(before.as_tuple().digits) == 35
     assert ended.balance.available == Decimal(format_amount(parse_amount(f"{before:f}") + net))
 
 

@@ -5,7 +5,7 @@ import pytest
 from cutcard.client import ClientError, SurpriseError, UnreachableError, comparing
 from cutcard.client.witness import now_ms
 from tests.client.playing import finish, judged, play
-from tests.client.proxy import at, lose
+from tests.client.proxy import at, lose, resign
 
 
 def surprised(client, act):
@@ -72,3 +72,18 @@ def test_a_signed_rotation_is_followed_mid_round(new_node, connect):
     assert table.key_fingerprint not in client.pinned_keys
     assert play(connect(key=None, url=node.url).sit()).verified
     assert judged(client) == (set(), 2)
+
+
+def test_a_new_epoch_voids_the_open_round_with_no_proof(client, table, proxy, house_key):
+    def answer_as_restored(exchange):
+        if exchange.step == "seat":
+            resign(exchange.reply["commitment"], house_key, epoch="2999-01-01T00:00:00.000Z")
+            exchange.reply["round"] = None
+
+    table.bet("USDT", ante="10")
+    lost = {"status": 404, "reply": {"code": "not-found", "detail": "There is no such round."}}
+    proxy.on_request, proxy.on_reply = at("play", lambda each: vars(each).update(lost)), answer_as_restored
+    stop = surprised(client, lambda: table.decide("play"))
+    assert (stop.code, "round at three-card is void" in str(stop)) == ("restored", True)
+    assert table.resume() is None
+    assert judged(client) == ({"restored", "unsettled"}, 0)
