@@ -5,21 +5,35 @@ event that commits later. Instead, readers give committed events a `position`, o
 """
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Self
 
 import orjson
 
 from cutcard.errors import Code, RefusedError
 from cutcard.events.record import Event
-from cutcard.store.base import Reader, Store
+from cutcard.store.base import Argument, Reader, Row, Store
 
 FEED_LOCK = "feed"
+EVENT_COLUMNS = "events.id, events.type, events.time, events.data, events.position"
 _PLACED_AT_ONCE = 1000
+# Spelled as a range so that PostgreSQL cannot choose to walk the whole feed in search of a rare type.
+_NEXT_OF_ONE_TYPE = (
+    "SELECT position FROM (SELECT position FROM events "
+    "WHERE position IS NOT NULL AND (type, position) > (?, ?) AND type <= ? "
+    "ORDER BY type, position LIMIT ?) AS of_one_type"
+)
 
 
 @dataclass(slots=True)
 class FeedEvent(Event):
     position: int
+
+    @classmethod
+    def from_row(cls, row: Row) -> Self:
+        """Of a query that begins with `EVENT_COLUMNS`."""
+        return cls(row[0], row[1], row[2], orjson.loads(row[3]), row[4])
 
 
 async def last_position(reader: Reader) -> int:
@@ -42,21 +56,56 @@ async def place_events(store: Store) -> bool:
     return True
 
 
-async def events_after(store: Store, position: int, limit: int) -> list[FeedEvent]:
-    """The next events. An empty list means that all that had committed before the call was read before."""
-    await place_events(store)
-    return await placed_events_after(store, position, limit)
+async def place_committed_events(store: Store) -> None:
+    """Gives a position to every event that had committed before the call, however many wait."""
+    newest = await _newest_waiting(store)
+    while await _place_up_to(store, newest):
+        pass
 
 
-async def placed_events_after(reader: Reader, position: int, limit: int) -> list[FeedEvent]:
-    rows = await reader.rows(
-        "SELECT id, type, time, data, position FROM events WHERE position > ? ORDER BY position LIMIT ?",
-        *(position, limit),
-    )
-    return [
-        FeedEvent(row["id"], row["type"], row["time"], orjson.loads(row["data"]), row["position"])
-        for row in rows
-    ]
+async def _newest_waiting(reader: Reader) -> int | None:
+    newest: int | None = await reader.value("SELECT MAX(seq) FROM events WHERE position IS NULL")
+    return newest
+
+
+async def _place_up_to(store: Store, seq: int | None) -> bool:
+    """False where nothing that old waited. Newer events are not chased, or a busy house would never end."""
+    if seq is None:
+        return False
+    oldest = await store.value("SELECT MIN(seq) FROM events WHERE position IS NULL")
+    return oldest is not None and oldest <= seq and await place_events(store)
+
+
+async def events_after(
+    store: Store, position: int, limit: int, types: Collection[str] = ()
+) -> list[FeedEvent]:
+    """The next events of `types`, or of any type.
+
+    An empty list means that all that had committed before the call was read before.
+    """
+    newest = await _newest_waiting(store)
+    while True:
+        has_placed = await _place_up_to(store, newest)
+        events = await placed_events_after(store, position, limit, types)
+        if events or not has_placed:
+            return events
+
+
+async def placed_events_after(
+    reader: Reader, position: int, limit: int, types: Collection[str] = ()
+) -> list[FeedEvent]:
+    select = f"SELECT {EVENT_COLUMNS} FROM events WHERE position IS NOT NULL AND position"
+    if types:
+        # One short walk of the index for each type, so the cost does not grow with the feed.
+        candidates = " UNION ALL ".join([_NEXT_OF_ONE_TYPE] * len(set(types)))
+        arguments: list[Argument] = [
+            argument for name in set(types) for argument in (name, position, name, limit)
+        ]
+        sql = f"{select} IN ({candidates} ORDER BY position LIMIT ?) ORDER BY position"
+        rows = await reader.rows(sql, *arguments, limit)
+    else:
+        rows = await reader.rows(f"{select} > ? ORDER BY position LIMIT ?", position, limit)
+    return [FeedEvent.from_row(row) for row in rows]
 
 
 def feed_cursor(epoch: int, position: int) -> str:

@@ -8,6 +8,9 @@ from cutcard.identifiers import new_id
 from cutcard.store.base import Transaction
 from cutcard_verify.protocol.encoding import Json, format_time
 
+EVENT_VERSION = 1
+"""Of every type so far. A type that needs a second must store it, since old events are never rewritten."""
+
 
 @dataclass(slots=True)
 class Event:
@@ -17,7 +20,8 @@ class Event:
     data: Json
 
     def view(self) -> Json:
-        return {"id": self.id, "type": self.type, "time": format_time(self.time), "data": self.data}
+        time = format_time(self.time)
+        return {"id": self.id, "type": self.type, "version": EVENT_VERSION, "time": time, "data": self.data}
 
 
 def record_event(transaction: Transaction, event_type: str, now: int, data: Json) -> None:

@@ -1,0 +1,78 @@
+"""The background work of webhooks and of the Redis Stream."""
+
+import asyncio
+from contextlib import suppress
+
+from redis import RedisError
+from redis.asyncio import Redis
+
+from cutcard.errors import SetupError, UnavailableError
+from cutcard.hooks.courier import Courier
+from cutcard.hooks.leases import hold_leases, release_leases
+from cutcard.hooks.sender import open_sender
+from cutcard.hooks.settings import HookSettings
+from cutcard.hooks.stream import StreamMirror
+from cutcard.house.house import House
+from cutcard.identifiers import new_id
+from cutcard.jobs import repeat
+from cutcard.logs import log
+from cutcard.settings import read_settings
+
+# Events gather for this long, so that the store's work is shared among many.
+_GATHER_S = 0.2
+_LEASE_PAUSE_S = 1.0
+_RELEASE_S = 2.0
+_REDIS_TIMEOUT_S = 5.0
+_AFTER_REDIS_FAULT_S = 2.0
+
+
+async def run(house: House) -> None:
+    settings = read_settings(HookSettings)
+    async with asyncio.TaskGroup() as tasks:
+        tasks.create_task(_send_webhooks(house, settings))
+        if house.settings.redis_url and settings.event_stream:
+            url = house.settings.redis_url.get_secret_value()
+            tasks.create_task(
+                repeat("stream", lambda: _mirror_feed(house, url, settings), _AFTER_REDIS_FAULT_S)
+            )
+
+
+async def _send_webhooks(house: House, settings: HookSettings) -> None:
+    """Keeps one task for each webhook whose lease this worker holds."""
+    holder = new_id("wrk")
+    couriers: dict[str, asyncio.Task[None]] = {}
+
+    async def follow_leases(tasks: asyncio.TaskGroup) -> None:
+        held = await hold_leases(house, holder)
+        for webhook_id in couriers.keys() - held:
+            couriers.pop(webhook_id).cancel()
+        for webhook_id in held - couriers.keys():
+            couriers[webhook_id] = tasks.create_task(_send_to(house, settings, webhook_id, holder))
+
+    try:
+        async with asyncio.TaskGroup() as tasks:
+            await repeat("webhook-leases", lambda: follow_leases(tasks), _LEASE_PAUSE_S)
+    finally:
+        with suppress(UnavailableError, TimeoutError):
+            await asyncio.wait_for(release_leases(house, holder), _RELEASE_S)
+
+
+async def _send_to(house: House, settings: HookSettings, webhook_id: str, holder: str) -> None:
+    async with open_sender(settings) as sender:
+        await repeat("webhook", Courier(house, sender, webhook_id, holder).deliver, _GATHER_S)
+
+
+async def _mirror_feed(house: House, url: str, settings: HookSettings) -> None:
+    """Until Redis fails."""
+    try:
+        async with Redis.from_url(
+            url, socket_timeout=_REDIS_TIMEOUT_S, socket_connect_timeout=_REDIS_TIMEOUT_S
+        ) as redis:
+            mirror = StreamMirror(house, redis, settings.event_stream_length)
+            while True:
+                has_more = await mirror.publish()
+                await asyncio.sleep(0 if has_more else _GATHER_S)
+    except (RedisError, OSError) as error:
+        log.warning("stream.waiting_for_redis", reason=type(error).__name__)
+    except SetupError as error:
+        log.error("stream.diverged", reason=str(error))
