@@ -33,7 +33,7 @@ async def test_every_event_fits_the_schema_that_is_served_for_it(api, player):
             jsonschema.validate(event | {"data": {}}, served[event["type"]]["json_schema"])
     assert all(entry["description"] and entry["version"] == 1 for entry in served.values())
     listed = (await api.get("/openapi.json"))["components"]["schemas"]["Events"]["properties"]["events"]
-    assert listed["items"]["discriminator"]["mapping"].keys() == served.keys()
+    assert listed["items"]["anyOf"][0]["discriminator"]["mapping"].keys() == served.keys()
 
 
 @pytest.mark.damages_the_store

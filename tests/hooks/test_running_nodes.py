@@ -117,6 +117,7 @@ async def test_an_example_counts_each_round_once_through_kills_and_duplicates(
                 return True
             await asyncio.sleep(0.02)
         await repeat_events()  # Also spares the test a webhook's five-minute retry.
+        return False
 
     async with Api(node.url) as api:
         arguments, variables, repeat_events = await consumer_command(kind, api, path, redis)

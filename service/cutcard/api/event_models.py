@@ -13,6 +13,16 @@ from cutcard.events.record import EVENT_VERSION
 MOST_TYPES = 100
 
 
+class Event(BaseModel):
+    """Any event. New types and members may appear, so a client must accept this too."""
+
+    id: str
+    type: str
+    version: int
+    time: TimeText
+    data: dict[str, Any]
+
+
 def _exactly(value: object) -> Any:
     return Literal[value]
 
@@ -40,6 +50,6 @@ EventType = Annotated[
     str, AfterValidator(_declared), WithJsonSchema({"type": "string", "enum": list(EVENT_MODELS)})
 ]
 if TYPE_CHECKING:
-    AnyEvent = BaseModel
+    DeclaredEvent = Event
 else:
-    AnyEvent = Annotated[reduce(operator.or_, EVENT_MODELS.values()), Field(discriminator="type")]
+    DeclaredEvent = Annotated[reduce(operator.or_, EVENT_MODELS.values()), Field(discriminator="type")]

@@ -7,7 +7,7 @@ from fastapi import Query
 from pydantic import BaseModel, BeforeValidator, Field
 
 from cutcard.api.call import Call, Reply
-from cutcard.api.event_models import EVENT_MODELS, MOST_TYPES, AnyEvent, EventType
+from cutcard.api.event_models import EVENT_MODELS, MOST_TYPES, DeclaredEvent, Event, EventType
 from cutcard.api.fields import DEFAULT_LIMIT, Cursor, Limit
 from cutcard.api.routing import Routes
 from cutcard.errors import Code
@@ -38,7 +38,7 @@ Wait = Annotated[
 
 
 class Events(BaseModel):
-    events: list[AnyEvent]
+    events: list[DeclaredEvent | Event]
     next: str
 
 
