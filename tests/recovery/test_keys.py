@@ -6,31 +6,11 @@ import pytest
 
 from cutcard.house.keyring import Keyring
 from cutcard.house.opening import open_house
-from cutcard.recovery.sweep import sweep_seats
 from cutcard_verify.protocol.encoding import format_time, hash_text
 from tests.recovery.players_view import verify
+from tests.recovery.steps import ROTATE, delete_unneeded_files, rotate, sweep
 from tests.support.api import Api, refusal
 from tests.support.houses import audit_findings
-
-ROTATE = "/v1/house/keys/rotate"
-
-
-async def rotate(api, kind, leaked=False):
-    key = (await api.post("/v1/house/keys", {"kind": kind}))["key"]
-    await api.post(ROTATE, {"kind": kind, "key": key, "leaked": leaked})
-    return key
-
-
-async def sweep(house):
-    while await sweep_seats(house):
-        pass
-
-
-async def delete_unneeded_files(api, folder):
-    unneeded = [key["file"] for key in (await api.get("/v1/house/keys"))["keys"] if not key["needed"]]
-    for name in unneeded:
-        (folder / name).unlink()
-    return len(unneeded)
 
 
 async def test_a_player_who_pinned_the_first_key_verifies_across_rotations(api, player, settings, tmp_path):

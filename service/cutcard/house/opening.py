@@ -12,7 +12,7 @@ from cutcard.house.key_changes import copy_key_history
 from cutcard.house.keyring import Keyring
 from cutcard.house.state import HOUSE_COLUMNS, HouseState, read_state
 from cutcard.settings import Settings
-from cutcard.store.base import Transaction
+from cutcard.store.base import Store, Transaction
 from cutcard.store.connect import open_store
 from cutcard.store.migrate import require_current_schema
 from cutcard.tables.configuration import configured_tables
@@ -85,3 +85,11 @@ async def _register_tables(transaction: Transaction, configured: Mapping[str, Ta
             "INSERT INTO game_tables (id, rules) VALUES (?, ?)", table_id, configured[table_id].rules.text
         )
     return tables
+
+
+async def bare_house(settings: Settings, store: Store, clock: Clock = system_clock) -> House:
+    """For a command that works on a store which may not be fit to serve. It has no tables or operator."""
+    house_id = await store.value("SELECT id FROM house")
+    if house_id is None:
+        raise SetupError("The store holds no house. `cutcard serve` makes one.")
+    return House(house_id, settings, store, Keyring(settings.keys_dir), {}, clock, b"")

@@ -17,3 +17,39 @@ CREATE TABLE key_sweep (
     successor TEXT NOT NULL,
     last_seat BIGINT NOT NULL
 );
+
+CREATE TABLE restores (
+    epoch BIGINT PRIMARY KEY,
+    -- The time of the last event that the store held. What came after it was lost.
+    lost_since BIGINT NOT NULL,
+    -- The store's events up to this `seq` are in `seen_events`, or too old to matter.
+    last_seen_event BIGINT NOT NULL,
+    unfrozen BIGINT
+);
+
+-- Events that a replay must skip: those that the store had near a restore, and those already replayed.
+CREATE TABLE seen_events (id TEXT PRIMARY KEY);
+
+-- Open withdrawals that the operator has found to be unpaid, after the restore that began this epoch.
+CREATE TABLE unpaid_withdrawals (
+    epoch BIGINT NOT NULL,
+    withdrawal TEXT NOT NULL,
+    PRIMARY KEY (epoch, withdrawal)
+);
+
+-- Money that reconciliation moved: the result of a lost round, or what a player was short of.
+CREATE TABLE reconciliations (
+    seq SERIAL_KEY,
+    id TEXT NOT NULL UNIQUE,
+    epoch BIGINT NOT NULL,
+    player TEXT NOT NULL REFERENCES players (id),
+    currency TEXT NOT NULL,
+    -- The house's account on the other side, and the change to the player's balance.
+    account TEXT NOT NULL,
+    change TEXT NOT NULL,
+    -- The id of the round, withdrawal, adjustment or player behind it.
+    origin TEXT NOT NULL,
+    time BIGINT NOT NULL
+);
+CREATE INDEX reconciliations_short ON reconciliations (epoch, seq) WHERE account = 'shortfall';
+APPEND ONLY reconciliations;

@@ -1,0 +1,102 @@
+"""Starts a new epoch in a store that has lost its latest history.
+
+Players may have seen any deck in such a store. So no seat of the old epoch takes a bet or gets a signature,
+unfinished rounds get their stakes back, and the house is frozen until it is reconciled.
+"""
+
+from collections.abc import Collection
+from contextlib import suppress
+
+from cutcard.clock import MINUTE_MS
+from cutcard.dealer.corrections import refund_unfinished_rounds
+from cutcard.errors import SetupError
+from cutcard.events.feed import last_position
+from cutcard.events.record import record_event
+from cutcard.house.house import House
+from cutcard.house.key_changes import KeyKind, changes_in_folder, key_changes
+from cutcard.house.keyring import write_once
+from cutcard.house.state import read_state
+from cutcard.recovery.key_report import deck_key_uses
+from cutcard.recovery.rotation import active_key, apply_change, change_key, make_key
+from cutcard.store.base import Transaction
+from cutcard_verify.protocol.encoding import Json, format_time
+
+# How much older than the store's last event a lost one may be, by a slow commit or a node's clock.
+OVERLAP_MS = 10 * MINUTE_MS
+_REFUND_REASON = "The house was restored from a backup."
+
+
+async def start_epoch(house: House, replaced_keys: Collection[KeyKind]) -> Json:
+    new_keys = {kind: await make_key(house.keys, kind) for kind in dict.fromkeys(replaced_keys)}
+    async with house.transaction(exclusive=True) as transaction:
+        transaction.write("UPDATE house SET retired = NULL, frozen = 1")
+        restored = await _open_epoch(house, transaction)
+        await _follow_rotations(house, transaction)
+        for kind, key in new_keys.items():
+            await change_key(transaction, house.keys, kind, key, True, house.clock())
+        await _require_active_keys(house, transaction)
+        refunded = await refund_unfinished_rounds(house, transaction, _REFUND_REASON)
+        uses = await deck_key_uses(transaction, house.store.dialect)
+    missing = {path.name: uses[key] for key in uses if not (path := house.keys.deck_key_path(key)).exists()}
+    return {"house": house.id, **restored, "refunded_rounds": refunded, "missing_key_files": missing}
+
+
+async def _open_epoch(house: House, transaction: Transaction) -> Json:
+    previous = (await read_state(transaction)).epoch
+    last = await transaction.row("SELECT seq, time FROM events ORDER BY seq DESC LIMIT 1")
+    last_seq, last_time = (last["seq"], last["time"]) if last else (0, previous)
+    epoch = _reserve_epoch(house, max(house.clock(), previous + 1, last_time + 1))
+    # A store that was backed up while frozen still lacks what the restore before this one lost.
+    lost_since = (
+        await transaction.value(
+            "SELECT lost_since FROM restores WHERE epoch = ? AND unfrozen IS NULL", previous
+        )
+        or last_time
+    )
+    transaction.write(
+        "UPDATE epochs SET feed_end = ? WHERE epoch = ?", await last_position(transaction), previous
+    )
+    transaction.write("INSERT INTO epochs (epoch) VALUES (?)", epoch)
+    transaction.write("UPDATE house SET epoch = ?", epoch)
+    transaction.write("DELETE FROM key_sweep")
+    transaction.write(
+        "INSERT INTO restores (epoch, lost_since, last_seen_event) VALUES (?, ?, ?)",
+        epoch,
+        lost_since,
+        last_seq,
+    )
+    # As a script, which may take as long as a large store needs.
+    await transaction.run_script(
+        f"INSERT INTO seen_events (id) SELECT id FROM events WHERE time >= {lost_since - OVERLAP_MS:d} "
+        "ON CONFLICT (id) DO NOTHING;"
+    )
+    times = {"epoch": epoch, "previous_epoch": previous, "lost_since": lost_since}
+    restored = {name: format_time(time) for name, time in times.items()}
+    record_event(transaction, "house.restored", house.clock(), restored)
+    return restored
+
+
+def _reserve_epoch(house: House, earliest: int) -> int:
+    """A backup knows nothing of later epochs, and a clock may be wrong, so the keys folder remembers them."""
+    marks = (path.name.rpartition("-")[2] for path in house.keys.folder.glob(f"epoch-{house.id}-*"))
+    epoch = max([earliest, *(int(mark) + 1 for mark in marks if mark.isdecimal())])
+    if house.keys.folder.is_dir():
+        with suppress(SetupError):  # Mounted read-only.
+            write_once(house.keys.folder / f"epoch-{house.id}-{epoch}", "")
+    return epoch
+
+
+async def _follow_rotations(house: House, transaction: Transaction) -> None:
+    newest = max((change.time for change in await key_changes(transaction)), default=0)
+    for change in changes_in_folder(house.keys, house.id):
+        if change.time > newest:
+            apply_change(transaction, change, house.clock())
+
+
+async def _require_active_keys(house: House, transaction: Transaction) -> None:
+    state = await read_state(transaction)
+    for kind, load in ((KeyKind.SIGNING, house.keys.signing_key), (KeyKind.DECK, house.keys.deck_key)):
+        try:
+            load(active_key(state, kind))
+        except SetupError as error:
+            raise SetupError(f"{error} If the key is lost for good, add --new-key {kind.value}.") from None

@@ -1,0 +1,56 @@
+"""An event from the operator's copy of the feed. Nothing in it is trusted to be well formed."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from cutcard.errors import Code, RefusedError
+from cutcard.events.record import Event
+from cutcard.money import read_currency, read_typed_amount, require_whole_units
+from cutcard_verify.protocol.encoding import parse_time
+
+Value = TypeVar("Value")
+
+
+@dataclass(slots=True)
+class LostEvent(Event):
+    def text(self, name: str) -> str:
+        return self._read(name, _text)
+
+    def optional_text(self, name: str) -> str | None:
+        return None if self.data.get(name) is None else self.text(name)
+
+    def own_id(self, name: str, prefix: str) -> str:
+        """One that the store will keep, and by whose prefix the audit finds it."""
+        if not re.fullmatch(rf"{prefix}_[0-9a-f]{{20,24}}", self.text(name)):
+            raise _malformed(name)
+        return self.text(name)
+
+    def moment(self, name: str) -> int:
+        return self._read(name, parse_time)
+
+    @property
+    def currency(self) -> str:
+        return self._read("currency", read_currency)
+
+    def amount(self, name: str) -> int:
+        amount = self._read(name, read_typed_amount)
+        require_whole_units(amount, self.currency, name)
+        return amount
+
+    def _read(self, name: str, read: Callable[[Any], Value]) -> Value:
+        try:
+            return read(self.data[name])
+        except (KeyError, TypeError, ValueError):
+            raise _malformed(name) from None
+
+
+def _text(value: str) -> str:
+    if not re.fullmatch(r"[^\x00-\x1f\x7f-\x9f\ud800-\udfff]{1,500}", value):
+        raise ValueError
+    return value
+
+
+def _malformed(name: str) -> RefusedError:
+    return RefusedError(Code.INVALID_REQUEST, f"data.{name} is missing, or is not as the feed gave it.")

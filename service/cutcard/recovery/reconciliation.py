@@ -1,0 +1,120 @@
+"""What the operator does between a restore and the first bet. Each step is safe to repeat."""
+
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+from enum import StrEnum
+
+from cutcard.cashier.addresses import network_of
+from cutcard.cashier.withdrawal import IS_OPEN, Withdrawal
+from cutcard.errors import Code, RefusedError
+from cutcard.events.record import record_event
+from cutcard.house.house import House
+from cutcard.house.state import read_state
+from cutcard.identifiers import new_id
+from cutcard.money import require_whole_units
+from cutcard.players.player import find_player
+from cutcard.recovery.lost_money import Reconciling, shortfalls
+from cutcard.store.base import Reader, Row
+from cutcard_verify.protocol.encoding import Json, format_amount, format_time
+
+_MOST_LISTED = 1000
+_UNREVIEWED = (
+    f"FROM withdrawals WHERE {IS_OPEN} AND NOT EXISTS "
+    "(SELECT 1 FROM unpaid_withdrawals WHERE epoch = ? AND withdrawal = withdrawals.id)"
+)
+
+
+class Duty(StrEnum):
+    """What only the operator's own records can show to be done."""
+
+    WITHDRAWALS = "withdrawals"
+    DEPOSITS = "deposits"
+    KEYS = "keys"
+    EXCLUSIONS = "exclusions"
+
+
+_DUTIES = {
+    Duty.WITHDRAWALS: "Record every withdrawal paid since `lost_since`, also those that the store lacks.",
+    Duty.DEPOSITS: "Credit each deposit since then under its own reference, and repeat reversals.",
+    Duty.KEYS: "Revoke again each API key that was revoked since then.",
+    Duty.EXCLUSIONS: "Apply again each exclusion, limit, suspension and closure since then.",
+}
+
+
+async def latest_restore(reader: Reader) -> Row:
+    row = await reader.row("SELECT * FROM restores WHERE epoch = ?", (await read_state(reader)).epoch)
+    if row is None:
+        raise RefusedError(
+            Code.CONFLICT, "This house has never been restored, so it has nothing to reconcile."
+        )
+    return row
+
+
+@asynccontextmanager
+async def reconciling(house: House, *locks: str) -> AsyncIterator[Reconciling]:
+    """With no locks it is exclusive, which a frozen house can afford."""
+    async with house.transaction(*locks, exclusive=not locks) as transaction:
+        yield Reconciling(transaction, (await latest_restore(transaction))["epoch"], house.clock())
+
+
+async def checklist(reader: Reader) -> Json:
+    restore = await latest_restore(reader)
+    epoch, is_frozen = restore["epoch"], restore["unfrozen"] is None
+    unreviewed = await reader.rows(f"SELECT * {_UNREVIEWED} ORDER BY seq LIMIT ?", epoch, _MOST_LISTED)
+    short = list((await shortfalls(reader, epoch)).items())[:_MOST_LISTED]
+    return {
+        "frozen": is_frozen,
+        "epoch": format_time(epoch),
+        "lost_since": format_time(restore["lost_since"]),
+        "unreviewed_withdrawals": [Withdrawal.from_row(row).view() for row in unreviewed if is_frozen],
+        "shortfalls": [
+            {"player": player, "currency": currency, "amount": format_amount(amount)}
+            for (player, currency), amount in short
+        ],
+        "to_confirm": {duty.value: text for duty, text in _DUTIES.items() if is_frozen},
+    }
+
+
+async def record_paid_withdrawal(
+    house: House, player: str, currency: str, amount: int, address: str, reference: str, transaction_id: str
+) -> Withdrawal:
+    """Also after the freeze, since a payment that turns up late has left the house all the same."""
+    require_whole_units(amount, currency, "amount")
+    network = network_of(currency, address)
+    async with reconciling(house, player) as books:
+        await find_player(books.transaction, player)
+        told = Withdrawal(
+            new_id("wdr"), player, currency, amount, address, network, reference, books.now, books.now
+        )
+        return await books.record_payment(told, "reconciliation", transaction_id)
+
+
+async def record_unpaid(house: House, withdrawal_ids: Collection[str]) -> None:
+    async with reconciling(house) as books:
+        for index, withdrawal_id in enumerate(withdrawal_ids):
+            state = await books.transaction.value("SELECT state FROM withdrawals WHERE id = ?", withdrawal_id)
+            if state in (None, "sent"):
+                member, fault = f"withdrawals.{index}", "is recorded as sent" if state else "does not exist"
+                raise RefusedError(Code.CONFLICT, f"{member}: this withdrawal {fault}.", member)
+            books.transaction.write(
+                "INSERT INTO unpaid_withdrawals (epoch, withdrawal) VALUES (?, ?) "
+                "ON CONFLICT (epoch, withdrawal) DO NOTHING",
+                *(books.epoch, withdrawal_id),
+            )
+
+
+async def unfreeze(house: House, confirmed: Collection[Duty]) -> None:
+    if missing := [duty.value for duty in Duty if duty not in confirmed]:
+        detail = f"confirmed: the house stays frozen until you confirm {', '.join(missing)} too."
+        raise RefusedError(Code.INVALID_REQUEST, detail, "confirmed")
+    async with reconciling(house) as books:
+        transaction = books.transaction
+        if not (await read_state(transaction)).frozen:
+            return
+        if count := await transaction.value(f"SELECT COUNT(*) {_UNREVIEWED}", books.epoch):
+            detail = f"Open withdrawals that may have been paid: {count}. Record each as paid or unpaid."
+            raise RefusedError(Code.CONFLICT, detail)
+        await books.recover_shortfalls()
+        transaction.write("UPDATE house SET frozen = 0")
+        transaction.write("UPDATE restores SET unfrozen = ? WHERE epoch = ?", books.now, books.epoch)
+        record_event(transaction, "house.unfrozen", books.now, {"epoch": format_time(books.epoch)})

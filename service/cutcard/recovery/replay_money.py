@@ -1,0 +1,90 @@
+"""Does again what lost events say of money. What the operator has already put right is left alone."""
+
+from cutcard.cashier import adjustments, deposits
+from cutcard.cashier.addresses import network_of
+from cutcard.cashier.withdrawal import Withdrawal, WithdrawalState, hold, mark_approved, mark_claimed, release
+from cutcard.errors import Code, RefusedError
+from cutcard.recovery.lost_event import LostEvent
+from cutcard.recovery.lost_money import Reconciling
+
+
+async def round_ended(books: Reconciling, event: LostEvent) -> None:
+    """The round itself is gone, and its proof is with the player. Its result is booked."""
+    player, currency, round_id = event.text("player"), event.currency, event.text("round")
+    won = event.amount("returned") - event.amount("staked")
+    if event.type == "round.reversed":
+        won = -won
+    charity = event.amount("charity") if event.type == "round.expired" else 0
+    await books.book_result(player, currency, won + charity, round_id)
+    await books.book_result(player, currency, -charity, round_id, to="charity")
+
+
+async def deposit_changed(books: Reconciling, event: LostEvent) -> None:
+    told = deposits.Deposit(
+        event.own_id("deposit", "dep"),
+        event.text("player"),
+        event.currency,
+        event.amount("amount"),
+        event.text("reference"),
+        "credited",
+        event.time,
+        event.data.get("withdraw_only") is True,
+    )
+    row = await books.transaction.row(
+        "SELECT * FROM deposits WHERE reference = ? OR id = ?", told.reference, told.id
+    )
+    known = deposits.Deposit.from_row(row) if row else told
+    if (known.player, known.currency, known.amount) != (told.player, told.currency, told.amount):
+        raise RefusedError(Code.CONFLICT, f"{known.id} has this reference, with another player or amount.")
+    if row is None:
+        await deposits.credit(books.transaction, told)
+    if event.type == "deposit.reversed" and known.state == "credited":
+        await deposits.reverse(books.transaction, known, event.text("reason"), books.now)
+
+
+async def balance_adjusted(books: Reconciling, event: LostEvent) -> None:
+    sign = -1 if event.text("direction") == "debit" else 1
+    told = adjustments.Adjustment(
+        event.own_id("adjustment", "adj"),
+        event.text("player"),
+        event.currency,
+        sign * event.amount("amount"),
+        event.text("reason"),
+        event.text("reference"),
+        books.now,
+    )
+    query = "SELECT 1 FROM adjustments WHERE reference = ? OR id = ?"
+    if told.change and await books.transaction.row(query, told.reference, told.id) is None:
+        await books.cover(told.player, told.currency, -told.change, told.id)
+        await adjustments.adjust(books.transaction, told)
+
+
+async def withdrawal_changed(books: Reconciling, event: LostEvent) -> None:
+    """Every such event holds the whole withdrawal, so one that is missing or late does no harm."""
+    address = event.text("address")
+    told = Withdrawal(
+        event.own_id("withdrawal", "wdr"),
+        event.text("player"),
+        event.currency,
+        event.amount("amount"),
+        address,
+        network_of(event.currency, address),
+        event.text("reference"),
+        event.time,
+        books.now,
+    )
+    step = event.type.removeprefix("withdrawal.")
+    if step == "sent":
+        await books.record_payment(told, event.text("payer"), event.text("transaction_id"))
+        return
+    withdrawal = await books.known_withdrawal(told)
+    if withdrawal is None:
+        await hold(books.transaction, withdrawal := told)
+    if step == "approved" and withdrawal.state is WithdrawalState.PENDING:
+        mark_approved(books.transaction, withdrawal, books.now)
+    elif step == "claimed" and withdrawal.is_unclaimed:
+        withdrawal.approved = withdrawal.approved or books.now
+        mark_claimed(books.transaction, withdrawal, event.text("payer"), books.now)
+    elif step in ("rejected", "cancelled", "failed") and withdrawal.is_open:
+        reason = event.optional_text("reason")
+        await release(books.transaction, withdrawal, WithdrawalState(step), reason, books.now)

@@ -1,0 +1,130 @@
+"""Makes a store from a backup, or starts a new epoch in one that its database has rolled back.
+
+A backup is only ever read. A copy of it is migrated and given its new epoch, and only then put in place, so
+a restore that is cut short leaves nothing that can serve, and may be run again.
+"""
+
+import asyncio
+import sqlite3
+import tempfile
+from collections.abc import Collection
+from contextlib import closing
+from pathlib import Path
+
+from cutcard.clock import Clock, system_clock
+from cutcard.errors import SetupError
+from cutcard.house.files import new_file
+from cutcard.house.key_changes import KeyKind, copy_key_history
+from cutcard.house.keyring import Keyring
+from cutcard.house.opening import bare_house
+from cutcard.recovery.backup import IS_BACKUP, copy_sqlite
+from cutcard.recovery.epochs import start_epoch
+from cutcard.settings import Settings
+from cutcard.store.base import Store
+from cutcard.store.connect import SQLITE_FILE, open_postgres, open_sqlite, open_store
+from cutcard.store.migrate import migrate, require_current_schema
+from cutcard.store.postgres import PostgresStore
+from cutcard.store.postgres_copy import copy_tables
+from cutcard_verify.protocol.encoding import Json
+
+_UNFINISHED = "A restore into this database has not finished. Run `cutcard restore` again."
+
+
+async def restore(
+    settings: Settings, backup: Path, replaced_keys: Collection[KeyKind] = (), clock: Clock = system_clock
+) -> Json:
+    async def make_store(draft: Path) -> Json:
+        await asyncio.to_thread(_copy_backup, backup, draft)
+        async with open_sqlite(draft.parent, create=False) as store:
+            await migrate(store)
+            return await _start_epoch(settings, store, replaced_keys, clock, backup.name)
+
+    try:
+        if settings.database_url is None:
+            with new_file(_vacant_sqlite_path(settings.data_dir)) as draft:
+                report = await make_store(draft)
+        else:
+            async with open_postgres(settings.database_url, settings.database_connections) as target:
+                await _require_vacant(target)
+                with tempfile.TemporaryDirectory(prefix="cutcard-restore-") as folder:
+                    report = await make_store(Path(folder, SQLITE_FILE))
+                    await _fill(target, Path(folder, SQLITE_FILE))
+    except OSError as error:
+        raise SetupError(f"Cannot write the restored store: {error.strerror}.") from None
+    async with open_store(settings, create=False) as store:
+        await copy_key_history(store, Keyring(settings.keys_dir))
+    return report
+
+
+async def restore_in_place(
+    settings: Settings, replaced_keys: Collection[KeyKind] = (), clock: Clock = system_clock
+) -> Json:
+    async with open_store(settings, create=False) as store:
+        if (reason := await store.value("SELECT retired FROM house")) not in (None, IS_BACKUP):
+            raise SetupError(reason)
+        await require_current_schema(store)
+        report = await _start_epoch(settings, store, replaced_keys, clock, None)
+        await copy_key_history(store, Keyring(settings.keys_dir))
+    return report
+
+
+async def _start_epoch(
+    settings: Settings, store: Store, replaced_keys: Collection[KeyKind], clock: Clock, file: str | None
+) -> Json:
+    house = await bare_house(settings, store, clock)
+    details = {"file": file, "new_keys": [kind.value for kind in replaced_keys]}
+    return await start_epoch(house.acting("command", "restore", details), replaced_keys)
+
+
+def _copy_backup(backup: Path, draft: Path) -> None:
+    if not backup.is_file():
+        raise SetupError(f"There is no file {backup}.")
+    try:
+        copy_sqlite(backup, draft)
+        with closing(sqlite3.connect(draft)) as copy:
+            verdict = copy.execute("PRAGMA integrity_check(1)").fetchone()[0]
+            retired = copy.execute("SELECT retired FROM house").fetchone()
+    except sqlite3.Error as error:
+        raise SetupError(
+            f"Cannot restore from {backup}: {error}. "
+            "It must be whole and unpacked, as `cutcard backup` wrote it."
+        ) from None
+    if verdict != "ok":
+        raise SetupError(f"{backup} is damaged. Use another backup.")
+    if retired != (IS_BACKUP,):
+        raise SetupError(
+            f"{backup} was not written by `cutcard backup`. "
+            "Put a store that was copied by other means in place, and run `cutcard restore --in-place`."
+        )
+
+
+def _vacant_sqlite_path(folder: Path) -> Path:
+    """SQLite would apply a log that another store left behind."""
+    if found := next(folder.glob(f"{SQLITE_FILE}*"), None):
+        raise SetupError(f"{found} exists, and a restore never replaces a store. Name an empty --data-dir.")
+    return folder / SQLITE_FILE
+
+
+async def _require_vacant(target: Store) -> None:
+    await require_current_schema(target)
+    if await target.row("SELECT 1 FROM house WHERE retired IS NULL OR retired <> ?", _UNFINISHED):
+        raise SetupError(
+            "The database holds a house, and a restore never replaces one. Name an empty database."
+        )
+
+
+async def _fill(target: PostgresStore, source: Path) -> None:
+    # The placeholder keeps a node that starts meanwhile from founding a house. The copy checks for it.
+    async with target.transaction(exclusive=True) as transaction:
+        transaction.write(
+            "INSERT INTO house (only_row, id, epoch, signing_key, deck_key, retired) "
+            "VALUES (1, '', 0, '', '', ?) ON CONFLICT (only_row) DO NOTHING",
+            _UNFINISHED,
+        )
+    await _require_vacant(target)
+    try:
+        await copy_tables(source, target, _UNFINISHED)
+    except SetupError as error:
+        raise SetupError(str(error).replace("cutcard move", "cutcard restore")) from None
+    async with target.transaction(exclusive=True) as transaction:
+        transaction.write("UPDATE house SET retired = NULL WHERE retired = ?", _UNFINISHED)
