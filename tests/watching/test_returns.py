@@ -95,11 +95,15 @@ async def test_only_an_operator_with_the_scope_may_watch(house, api, player, pat
 async def test_metrics_name_routes_by_pattern_and_count_events(api, player):
     await player.play({"ante": "1"})
     await player.send("GET", "/no-such-thing")
+    await player.post(
+        "/v1/withdrawals", {"currency": "USDT", "amount": "1", "address": "0x" + "ab" * 20, "reference": "w"}
+    )
     found = await samples(api)
     assert found["cutcard_events_total", "round.settled"] == 1
     assert found["cutcard_requests_total", "POST", "/v1/tables/{table}/bets", "200"] >= 1
     assert found["cutcard_request_seconds_count", "POST", "/v1/tables/{table}/bets"] >= 1
     assert (found["cutcard_store_up",], found["cutcard_uncounted_events",]) == (1, 0)
+    assert found["cutcard_open_withdrawals", "pending"] == 1
     assert "no-such-thing" not in str(found)
 
 

@@ -1,7 +1,7 @@
 """An event from the operator's copy of the feed. Nothing in it is trusted to be well formed."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -26,6 +26,12 @@ class LostEvent(Event):
         if not re.fullmatch(rf"{prefix}_[0-9a-f]{{20,24}}", self.text(name)):
             raise _malformed(name)
         return self.text(name)
+
+    def choice(self, name: str, choices: Iterable[Value]) -> Value:
+        for choice in choices:
+            if choice == self.data.get(name):
+                return choice
+        raise _malformed(name)
 
     def moment(self, name: str) -> int:
         return self._read(name, parse_time)

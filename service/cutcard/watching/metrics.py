@@ -11,6 +11,7 @@ from prometheus_client import PROCESS_COLLECTOR, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from cutcard.cashier.withdrawal import IS_OPEN
 from cutcard.errors import UnavailableError
 from cutcard.events.feed import last_position
 from cutcard.house.house import House
@@ -68,9 +69,19 @@ async def _house_metrics(reader: Reader) -> list[Metric]:
         GaugeMetricFamily("cutcard_unfinished_rounds", "Sealed and dealt rounds.", unfinished),
         GaugeMetricFamily("cutcard_uncounted_events", "Events that these metrics lag behind.", uncounted),
         events,
+        await _open_withdrawals(reader),
         *_return_metrics(await stored_returns(reader)),
         *_request_metrics(await reader.rows("SELECT * FROM request_counts ORDER BY route, method, status")),
     ]
+
+
+async def _open_withdrawals(reader: Reader) -> Metric:
+    rows = await reader.rows(f"SELECT state, COUNT(*) FROM withdrawals WHERE {IS_OPEN} GROUP BY state")
+    counts = Counter({row[0]: row[1] for row in rows})
+    gauge = GaugeMetricFamily("cutcard_open_withdrawals", "Withdrawals under way.", labels=["state"])
+    for state in ("pending", "approved", "claimed"):
+        gauge.add_metric([state], counts[state])
+    return gauge
 
 
 def _return_metrics(returns: list[BetReturn]) -> Iterator[Metric]:
