@@ -63,6 +63,12 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--strict", action="store_true", help="fail on warnings too")
     parser.add_argument(
+        "--player",
+        metavar="ID",
+        type=_player,
+        help="your player id, or a pseudonym: find its tickets in each giveaway draw",
+    )
+    parser.add_argument(
         "--jobs",
         type=int,
         choices=range(1, workers.MAXIMUM_WORKERS + 1),
@@ -73,6 +79,12 @@ def _parser() -> argparse.ArgumentParser:
     output.add_argument("--json", action="store_true", help="print the findings as one JSON object")
     output.add_argument("--explain", action="store_true", help="walk through each proof, card by card")
     return parser
+
+
+def _player(typed: str) -> str:
+    if not (typed.isascii() and typed.strip()):
+        raise argparse.ArgumentTypeError("give a player's id or a pseudonym, as the house spells it")
+    return typed.strip().lower()
 
 
 def _run(arguments: argparse.Namespace) -> int:
@@ -101,7 +113,7 @@ def _read_keyring(paths: list[Path], findings: Findings) -> Keyring:
 def _judge_files(arguments: argparse.Namespace, keyring: Keyring) -> Findings:
     explaining = arguments.explain
     with (
-        closing(Judge(keyring, _print_explanation if explaining else None)) as judge,
+        closing(Judge(keyring, _print_explanation if explaining else None, player=arguments.player)) as judge,
         closing(Progress(enabled=sys.stderr.isatty() and not explaining)) as progress,
     ):
         names = dict.fromkeys(arguments.files)

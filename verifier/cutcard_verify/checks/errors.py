@@ -9,6 +9,9 @@ FILE_ERRORS = ("untrusted-key", "signature", "rules", "link")
 
 HOUSE_ERRORS = ("deck-hash", "deck", "acceptance", "dealt", "illegal", "payout", "fork")
 
+DRAW_ERRORS = ("draw-time", "draw-list", "draw-seed", "draw-beacon", "draw-winners")
+"""The house's too."""
+
 
 def blame_for(code: str) -> str:
     return "file" if code in FILE_ERRORS else "house"

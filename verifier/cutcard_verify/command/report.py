@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from cutcard_verify.checks.errors import blame_for
-from cutcard_verify.history.findings import WARNINGS, Findings, Place, Problem
+from cutcard_verify.command.draw_report import describe_draw
+from cutcard_verify.history.findings import EVERY_WARNING, Findings, Place, Problem
 from cutcard_verify.protocol.encoding import Json, format_amount
 
 _SHOWN_OF_EACH_CODE = 10
@@ -27,7 +28,7 @@ def as_json(findings: Findings, status: int) -> Json:
         ],
         "error_counts": findings.error_counts,
         "warnings": [
-            {"code": code, "message": WARNINGS[code], "count": count}
+            {"code": code, "message": EVERY_WARNING[code], "count": count}
             for code, count in findings.raised_warnings().items()
         ],
         "unreadable": [_located(problem) for problem in findings.unreadable],
@@ -46,6 +47,7 @@ def as_json(findings: Findings, status: int) -> Json:
             {"table": table, "digest": digest, "rules": rules}
             for (table, digest), rules in findings.unknown_rules.items()
         ],
+        "draws": findings.draws,
     }
 
 
@@ -57,6 +59,7 @@ def as_text(findings: Findings, status: int) -> Iterator[str]:
     sections = [
         _what_was_checked(findings),
         _money(findings),
+        *map(describe_draw, findings.draws),
         _errors(findings, "house"),
         _errors(findings, "file"),
         _unreadable(findings),
@@ -80,7 +83,10 @@ def _what_was_checked(findings: Findings) -> Iterator[str]:
         return
     others = f" and {_counted(findings.statements, 'signed statement')}" if findings.statements else ""
     yield f"Checked {_counted(findings.proofs, 'proof')}{others}."
-    yield "  Checks  signatures, rules, links, deck, cut, cards dealt, bets and payouts"
+    if findings.proofs or not findings.draws:
+        yield "  Checks  signatures, rules, links, deck, cut, cards dealt, bets and payouts"
+    if findings.draws:
+        yield "  Draws   signatures, links, times, ticket list, seed and winners"
     yield from (f"  Key     {key}" for key in findings.keys)
     for house in findings.houses:
         yield f"  House   {house}" + (" (play money)" if house.startswith("demo-") else "")
@@ -131,7 +137,7 @@ def _warnings(findings: Findings) -> Iterator[str]:
     if warnings := findings.raised_warnings():
         yield "Warnings:"
     for code, count in warnings.items():
-        yield f"  [{code}] {WARNINGS[code]}: {count:,}"
+        yield f"  [{code}] {EVERY_WARNING[code]}: {count:,}"
         if code == "gap":
             for table, first, last in findings.gaps:
                 yield f"    {table}: " + (f"deck {first}" if first == last else f"decks {first} to {last}")
@@ -153,6 +159,7 @@ def _verdict(findings: Findings, status: int) -> str:
         return "INCOMPLETE: " + (
             "some input could not be read." if findings.unreadable else "the input is empty."
         )
-    if not findings.proofs:
+    checked = " and ".join(["proof"] * bool(findings.proofs) + ["draw"] * bool(findings.draws))
+    if not checked:
         return "OK: the signatures hold, but there was no proof to check."
-    return "OK: every proof holds" + (", but see the warnings." if findings.raised_warnings() else ".")
+    return f"OK: every {checked} holds" + (", but see the warnings." if findings.raised_warnings() else ".")

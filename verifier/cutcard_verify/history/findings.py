@@ -20,6 +20,16 @@ WARNINGS = {
     "restored": "houses with more than one epoch, which means a restore from a backup",
     "unknown-rules": "tables whose rules are not the ones that Cutcard ships under that id",
 }
+DRAW_WARNINGS = {
+    "draw-no-beacon": "draws with no beacon, which a house with shill players could steer",
+    "draw-beacon-unchecked": "draws whose beacon signature was not checked; install cutcard-verify[beacon]",
+    "draw-late": "draws whose list named another beacon round than their opening did",
+    "draw-withheld": "draws with a prize that was not paid, as the house says that its winner was excluded",
+    "draw-cancelled": "draws that the operator cancelled",
+    "draw-unfinished": "draws with no result; ask for it unless it is still to come",
+    "draw-restored": "draws whose result was signed again after a restore from a backup",
+}
+EVERY_WARNING = WARNINGS | DRAW_WARNINGS
 
 
 class Place(NamedTuple):
@@ -65,6 +75,8 @@ class Findings:
     """The first few stretches of decks with no proof: table, first number, last number."""
     unknown_rules: dict[tuple[str, str], Json | None] = field(default_factory=dict)
     """By table and digest: the rules document, where a proof carried it."""
+    draws: list[Json] = field(default_factory=list)
+    """Those that passed their checks."""
 
     def add_error(self, place: Place, code: str, message: str) -> None:
         self.error_counts[code] += 1
@@ -77,7 +89,7 @@ class Findings:
             self.unreadable.append(Problem(place, "unreadable", message))
 
     def raised_warnings(self) -> dict[str, int]:
-        return {code: self.warnings[code] for code in WARNINGS if self.warnings[code]}
+        return {code: self.warnings[code] for code in EVERY_WARNING if self.warnings[code]}
 
     def exit_status(self, *, strict: bool) -> int:
         if self.errors or (strict and self.raised_warnings()):

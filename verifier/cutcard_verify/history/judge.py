@@ -11,6 +11,8 @@ from typing import Any
 from cutcard_verify.checks.errors import CheckError, UnreadableError
 from cutcard_verify.checks.keyring import Keyring
 from cutcard_verify.checks.proof import Proof, authenticate, seat_of
+from cutcard_verify.draws.judge import DrawJudge
+from cutcard_verify.draws.members import DRAW_STATEMENTS
 from cutcard_verify.games.shipped import SHIPPED_RULES
 from cutcard_verify.history.findings import Findings, Money, Place
 from cutcard_verify.history.index import Index
@@ -27,16 +29,25 @@ _CONTRADICTED = "the house signed an acceptance of this deck that its record doe
 
 
 class Judge:
-    def __init__(self, keyring: Keyring, observer: Observer | None = None) -> None:
+    def __init__(
+        self,
+        keyring: Keyring,
+        observer: Observer | None = None,
+        *,
+        player: str | None = None,
+        checks_beacon: bool = True,
+    ) -> None:
         self.findings = Findings()
         self._keyring = keyring
         self._observer = observer
         self._index = Index()
+        self._draws = DrawJudge(player, checks_beacon)
         self._seen: set[bytes] = set()
         self._seats: dict[Seat, int] = {}
 
     def close(self) -> None:
         self._index.close()
+        self._draws.close()
 
     def add(self, place: Place, value: Any) -> None:
         """Take a JSON value, or the Summary of a proof that was checked against the same keys."""
@@ -61,6 +72,7 @@ class Judge:
         self._seen.clear()
         self._find_errors()
         self._find_warnings()
+        self._draws.finish(self.findings)
         for currency, staked, returned in self._index.reversed_money():
             self.findings.money[currency].add(-1, -int(staked), -int(returned))
         self.findings.keys = self._keyring.fingerprints
@@ -103,6 +115,8 @@ class Judge:
                 self._index.add("bare_acceptances", bytes.fromhex(statement["commitment"]), statement_digest)
             case statements.REVERSAL:
                 self._index.add("reversals", bytes.fromhex(statement["record"]))
+            case name if name in DRAW_STATEMENTS:
+                self._draws.add(place, statement, statement_digest.hex())
 
     def _add_proof(self, place: Place, proof: Summary) -> bool:
         """False for a repeat. A receipt identifies its proof: it signs for a record that names the rest."""

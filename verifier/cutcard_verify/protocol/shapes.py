@@ -92,12 +92,14 @@ def nullable(shape: Shape) -> Shape:
     return lambda value: value is None or shape(value)
 
 
-def list_of(shape: Shape, at_least: int = 0) -> Shape:
+def list_of(shape: Shape, at_least: int = 0, at_most: int = LARGEST_INTEGER) -> Shape:
     def check(value: Any) -> None:
         if type(value) is not list or len(value) < at_least:
             raise ValueError(
                 f"must be a list of {at_least} or more entries" if at_least else "must be a list"
             )
+        if len(value) > at_most:
+            raise ValueError(f"must have at most {at_most:,} entries")
         for index, entry in enumerate(value):
             try:
                 shape(entry)
