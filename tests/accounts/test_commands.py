@@ -1,0 +1,71 @@
+"""The operator's commands for money, accounts and limits, against a served house."""
+
+import asyncio
+import json
+import shlex
+
+import pytest
+from structlog.testing import capture_logs
+from typer.testing import CliRunner
+
+from cutcard.cli.main import create_command
+from tests.cashier.steps import withdraw
+
+
+@pytest.fixture
+def database_url():
+    """The commands only call routes, which other tests cover on both stores."""
+
+
+@pytest.fixture
+def run(api):
+    command, runner = (
+        create_command(),
+        CliRunner(env={"CUTCARD_URL": api.url, "CUTCARD_OPERATOR_KEY": api.key}),
+    )
+
+    async def run_line(line):
+        with capture_logs():  # The service shares this process, and so the command's output.
+            result = await asyncio.to_thread(
+                runner.invoke, command, shlex.split(line), catch_exceptions=False
+            )
+        assert result.exit_code == 0, result.output
+        return json.loads(result.stdout)
+
+    return run_line
+
+
+async def test_the_cashiers_commands(run, player):
+    paid, unpaid, refused = [(await withdraw(player, "10"))["id"] for _ in range(3)]
+    for each in (paid, unpaid):
+        await run(f"withdrawals approve {each}")
+        await run(f"withdrawals claim {each} --payer me")
+    await run(f"withdrawals sent {paid} --payer me --transaction-id 0x1")
+    await run(f"withdrawals failed {unpaid} --payer me --reason Gas")
+    await run(f"withdrawals reject {refused} --reason No")
+    assert (await run("withdrawals list --state sent"))["withdrawals"] == [
+        await run(f"withdrawals show {paid}")
+    ]
+    deposit = await run(f"deposit {player.id} 5 usdt --reference d")
+    undone = await run(f"deposits reverse {deposit['id']} --reason Orphaned")
+    assert (await run("deposits list --reference d"))["deposits"] == [undone]
+    made = await run(f"adjustments add {player.id} debit 1 USDT --reason Fee --reference a")
+    assert (await run("adjustments list"))["adjustments"] == [made]
+    assert (await run("liabilities"))["liabilities"]["USDT"]["total"] == "989"
+
+
+async def test_the_commands_for_accounts_and_limits(run, player):
+    for step, state in (("suspend", "suspended"), ("reinstate", "active"), ("close", "closed")):
+        await run(f"players {step} {player.id} --reason Checks")
+        assert (await run(f"players show {player.id}"))["state"] == state
+    assert len((await run(f"players search {player.id} --state closed"))["players"]) == 1
+    for owner, options in (("", "--scope events"), (f"--player {player.id}", "--revoke-others")):
+        key = await run(f"api-keys add {owner} {options}")
+        revoked = await run(f"api-keys revoke {key['id']} {owner}")
+        assert (await run(f"api-keys list {owner} --limit 1"))["keys"] == [revoked]
+    for line in ("set {} loss week 5 USDT", "remove {} loss week USDT", "pace {} 3", "cool-off {} --days 1"):
+        await run("limits " + line.format(player.id))
+    shown = await run(f"limits exclude {player.id} --permanent")
+    assert shown == await run(f"limits show {player.id}")
+    assert (shown["limits"][0]["pending"]["amount"], shown["seconds_between_rounds"]) == (None, 3)
+    assert len((await run("log --action suspend_player"))["acts"]) == 1
