@@ -123,3 +123,17 @@ async def test_sigterm_finishes_requests_ends_streams_and_closes_the_store(node)
     assert node.process.wait(60) == 0
     assert logged(node, "stopped")
     assert list(node.folder.glob("data/*-wal")) == []
+
+
+async def test_long_polls_are_no_overload_and_sigterm_ends_them(new_node):
+    node = new_node(max_requests=2).start()
+    async with Api(node.url) as api:
+        polls, cursor = [], (await api.get("/v1/events"))["next"]
+        for _ in range(3):
+            head = f"GET /v1/events?after={cursor}&wait=30 HTTP/1.1\r\nHost: x\r\n"
+            polls.append(await begin_request(node.url, f"{head}Authorization: Bearer {OPERATOR_KEY}\r\n\r\n"))
+            await api.get("/v1/keys")
+    assert node.stop() == 0
+    for reader, writer in polls:
+        assert b"This node is stopping" in await reader.read()
+        writer.close()
