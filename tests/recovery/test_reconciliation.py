@@ -158,3 +158,30 @@ async def test_a_damaged_event_fails_alone_and_by_name(api, player, backup, rest
     assert (outcome["replayed"], outcome["unhandled"]) == (1, {"later.kind": 1})
     assert (await player.balance())["available"] == "1005"
     assert refusal(await after.send("POST", REPLAY, {"events": [{**good, "data": {"a": 2**70}}]}))[0] == 422
+
+
+async def test_replaying_the_feed_revokes_keys_and_protects_players_again(api, player, backup, restored):
+    others = {"suspend": await api.new_player(), "close": await api.new_player()}
+    bot = await player.post("/v1/me/keys", {"scopes": ["read"]})
+    file = await backup()
+    await player.post(f"/v1/me/keys/{bot['id']}/revoke")
+    await player.post("/v1/limits", {"kind": "loss", "period": "day", "currency": "USDT", "amount": "5"})
+    await player.post("/v1/limits", {"kind": "wager", "period": "day", "currency": "USDT", "amount": "9"})
+    await player.post("/v1/pace", {"seconds": 30})
+    await player.post("/v1/self-exclusion", {"permanent": True})
+    for step, other in others.items():
+        await api.post(f"/v1/players/{other.id}/{step}", {"reason": "Asked for."})
+    feed = await api.events()
+    tighter = {"kind": "wager", "period": "day", "currency": "USDT", "amount": "2"}
+    expected = await player.post("/v1/limits", tighter)
+
+    after = await restored(file, player)
+    await player.post("/v1/limits", tighter)
+    assert (await after.with_key(bot["api_key"]).send("GET", "/v1/me")).status_code == 200
+    assert (await after.post(REPLAY, {"events": feed}))["failed"] == []
+    await unfreeze(after)
+    assert refusal(await after.with_key(bot["api_key"]).send("GET", "/v1/me")) == (401, "unauthorized")
+    assert await player.get("/v1/limits") == expected
+    assert refusal(await player.try_bet({"ante": "1"}))[1] == "account-restricted"
+    states = [(await after.get(f"/v1/players/{other.id}"))["state"] for other in others.values()]
+    assert states == ["suspended", "closed"]

@@ -1,6 +1,6 @@
 """Reconciling a house after a restore."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import orjson
 from pydantic import AfterValidator, BaseModel, Field
@@ -43,6 +43,7 @@ class KeptEvent(Body):
     id: Text
     type: Text
     time: Time
+    version: Literal[1] = 1
     data: Annotated[dict[str, Any], AfterValidator(_fits_the_operator_log)]
 
 
