@@ -27,10 +27,23 @@ def test_a_kept_feed_reads_the_same_however_it_was_saved(tmp_path, content):
     assert list(kept_events(tmp_path / "feed", 0)) == EVENTS
 
 
-@pytest.mark.parametrize("content", [LINES[:-9].encode(), LINES.replace("-02T", "-02 ").encode(), b"\n{}"])
+@pytest.mark.parametrize(
+    "content", [LINES[:-9].encode(), LINES.replace("-02T00:00:00.000Z", "-02").encode(), b"\n{}"]
+)
 def test_a_damaged_line_is_named(tmp_path, content):
     (tmp_path / "feed").write_bytes(content)
     with pytest.raises(SetupError, match="line 2"):
+        list(kept_events(tmp_path / "feed", 0))
+
+
+def test_a_time_in_another_zone_is_the_same_moment(tmp_path):
+    (tmp_path / "feed").write_text(json.dumps({**EVENTS[0], "time": "1970-01-01 05:30:01+05:30"}))
+    assert [len(list(kept_events(tmp_path / "feed", oldest))) for oldest in (1000, 1001)] == [1, 0]
+
+
+def test_an_empty_file_is_not_taken_for_a_feed_with_nothing_lost(tmp_path):
+    (tmp_path / "feed").touch()
+    with pytest.raises(SetupError, match="is empty"):
         list(kept_events(tmp_path / "feed", 0))
 
 

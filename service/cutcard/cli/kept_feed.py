@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from pathlib import Path
 
 from cutcard.errors import SetupError
 from cutcard_verify.command.reading import Damage, decoded, read_values
-from cutcard_verify.protocol.encoding import Json, parse_time
+from cutcard_verify.protocol.encoding import Json
 
 _BATCH_BYTES = 60_000
 _BATCH_EVENTS = 200
@@ -17,11 +18,14 @@ def kept_events(path: Path, oldest: int) -> Iterator[Json]:
     """A file holds events, or pages as `GET /v1/events` gave them."""
     try:
         with path.open("rb") as source, decoded(source) as stream:
+            line = 0
             for line, value in read_values(stream):
                 try:
-                    yield from [event for event in _events(value) if parse_time(event["time"]) >= oldest]
+                    yield from [event for event in _events(value) if _milliseconds(event["time"]) >= oldest]
                 except ValueError as error:
                     raise SetupError(f"{path}, line {line}: {error}. Mend it, and replay again.") from None
+            if not line:
+                raise SetupError(f"{path} is empty.")
     except OSError as error:
         raise SetupError(f"Cannot read {path}: {error.strerror}.") from None
 
@@ -38,6 +42,14 @@ def batches(events: Iterable[Json]) -> Iterator[list[Json]]:
         size += length
     if batch:
         yield batch
+
+
+def _milliseconds(text: str) -> float:
+    """A database in which the events were kept may have spelt their times anew."""
+    moment = datetime.fromisoformat(text)
+    if moment.tzinfo is None:
+        raise ValueError("an event's time ends in its zone, such as Z for UTC")
+    return moment.timestamp() * 1000
 
 
 def _events(value: Json | Damage) -> Iterator[Json]:
