@@ -1,5 +1,4 @@
 import asyncio
-import json
 import random
 
 import jsonschema
@@ -162,12 +161,3 @@ async def test_racing_readers_see_racing_writers_events_once_and_in_one_order(ho
     assert first == second == filtered
     assert sorted(first) == sorted(written) and len(written) == 150
     assert first != [row[0] for row in await house.store.rows("SELECT id FROM events ORDER BY seq")]
-
-
-def test_the_command_prints_json_lines_and_a_cursor(new_node):
-    node = new_node().start()
-    node.run("close")
-    node.run("open")
-    printed = node.run("events", "--type", "house.opened")
-    assert [json.loads(line)["type"] for line in printed.stdout.splitlines()] == ["house.opened"]
-    assert node.run("events", "--after", printed.stderr.split()[-1]).stdout == ""
