@@ -110,7 +110,10 @@ async def test_a_commit_on_another_node_ends_a_wait(api, house, settings):
     assert ids(await asyncio.wait_for(request, 20)) == wanted
 
 
-async def test_waiters_are_bounded_hold_no_connection_and_leave_when_their_client_does(api, house, player):
+async def test_waiters_are_bounded_hold_no_connection_and_leave_when_their_client_does(
+    api, house, player, monkeypatch
+):
+    monkeypatch.setattr(waiting, "MOST_WAITERS", house.settings.database_connections + 2)
     requests = await start_waiting(api, house, waiting.MOST_WAITERS)
     assert refusal(await api.send("GET", "/v1/events", type="table.closed", wait=1)) == (429, "rate-limited")
     assert (await player.play({"ante": "1"}))["state"] == "settled"

@@ -23,6 +23,8 @@ _ANY_TYPE = "*"
 class _Waiters:
     def __init__(self) -> None:
         self.count = 0
+        # However many wake at once, they leave the store's connections to the bets.
+        self.turn_to_read = asyncio.Lock()
         # By type, so that a bet pays nothing for those who wait for something else.
         self._asleep: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
 
@@ -73,11 +75,13 @@ async def wait_for_events(
         return events
     loop = asyncio.get_running_loop()
     deadline = loop.time() + wait_s
-    with waiters_of(store).join(types) as alarm:
+    waiters = waiters_of(store)
+    with waiters.join(types) as alarm:
         while True:
             # Cleared before the read, so that a commit during the read still wakes us.
             alarm.clear()
-            events = await events_after(store, position, limit, types)
+            async with waiters.turn_to_read:
+                events = await events_after(store, position, limit, types)
             if events or loop.time() >= deadline or await is_abandoned():
                 return events
             with suppress(TimeoutError):
