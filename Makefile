@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP_INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --no-deps
 
-.PHONY: run test lint cluster bench lock
+.PHONY: run test lint soak cluster bench lock
 
 run: .venv/installed
 	$(BIN)/cutcard serve --demo
@@ -16,6 +16,9 @@ lint: .venv/installed-dev node_modules/.package-lock.json
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	npm run --silent lint
+
+soak: .venv/installed-dev
+	SOAK=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --timeout 3600 tests/reliability
 
 cluster: .venv/installed
 	$(BIN)/python deploy/cluster.py

@@ -11,6 +11,7 @@ from cutcard.house.keyring import Keyring, write_once
 from cutcard.house.opening import open_house
 from cutcard.settings import Settings
 from cutcard_verify.protocol.signatures import fingerprint
+from tests.support.event_schemas import undeclared_events
 from tests.support.houses import Clock, audit_findings, serving, stacked_deck
 from tests.support.processes import OPERATOR_KEY, Node, Postgres, Redis
 
@@ -81,11 +82,12 @@ def clock():
 
 @pytest.fixture
 async def house(request, settings, clock):
-    """Whatever a test does, the audit must pass after it."""
+    """Whatever a test does, the audit must pass after it, and each event must fit its schema."""
     async with open_house(settings, clock) as opened:
         yield opened
         if not request.node.get_closest_marker("damages_the_store"):
             assert await audit_findings(opened) == []
+            assert await undeclared_events(opened) == []
 
 
 @pytest.fixture

@@ -1,0 +1,297 @@
+"""Random histories against a simple model of each player's money. Quick in CI, long under `make soak`."""
+
+import asyncio
+import itertools
+import json
+import os
+import random
+import shutil
+from collections import Counter
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from types import SimpleNamespace
+
+from hypothesis import HealthCheck, Phase, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+
+from cutcard.clock import DAY_MS, HOUR_MS
+from cutcard.dealer import decks
+from cutcard.dealer.deadlines import end_overdue_rounds
+from cutcard.house.opening import open_house
+from cutcard.money import load_amounts
+from cutcard.settings import Settings
+from cutcard_verify.games.shipped import SHIPPED_RULES
+from cutcard_verify.protocol.encoding import COIN, format_amount, format_amounts, hash_text, parse_amount
+from tests.support.api import ok, refusal
+from tests.support.houses import Clock, audit_findings, serving
+from tests.support.processes import OPERATOR_KEY
+from tests.support.verifying import verify
+
+HISTORIES, STEPS = (150, 120) if os.environ.get("SOAK") else (5, 80)
+ADDRESS = "0x" + "ab" * 20
+WHY = {"reason": "A fault."}
+players = st.integers(0, 1)
+picks = st.integers(0, 1000)
+amounts = st.builds(lambda coins, wei: coins * COIN // 4 + wei, st.integers(1, 8), st.integers(0, 9))
+
+
+def total(texts):
+    return sum(map(parse_amount, texts.values()))
+
+
+@dataclass
+class ModelRound:
+    player: int
+    view: dict
+    seed: str
+    held: int
+    deadline: int
+
+
+class HouseMachine(RuleBasedStateMachine):
+    """All in ETH, where a lost wei would show. What a round returns is left to the verifier, at the end."""
+
+    def __init__(self, house_settings):
+        super().__init__()
+        self.settings, self.clock, self.names = house_settings, Clock(), itertools.count()
+        self.loop = asyncio.Runner()
+        self.run = self.loop.run
+        self.start()
+        self.players = [self.run(self.api.new_player({"ETH": "5"})) for _ in range(2)]
+        self.available, self.held = [5 * COIN] * 2, [0] * 2
+        self.unfinished, self.settled, self.withdrawals, self.deposits, self.sent = [], [], [], [], []
+        self.decks_ended = 0
+
+    def start(self):
+        self.stack = AsyncExitStack()
+        self.house = self.run(self.stack.enter_async_context(open_house(self.settings, self.clock)))
+        self.api = self.run(self.stack.enter_async_context(serving(self.house)))
+
+    def send(self, player, path, body=None, is_covered=True):
+        """Gives the reply, or None where the model expects a refusal for want of funds."""
+        reply = self.run((self.api if player is None else self.players[player]).send("POST", path, body))
+        if not is_covered:
+            assert refusal(reply) == (409, "insufficient-funds")
+            return None
+        self.sent.append((player, path, body))
+        return ok(reply)
+
+    def name(self):
+        return f"name-{next(self.names)}"
+
+    def is_busy(self, player, table):
+        return any((each.player, each.view["table"]) == (player, table) for each in self.unfinished)
+
+    def hold(self, player, amount):
+        self.available[player] -= amount
+        self.held[player] += amount
+
+    def follow(self, current, view):
+        current.view = view
+        if view["state"] == "open":
+            current.deadline = self.clock.now + 90 * DAY_MS
+        if view["returns"] is not None:
+            self.unfinished.remove(current)
+            self.hold(current.player, -current.held)
+            later_bets = sum(parse_amount(view["bets"].get(name, "0")) for name in ("play", "raise"))
+            self.available[current.player] += total(view["returns"]) - later_bets
+            self.settled += [current] * (view["state"] == "settled")
+            self.decks_ended += 1
+
+    @rule(player=players, table=st.sampled_from(list(SHIPPED_RULES)), ante=amounts, kind=st.integers(0, 5))
+    def bet(self, player, table, ante, kind):
+        if self.is_busy(player, table):
+            return
+        is_red_dog, seed = table == "red-dog", self.name()
+        bets = {"ante": ante} | ({} if is_red_dog or kind % 2 else {"pair_plus": ante // 8})
+        held = 0 if is_red_dog else ante
+        body = [{"client_seed_hash": hash_text(seed)}, {"client_seed": seed}, {}][kind % 3]
+        body |= {"currency": "ETH", "bets": format_amounts(bets)}
+        body["deck_hash"] = self.run(self.players[player].deck_hash(table))
+        is_covered = sum(bets.values()) + held <= self.available[player]
+        if view := self.send(player, f"/v1/tables/{table}/bets", body, is_covered):
+            self.available[player] -= sum(bets.values())
+            self.hold(player, held)
+            self.unfinished.append(ModelRound(player, view, seed, held, self.clock.now + HOUR_MS))
+            self.follow(self.unfinished[-1], view)
+
+    @precondition(lambda self: self.unfinished)
+    @rule(pick=picks)
+    def act(self, pick):
+        current = self.unfinished[pick % len(self.unfinished)]
+        action = current.view["actions"][pick // 7 % len(current.view["actions"])]
+        body = {"action": action, "client_seed": current.seed if action == "deal" else None}
+        is_covered = action != "raise" or total(current.view["bets"]) <= self.available[current.player]
+        if view := self.send(current.player, f"/v1/rounds/{current.view['id']}/actions", body, is_covered):
+            self.follow(current, view)
+
+    @rule(player=players, table=st.sampled_from(list(SHIPPED_RULES)))
+    def shuffle(self, player, table):
+        if not self.is_busy(player, table):
+            body = {"deck_hash": self.run(self.players[player].deck_hash(table))}
+            self.send(player, f"/v1/tables/{table}/shuffle", body)
+            self.decks_ended += 1
+
+    @precondition(lambda self: self.unfinished)
+    @rule(pick=picks)
+    def void(self, pick):
+        current = self.unfinished[pick % len(self.unfinished)]
+        self.follow(current, self.send(None, f"/v1/rounds/{current.view['id']}/void", WHY))
+        assert current.view["returns"] == current.view["bets"]
+
+    @precondition(lambda self: self.settled)
+    @rule(pick=picks)
+    def reverse(self, pick):
+        current = self.settled.pop(pick % len(self.settled))
+        self.send(None, f"/v1/rounds/{current.view['id']}/reverse", WHY)
+        winnings = total(current.view["returns"]) - total(current.view["bets"])
+        self.available[current.player] = max(0, self.available[current.player] - winnings)
+
+    @rule(milliseconds=st.sampled_from([1, HOUR_MS - 1, HOUR_MS, 90 * DAY_MS - 1, 90 * DAY_MS]))
+    def wait(self, milliseconds):
+        self.clock.advance(milliseconds)
+        self.run(end_overdue_rounds(self.house))
+        for current in list(self.unfinished):
+            view = self.run(self.players[current.player].get(f"/v1/rounds/{current.view['id']}"))
+            if self.clock.now < current.deadline:
+                assert view["state"] == current.view["state"]
+            else:
+                assert view["state"] == {"sealed": "voided", "open": "expired"}[current.view["state"]]
+                self.follow(current, view)
+
+    @rule(player=players, amount=amounts)
+    def deposit(self, player, amount):
+        body = {"currency": "ETH", "amount": format_amount(amount), "reference": self.name()}
+        deposit = self.send(None, f"/v1/players/{self.players[player].id}/deposits", body)
+        self.available[player] += amount
+        self.deposits.append((player, deposit["id"], amount))
+
+    @precondition(lambda self: self.deposits)
+    @rule(pick=picks)
+    def reverse_deposit(self, pick):
+        player, deposit_id, amount = self.deposits.pop(pick % len(self.deposits))
+        self.send(None, f"/v1/deposits/{deposit_id}/reverse", WHY)
+        for withdrawal in list(self.withdrawals):
+            if withdrawal["player"] == player and withdrawal["steps"] < 2:
+                self.withdrawals.remove(withdrawal)
+                self.hold(player, -withdrawal["amount"])
+        self.available[player] = max(0, self.available[player] - amount)
+
+    @rule(player=players, amount=amounts)
+    def withdraw(self, player, amount):
+        body = {
+            "currency": "ETH",
+            "amount": format_amount(amount),
+            "address": ADDRESS,
+            "reference": self.name(),
+        }
+        if view := self.send(player, "/v1/withdrawals", body, amount <= self.available[player]):
+            self.hold(player, amount)
+            self.withdrawals.append({"id": view["id"], "player": player, "amount": amount, "steps": 0})
+
+    @precondition(lambda self: self.withdrawals)
+    @rule(pick=picks)
+    def move_withdrawal(self, pick):
+        withdrawal, payer = self.withdrawals[pick % len(self.withdrawals)], {"payer": "desk"}
+        player, steps, goes_on = withdrawal["player"], withdrawal["steps"], pick // 7 % 4
+        onward = [("approve", None), ("claim", payer), ("sent", payer | {"transaction_id": self.name()})]
+        step, body = (onward if goes_on else [("cancel", None), ("reject", WHY), ("failed", payer | WHY)])[
+            steps
+        ]
+        self.send(player if step == "cancel" else None, f"/v1/withdrawals/{withdrawal['id']}/{step}", body)
+        withdrawal["steps"] += 1
+        if step not in ("approve", "claim"):
+            self.withdrawals.remove(withdrawal)
+            self.hold(player, -withdrawal["amount"])
+            self.available[player] -= withdrawal["amount"] * (step == "sent")
+
+    @precondition(lambda self: self.sent)
+    @rule(pick=picks)
+    def repeat_an_earlier_request(self, pick):
+        self.send(*self.sent[pick % len(self.sent)])
+
+    @rule(kind=st.sampled_from(["deck", "deck", "signing"]))
+    def rotate(self, kind):
+        prepared = self.run(self.api.post("/v1/house/keys", {"kind": kind}))
+        self.run(self.api.post("/v1/house/keys/rotate", {"kind": kind, "key": prepared["key"]}))
+
+    @rule()
+    def restart(self):
+        self.run(self.stack.aclose())
+        self.start()
+        for player in self.players:
+            player.http = self.api.http
+
+    @invariant()
+    def balances_are_the_models(self):
+        for player, available, held in zip(self.players, self.available, self.held, strict=True):
+            assert min(available, held) >= 0
+            assert self.run(player.balance("ETH")) == format_amounts({"available": available, "held": held})
+
+    def teardown(self):
+        try:
+            self.run(self.check_the_whole_history())
+        finally:
+            self.run(self.stack.aclose())
+            self.loop.close()
+
+    async def check_the_whole_history(self):
+        assert await audit_findings(self.house) == []
+        accounts = Counter()
+        for row in await self.house.store.rows("SELECT legs FROM ledger"):
+            accounts.update(load_amounts(row["legs"]))
+        assert accounts.total() == 0
+        assert accounts["in_play"] == sum(total(current.view["bets"]) for current in self.unfinished)
+
+        export = "".join([await player.export() for player in self.players])
+        proofs = [line for line in map(json.loads, export.splitlines()) if "record" in line]
+        assert len({proof["record"]["salt"] for proof in proofs}) == len(proofs) == self.decks_ended
+        if proofs:
+            report = verify(self.settings.data_dir.parent, await self.api.first_public_key(), export)
+            assert (report["ok"], report["proofs"]) == (True, self.decks_ended)
+            assert {warning["code"] for warning in report["warnings"]} <= {
+                "uncut",
+                "unsealed",
+                "voided",
+                "expired",
+            }
+
+
+def test_money_is_conserved_every_deck_ends_once_and_every_export_verifies(
+    request, monkeypatch, tmp_path, keys_dir, database_url
+):
+    folders = (tmp_path / str(number) for number in itertools.count())
+
+    def new_machine():
+        # The cards are seeded too, so that a history that fails can be played again.
+        chance = random.Random(3)
+        seeded = SimpleNamespace(
+            randbelow=chance.randrange,
+            token_hex=lambda size: chance.randbytes(size).hex(),
+            token_bytes=os.urandom,
+        )
+        monkeypatch.setattr(decks, "secrets", seeded)
+        folder = next(folders)
+        places = {"data_dir": folder / "data", "keys_dir": shutil.copytree(keys_dir, folder / "keys")}
+        url = database_url and request.getfixturevalue("postgres").new_database()
+        return HouseMachine(Settings(**places, database_url=url, operator_key=OPERATOR_KEY))
+
+    run_state_machine_as_test(
+        new_machine,
+        settings=settings(
+            max_examples=HISTORIES,
+            stateful_step_count=STEPS,
+            derandomize=True,
+            deadline=None,
+            database=None,
+            phases=[Phase.generate],
+            suppress_health_check=list(HealthCheck),
+        ),
+    )
