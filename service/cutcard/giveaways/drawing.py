@@ -2,12 +2,14 @@
 
 import asyncio
 
+from cutcard.errors import SetupError
 from cutcard.events.record import record_event
 from cutcard.giveaways.draws import Draw, Signer, Stage, draws_at, find_draw, page_entries
 from cutcard.giveaways.relay import fetch_signature
 from cutcard.giveaways.seeds import decrypt_seed
 from cutcard.house.house import House
 from cutcard.house.state import read_state
+from cutcard.logs import log
 from cutcard.money import load_amount
 from cutcard.promotions.prizes import award_prize
 from cutcard.protection.exclusions import is_excluded
@@ -21,12 +23,12 @@ from cutcard_verify.protocol.statements import DRAW_RESULT
 
 async def draw_frozen_lists(house: House) -> None:
     for draw in await draws_at(house.store, Stage.FROZEN):
-        if house.clock() < _due(draw) or (await read_state(house.store)).frozen:
-            continue
-        if (number := draw.listing["beacon_round"]) is None:
-            await _draw(house, draw, None)
-        elif signature := await fetch_signature(number):
-            await _draw(house, draw, signature)
+        if house.clock() >= _due(draw) and not (await read_state(house.store)).frozen:
+            try:
+                await _draw(house, draw)
+            except SetupError as error:
+                # One draw's missing key file must not hold up those after it.
+                log.error("draw.waiting", draw=draw.id, reason=str(error))
 
 
 def _due(draw: Draw) -> int:
@@ -34,8 +36,11 @@ def _due(draw: Draw) -> int:
     return beacon.round_time(number) if number else parse_time(draw.listing["time"])
 
 
-async def _draw(house: House, draw: Draw, signature: str | None) -> None:
-    seed = decrypt_seed(house.keys, draw)
+async def _draw(house: House, draw: Draw) -> None:
+    seed, number = decrypt_seed(house.keys, draw), draw.listing["beacon_round"]
+    signature = await fetch_signature(number) if number else None
+    if number and signature is None:
+        return
     names = await _winning_pseudonyms(house.store, draw, seed, signature)
     async with house.transaction(draw.id) as transaction:
         state, now = await read_state(transaction), house.clock()
