@@ -41,3 +41,9 @@ def read_settings(kind: type[SettingsT], **options: Any) -> SettingsT:
     except ValidationError as error:
         faults = (f"CUTCARD_{str(fault['loc'][0]).upper()}: {fault['msg']}" for fault in error.errors())
         raise SetupError("; ".join(faults)) from None
+
+
+def check_every_setting() -> None:
+    """Of each subject that has been imported, so that a mistake stops the start, not a later request."""
+    for kind in EnvironmentSettings.__subclasses__():
+        read_settings(kind)
