@@ -37,6 +37,8 @@ class Casino:
         self.browser, self.house, self.api, self.folder = browser, house, api, folder
         self.contexts = []
         self.complaints = []
+        # A test that makes the house cheat says so, since its audit must then fail.
+        self.is_honest = True
 
     async def visit(self, path="/", device=DESKTOP, reduced_motion="reduce"):
         """In a browser that has never been here."""
@@ -88,7 +90,7 @@ async def open_casino(browser, folder, keys_dir, demo=False):
             for context in casino.contexts:
                 await context.close()
         assert casino.complaints == []
-        assert await audit_findings(house) == []
+        assert not casino.is_honest or await audit_findings(house) == []
 
 
 class Tab:

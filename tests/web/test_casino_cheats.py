@@ -1,0 +1,190 @@
+"""A house that cheats with its real key, or lies on the wire, is caught, and the player keeps the evidence."""
+
+import json
+
+import pytest
+from playwright.async_api import expect
+
+from cutcard.dealer.rounds import Round
+from cutcard.ledger.wallet import Wallet
+from tests.web.wire import cut_off, intercept, reload_cut_off, seeds_sent, tamper
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
+WINNING_CARDS = "Kh Kd 4c Qs 8d 3c"
+
+
+def resign(casino, signed, **changes):
+    statement = signed["statement"] | changes
+    signed.update(
+        statement=statement, signature=casino.house.keys.signing_key(statement["key"]).sign(statement).hex()
+    )
+
+
+async def evidence(tab):
+    return [(error["code"], error["blame"]) for error in (await tab.verify("Download evidence"))["errors"]]
+
+
+@pytest.mark.parametrize(
+    ("code", "edit"),
+    [
+        ("payout", {"returns": {"ante": "5", "play": "5"}}),
+        ("dealt", {"dealt": "Kh Kd 4c As Ad 3c"}),
+        ("deck-hash", {"salt": "0" * 64}),
+    ],
+)
+async def test_a_signed_false_record_stops_play_with_evidence_against_the_house(
+    casino, monkeypatch, code, edit
+):
+    tab = await casino.seated(cards=WINNING_CARDS)
+    await tab.deal()
+    honest = Round.record
+    casino.is_honest = False
+    monkeypatch.setattr(Round, "record", lambda played: honest(played) | edit)
+    await tab.click("Play")
+    assert await tab.stop_code("fault") == code
+    await expect(tab.marks).to_have_count(0)
+    assert await evidence(tab) == [(code, "house")]
+
+
+async def test_a_house_that_pays_less_than_its_proof_is_stopped_at_every_table(casino, monkeypatch):
+    tab = await casino.seated(cards=WINNING_CARDS)
+    await tab.deal()
+    honest = Wallet.post
+    skim = 10**12
+    casino.is_honest = False
+
+    def post_less(wallet, *entry, available, house, **legs):
+        honest(wallet, *entry, available=available - skim, house=house + skim, **legs)
+
+    monkeypatch.setattr(
+        Wallet, "post", lambda *entry, **legs: (post_less if "house" in legs else honest)(*entry, **legs)
+    )
+    await tab.click("Play")
+    assert await tab.stop_code("fault") == "balance"
+    await expect(tab.page.get_by_role("alert")).to_contain_text("by +9.999999 USDT, but its proof says +10")
+    await expect(tab.button("I understand, go on")).to_have_count(0)
+    await tab.click("Lobby")
+    await tab.page.reload()
+    await tab.sit("red-dog", phase="stopped")
+    await expect(tab.button("Deal")).to_be_disabled()
+
+
+async def test_a_balance_that_shrinks_with_no_ledger_entry_is_caught(casino):
+    tab = await casino.seated()
+    casino.is_honest = False
+    async with casino.house.transaction(tab.player.id) as transaction:
+        transaction.write("UPDATE balances SET available = '999' WHERE player = ?", tab.player.id)
+    await tab.deal()
+    await tab.click("Fold")
+    assert await tab.stop_code("fault") == "balance"
+
+
+@pytest.mark.parametrize("code", ["acceptance", "signature", "unreadable"])
+async def test_the_seed_stays_secret_where_the_acceptance_is_wrong(casino, code):
+    tab = await casino.seated()
+    sent = seeds_sent(tab)
+    changes = {
+        "acceptance": lambda signed: resign(casino, signed, bets={"ante": "50"}),
+        "signature": lambda signed: signed.update(signature="00" * 256),
+        "unreadable": lambda signed: signed["statement"].update(bets={"ante": 5}),
+    }
+    await tamper(tab, "bet", lambda reply: changes[code](reply["acceptance"]))
+    await tab.deal(then=None)
+    assert await tab.stop_code("fault") == code
+    assert (
+        json.loads((await tab.download("Download what this browser saw")).read_text())["seen"]["seed"] is None
+    )
+    assert sent == []
+
+
+async def test_cards_that_were_shown_must_be_those_in_the_proof(casino):
+    tab = await casino.seated(cards=WINNING_CARDS)
+    await tamper(tab, "seed", lambda reply: reply["cards"].update(player=["2c", "5d", "7h"]))
+    await tab.deal()
+    await tab.click("Fold")
+    assert await tab.stop_code("fault") == "cards"
+    account = json.loads((await tab.download("Download what this browser saw")).read_text())
+    assert account["seen"]["round"]["cards"] == ["2c", "5d", "7h"]
+    assert account["received"][0]["record"]["dealt"] == WINNING_CARDS
+
+
+async def test_a_play_that_is_booked_as_a_fold_is_caught(casino):
+    tab = await casino.seated(cards=WINNING_CARDS)
+    await intercept(tab, "decision", lambda route: route.continue_(post_data={"action": "fold"}))
+    await tab.deal()
+    await tab.click("Play")
+    assert await tab.stop_code("fault") == "decision"
+
+
+@pytest.mark.parametrize(
+    ("code", "changes"),
+    [("fork", {"deck_hash": "f" * 64}), ("seat", {"player": "ply_other"}), ("rules", {"rules": "f" * 64})],
+)
+async def test_a_commitment_must_be_the_one_signed_for_this_seat(casino, code, changes):
+    tab = await casino.seated()
+    await tamper(tab, "seat", lambda reply: resign(casino, reply["commitment"], **changes))
+    await tab.page.reload()
+    assert await tab.stop_code("fault") == code
+    if code == "fork":
+        assert await evidence(tab) == [("fork", "house")]
+
+
+async def test_a_house_that_forgets_an_accepted_bet_is_caught(casino):
+    tab = await casino.seated()
+    await tab.deal()
+    await tamper(tab, "seat", lambda reply: reply.update(round=None))
+    await tab.page.reload()
+    assert await tab.stop_code("fault") == "forgotten"
+    assert [warning["code"] for warning in (await tab.verify("Download evidence"))["warnings"]] == [
+        "unsettled"
+    ]
+
+
+async def test_a_round_that_is_voided_after_its_seed_left_pauses_play(casino):
+    tab = await casino.seated(cards=WINNING_CARDS)
+    lost = await cut_off(tab, "seed", arrives=False)
+    await tab.deal(then=None)
+    await lost.wait()
+    sealed = (await tab.player.seat())["round"]
+    await casino.api.post(f"/v1/rounds/{sealed['id']}/void", {"reason": "malfunction"})
+    await reload_cut_off(tab)
+    assert await tab.stop_code("surprise") == "voided"
+    assert [warning["code"] for warning in (await tab.verify("Download evidence"))["warnings"]] == ["voided"]
+    await tab.click("I understand, go on", "betting")
+    await tab.deal()
+
+
+async def test_a_restore_pauses_play_and_the_new_epoch_can_be_played(casino):
+    tab = await casino.seated()
+    casino.is_honest = False
+    async with casino.house.transaction(exclusive=True) as transaction:
+        transaction.write("UPDATE house SET epoch = epoch + 1")
+        transaction.write("INSERT INTO epochs (epoch) SELECT epoch FROM house")
+    await tab.deal(then=None)
+    assert await tab.stop_code("surprise") == "restored"
+    await tab.click("I understand, go on", "betting")
+    await tab.click("Deal", "deciding")
+    await tab.click("Fold", "ended")
+
+
+async def test_a_signed_rotation_is_followed_and_an_unsigned_key_needs_the_players_word(casino):
+    async def rotate(leaked):
+        key = (await casino.api.post("/v1/house/keys", {"kind": "signing"}))["key"]
+        await casino.api.post("/v1/house/keys/rotate", {"kind": "signing", "key": key, "leaked": leaked})
+        return key
+
+    tab = await casino.seated()
+    await tab.deal()
+    key = await rotate(leaked=False)
+    await tab.click("Fold", "ended")
+    await expect(tab.page.locator("#fingerprint")).to_have_attribute("title", key)
+    assert await tab.verify_journal() == 1
+
+    key = await rotate(leaked=True)
+    await tab.click("Deal")
+    assert await tab.stop_code("surprise") == "new-key"
+    await expect(tab.page.get_by_role("alert")).to_contain_text(key)
+    await tab.click("I understand, go on", "deciding")
+    await tab.click("Fold", "ended")
+    assert await tab.verify_journal() == 2
