@@ -15,7 +15,7 @@ from tests.support.houses import Clock, audit_findings, serving, stacked_deck
 from tests.support.processes import OPERATOR_KEY, run_command
 
 PATIENCE_MS = 60_000
-DESKTOP = {"viewport": {"width": 1280, "height": 800}}
+DESKTOP = {"viewport": {"width": 1024, "height": 700}}
 PHONE = {"viewport": {"width": 375, "height": 630}, "has_touch": True, "is_mobile": True}
 # A deck can be stacked only for a known seed, so a test may name the next one that the page draws.
 NAMED_SEED = """{
@@ -30,6 +30,14 @@ NAMED_SEED = """{
 expect.set_options(timeout=PATIENCE_MS)
 
 
+@contextmanager
+def stacking(cards):
+    """Decks that are shuffled meanwhile deal these cards first, when cut with the seed that it gives."""
+    seed = secrets.token_hex(16)
+    with patch.object(Deck, "shuffle", lambda deck: stacked_deck(deck, (cards or "").split(), seed)):
+        yield seed
+
+
 class Casino:
     """A house, and the browsers that visit it. Any console error or foreign request fails the test."""
 
@@ -40,10 +48,15 @@ class Casino:
         # A test that makes the house cheat says so, since its audit must then fail.
         self.is_honest = True
 
-    async def visit(self, path="/", device=DESKTOP, reduced_motion="reduce"):
-        """In a browser that has never been here."""
+    async def visit(self, path="/", player=None, device=DESKTOP, reduced_motion="reduce"):
+        """In a browser that has never been here, or has only signed `player` in."""
+        session = player and json.dumps({"key": player.key, "player": player.id})
+        saved = [{"name": f"cutcard.session.{self.house.id}", "value": session}] if player else []
         context = await self.browser.new_context(
-            base_url=self.api.url, reduced_motion=reduced_motion, **device
+            base_url=self.api.url,
+            reduced_motion=reduced_motion,
+            storage_state={"origins": [{"origin": self.api.url, "localStorage": saved}]},
+            **device,
         )
         context.set_default_timeout(PATIENCE_MS)
         self.contexts.append(context)
@@ -51,21 +64,16 @@ class Casino:
         context.on("weberror", lambda error: self.complaints.append(str(error.error)))
         context.on("console", self._read_console)
         context.on("request", self._read_request)
-        return await Tab.open(self, context, path)
+        return await Tab.open(self, context, path, player)
 
-    async def signed_in(self, player=None, **options):
-        player = player or await self.api.new_player()
-        tab = await self.visit("/#/sign-in", **options)
-        await tab.page.get_by_label("API key").fill(player.key)
-        await tab.page.get_by_label("Stay signed in").check()
-        await tab.click("Sign in")
-        await expect(tab.page.locator(".lobby")).to_be_visible()
-        tab.player = player
-        return tab
+    async def signed_in(self, player=None, path="/", **options):
+        return await self.visit(path, player or await self.api.new_player(), **options)
 
     async def seated(self, table="three-card", cards=None, player=None, **options):
-        tab = await self.signed_in(player, **options)
-        await tab.sit(table, cards)
+        with stacking(cards) as seed:
+            tab = await self.signed_in(player, f"/#/table/{table}", **options)
+            await tab.reaches("betting")
+        await tab.name_seed(seed)
         return tab
 
     def _read_console(self, message):
@@ -94,9 +102,8 @@ async def open_casino(browser, folder, keys_dir, demo=False):
 
 
 class Tab:
-    def __init__(self, casino, page):
-        self.casino, self.page = casino, page
-        self.player = None
+    def __init__(self, casino, page, player):
+        self.casino, self.page, self.player = casino, page, player
         self.hint = page.locator("#hint")
         self.word = page.locator(".word")
         self.balance = page.locator("#balance")
@@ -104,8 +111,8 @@ class Tab:
         self.dialog = page.get_by_role("dialog")
 
     @classmethod
-    async def open(cls, casino, context, path):
-        tab = cls(casino, await context.new_page())
+    async def open(cls, casino, context, path, player=None):
+        tab = cls(casino, await context.new_page(), player)
         await tab.page.goto(path)
         return tab
 
@@ -140,24 +147,18 @@ class Tab:
         await expect(self.page.get_by_role("heading", name=title, level=1)).to_be_visible()
 
     async def sit(self, table, cards=None, phase="betting"):
-        with self._stacking(cards) as seed:
+        with stacking(cards) as seed:
             await self.page.locator(f"[data-table={table}] a").click()
             await self.reaches(phase)
-        await self._name_seed(seed)
+        await self.name_seed(seed)
 
     async def stack(self, cards):
         """Shuffles, and the new deck deals these cards first."""
-        with self._stacking(cards) as seed:
+        with stacking(cards) as seed:
             await self.click("Shuffle", "betting")
-        await self._name_seed(seed)
+        await self.name_seed(seed)
 
-    @contextmanager
-    def _stacking(self, cards):
-        seed = secrets.token_hex(16)
-        with patch.object(Deck, "shuffle", lambda deck: stacked_deck(deck, (cards or "").split(), seed)):
-            yield seed
-
-    async def _name_seed(self, seed):
+    async def name_seed(self, seed):
         await self.page.evaluate("(seed) => localStorage.setItem('next seed', seed)", seed)
 
     async def pick(self, chip):

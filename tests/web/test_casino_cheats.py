@@ -1,4 +1,4 @@
-"""A house that cheats with its real key, or lies on the wire, is caught, and the player keeps the evidence."""
+"""A house that cheats with its real key, or lies on the wire, is caught, and leaves evidence."""
 
 import json
 
@@ -6,6 +6,7 @@ import pytest
 from playwright.async_api import expect
 
 from cutcard.dealer.rounds import Round
+from cutcard.dealer.step import signed
 from cutcard.ledger.wallet import Wallet
 from tests.web.wire import cut_off, intercept, reload_cut_off, seeds_sent, tamper
 
@@ -14,11 +15,8 @@ pytestmark = pytest.mark.asyncio(loop_scope="session")
 WINNING_CARDS = "Kh Kd 4c Qs 8d 3c"
 
 
-def resign(casino, signed, **changes):
-    statement = signed["statement"] | changes
-    signed.update(
-        statement=statement, signature=casino.house.keys.signing_key(statement["key"]).sign(statement).hex()
-    )
+def resign(casino, honest, **changes):
+    honest.update(signed(casino.house.keys, honest["statement"] | changes))
 
 
 async def evidence(tab):
@@ -84,17 +82,18 @@ async def test_a_balance_that_shrinks_with_no_ledger_entry_is_caught(casino):
 async def test_the_seed_stays_secret_where_the_acceptance_is_wrong(casino, code):
     tab = await casino.seated()
     sent = seeds_sent(tab)
+    seed = await tab.page.evaluate("localStorage['next seed']")
     changes = {
-        "acceptance": lambda signed: resign(casino, signed, bets={"ante": "50"}),
-        "signature": lambda signed: signed.update(signature="00" * 256),
-        "unreadable": lambda signed: signed["statement"].update(bets={"ante": 5}),
+        "acceptance": lambda honest: resign(casino, honest, bets={"ante": "50"}),
+        "signature": lambda honest: honest.update(signature="00" * 256),
+        "unreadable": lambda honest: honest["statement"].update(bets={"ante": 5}),
     }
     await tamper(tab, "bet", lambda reply: changes[code](reply["acceptance"]))
     await tab.deal(then=None)
     assert await tab.stop_code("fault") == code
-    assert (
-        json.loads((await tab.download("Download what this browser saw")).read_text())["seen"]["seed"] is None
-    )
+    account = (await tab.download("Download what this browser saw")).read_text()
+    assert json.loads(account)["code"] == code
+    assert seed not in account
     assert sent == []
 
 

@@ -34,7 +34,8 @@ async def test_the_seed_is_saved_before_the_bet_and_the_acceptance_before_the_se
     await tab.page.evaluate("localStorage.removeItem('next seed')")
     await tab.deal()
     (at_bet, bet), (at_seed, deal) = saved
-    assert (at_bet["seed"], len(at_bet["seed"])) == (deal["client_seed"], 32)
+    assert [offer["seed"] for offer in at_bet["offers"]] == [deal["client_seed"]]
+    assert len(deal["client_seed"]) == 32
     assert "client_seed" not in bet
     assert at_seed["round"]["acceptance"]["statement"]["client_seed_hash"] == bet["client_seed_hash"]
 

@@ -36,7 +36,7 @@ HANDS = {
 
 async def test_every_table_pays_by_its_rules_and_the_journal_verifies(casino):
     tab = await casino.signed_in()
-    assert await tab.page.locator(".tile").count() == len(HANDS)
+    await expect(tab.page.locator(".tile")).to_have_count(len(HANDS))
     for table, ((cards, bets, decision, word), rows) in HANDS.items():
         await tab.sit(table, cards)
         await tab.deal(*bets.split(), then="deciding" if decision else "ended")

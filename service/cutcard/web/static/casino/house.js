@@ -49,8 +49,7 @@ export class House extends EventTarget {
   /** @param {string} key @param {boolean} outlivesTab */
   async signIn(key, outlivesTab) {
     if (!/^[!-~]+$/.test(key)) throw new Refusal({ code: "unauthorized", detail: "That is not an API key." });
-    const player = (await new Api(key).send("POST", "tables/three-card/seat", undefined, { once: true }))
-      .commitment.statement.player;
+    const { id: player } = await new Api(key).send("GET", "me", undefined, { once: true });
     saveSession(this.id, { key, player }, outlivesTab);
     this.#admit(key, player);
   }

@@ -3,6 +3,7 @@
 import { element } from "../ui/dom.js";
 import { accountPage } from "./pages/account.js";
 import { historyPage } from "./pages/history.js";
+import { limitsPage } from "./pages/limits.js";
 import { lobbyPage } from "./pages/lobby.js";
 import { racePage } from "./pages/race.js";
 import { referralsPage } from "./pages/referrals.js";
@@ -25,6 +26,7 @@ import { tableName } from "./words.js";
 export const PAGES = new Map([
   ["history", ["History", historyPage]],
   ["wallet", ["Balances", walletPage]],
+  ["limits", ["Limits", limitsPage]],
   ["race", ["Bet Race", racePage]],
   ["referrals", ["Referrals", referralsPage]],
   ["account", ["Account", accountPage]],

@@ -2,7 +2,7 @@
  * One seat's side of the protocol. Its caller holds the player's lock.
  *
  * Nothing is sent before it is saved: the seed and the bet, then the acceptance, then the decision. So whatever
- * is cut short, `catchUp` can tell our own doing from the house's. A seed is drawn for one deck and dies with it.
+ * is cut short, `catchUp` can tell our own doing from the house's. A seed is drawn for one bet on one deck.
  */
 
 import { drawSeed } from "../fair/cut.js";
@@ -25,7 +25,7 @@ import {
 /** @import { Api } from "./api.js" */
 /** @import { Journal } from "./journal.js" */
 /** @import { Trust } from "./trust.js" */
-/** @import { Decision, LedgerEntry, Round, SeatState, SeenRound, Stake, Table } from "./types.js" */
+/** @import { Decision, LedgerEntry, Offer, Round, SeatState, SeenRound, Stake, Table } from "./types.js" */
 /** @typedef {{api: Api, trust: Trust, journal: Journal, table: Table}} Place */
 
 // The house voids a sealed round after an hour. A seed that came later would let it choose, so we stop early,
@@ -38,7 +38,7 @@ class TooLate extends Error {}
 
 /** @param {Signed<Commitment>} commitment */
 export function freshDeck(commitment) {
-  return { commitment, seed: null, offers: [], shuffling: false, round: null };
+  return { commitment, offers: [], shuffling: false, round: null };
 }
 
 /** The seat as the house has it, with its commitment checked. @param {Place} place @returns {Promise<{commitment: Signed<Commitment>, round: Round | null}>} */
@@ -85,15 +85,10 @@ export class Dealing {
 
   /** @param {Stake} stake */
   async bet({ currency, bets }) {
-    const { offers, seed: drawn, commitment } = this.state;
-    const seed = drawn ?? drawSeed();
-    await this.#save({ seed, offers: [...offers, { currency, bets, savedAt: Date.now() }], showing: false });
-    const body = {
-      deck_hash: commitment.statement.deck_hash,
-      currency,
-      bets,
-      client_seed_hash: await hash(seed),
-    };
+    const { offers } = this.state;
+    const offer = { currency, bets, seed: drawSeed(), savedAt: Date.now() };
+    await this.#save({ offers: [...offers, offer], showing: false });
+    const body = await this.#betBody(offer);
     /** @type {Round} */
     const round = await this.#sendOrUndo(this.#tablePath("bets"), body, { offers });
     await this.#advance(round, true);
@@ -163,7 +158,7 @@ export class Dealing {
     const before = () => {
       if (!isInTime()) throw new TooLate();
     };
-    const body = { action: "deal", client_seed: this.state.seed };
+    const body = { action: "deal", client_seed: round.seed };
     const reply = await this.#place.api.send("POST", actionsPath(round), body, { before }).catch((error) => {
       if (error instanceof TooLate) return null;
       // The house has seen the seed, so it knows the cards that it is refusing.
@@ -182,8 +177,10 @@ export class Dealing {
     const { api } = this.#place;
     const { commitment, round } = this.state;
     if (round) {
-      const reply = await api.get(`rounds/${encodeURIComponent(round.id)}`);
-      if (reply.proof) return this.#conclude(reply.proof, reply, false);
+      const reply = await api.get(`rounds/${encodeURIComponent(round.id)}`).catch((error) => {
+        if (error.code !== "not-found") throw error;
+      });
+      if (reply?.proof) return this.#conclude(reply.proof, reply, false);
     }
     const [proof] = await proofsFrom(this.#place, commitment.statement);
     if (round || !proof)
@@ -191,14 +188,7 @@ export class Dealing {
     const offer = proof.acceptance && (await offerAccepted(this.state, proof.acceptance.statement));
     if (!offer) return this.#conclude(proof, null, false);
     // Our bet was taken and its reply lost. The same request again gives its round.
-    const { currency, bets } = offer;
-    const body = {
-      deck_hash: commitment.statement.deck_hash,
-      currency,
-      bets,
-      client_seed_hash: await hash(String(this.state.seed)),
-    };
-    const reply = await api.post(this.#tablePath("bets"), body);
+    const reply = await api.post(this.#tablePath("bets"), await this.#betBody(offer));
     await this.#accept(reply, true);
     await this.#conclude(proof, reply, false);
   }
@@ -244,6 +234,12 @@ export class Dealing {
     const state = { ...this.state, ...changes };
     await this.#place.journal.save(state, ...lines);
     this.state = state;
+  }
+
+  /** @param {Offer} offer */
+  async #betBody({ currency, bets, seed }) {
+    const { deck_hash } = this.state.commitment.statement;
+    return { deck_hash, currency, bets, client_seed_hash: await hash(seed) };
   }
 
   /** @param {string} action */

@@ -14,6 +14,7 @@ import { sitAfresh } from "./sitting.js";
 
 /** Refusals which mean that the seat is not as we last saw it. */
 const OUT_OF_STEP = ["stale-deck", "conflict", "round-open"];
+const EVERY_TABLE = "*";
 
 export class Seat {
   #place;
@@ -31,7 +32,8 @@ export class Seat {
     this.#place = place;
     this.#name = `cutcard ${place.trust.house} ${place.journal.player}`;
     this.#otherTabs = new BroadcastChannel(this.#name);
-    this.#otherTabs.onmessage = onChangeElsewhere;
+    this.#otherTabs.onmessage = ({ data }) =>
+      [place.table.id, EVERY_TABLE].includes(data) && onChangeElsewhere();
   }
 
   leave() {
@@ -107,7 +109,7 @@ export class Seat {
         });
       });
     } finally {
-      this.#otherTabs.postMessage("changed");
+      this.#otherTabs.postMessage(this.stop?.kind === "fault" ? EVERY_TABLE : this.#place.table.id);
     }
   }
 
@@ -141,8 +143,15 @@ export class Seat {
     const { kind, code, message, lines } = alarm;
     const state = await journal.seat(table.id);
     // A seed that was never sent stays secret: the player may show this account to the house.
-    const seed = state?.round?.seedSent ? state.seed : null;
-    const seen = { table: table.id, time: new Date().toJSON(), ...state, seed, recent: undefined };
+    const round = state?.round && { ...state.round, seed: state.round.seedSent ? state.round.seed : null };
+    const offers = state?.offers.map(({ currency, bets }) => ({ currency, bets }));
+    const seen = {
+      time: new Date().toJSON(),
+      commitment: state?.commitment,
+      offers,
+      round,
+      books: state?.books,
+    };
     await journal.saveStop(table.id, { kind, code, message, lines, seen });
   }
 }

@@ -80,6 +80,7 @@ async function adopt({ trust, table }, round) {
     id,
     currency,
     bets,
+    seed: "",
     savedAt: Date.now(),
     acceptance,
     adopted: true,

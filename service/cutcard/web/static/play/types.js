@@ -17,12 +17,12 @@
 /**
  * @typedef {{house: string, pems: string[], rotations: Signed<Rotation>[]}} Pin
  * @typedef {{currency: string, bets: Amounts}} Stake
- * @typedef {Stake & {savedAt: number}} Offer a bet that was sent and not refused, so it may yet be taken
+ * @typedef {Stake & {seed: string, savedAt: number}} Offer a bet that was sent and not refused
  * @typedef {{action: "play" | "fold" | "raise" | "call", amount?: string}} Decision
  */
 
 /**
- * A round as this browser saw it. An `adopted` one was begun elsewhere, so its seed is not known here.
+ * A round as this browser saw it. An `adopted` one was begun elsewhere, so its `seed` is empty here.
  * @typedef {Offer & {id: string, acceptance: Signed<Acceptance> | null, adopted: boolean, seedSent: boolean,
  *   cards: string[], decision: Decision | null}} SeenRound
  */
@@ -34,10 +34,9 @@
  */
 
 /**
- * All that is known of one seat. `seed`, `offers`, `shuffling` and `round` belong to `commitment` alone.
+ * All that is known of one seat. `offers`, `shuffling` and `round` belong to `commitment` alone.
  * @typedef {object} SeatState
  * @property {Signed<Commitment>} commitment
- * @property {string | null} seed
  * @property {Offer[]} offers
  * @property {boolean} shuffling
  * @property {SeenRound | null} round

@@ -38,10 +38,13 @@ export function checkIsLater(saved, offered) {
 }
 
 /** The bet of ours that an acceptance is for, if any. @param {SeatState} state @param {Acceptance} acceptance */
-export async function offerAccepted({ commitment, seed, offers }, acceptance) {
-  if (seed === null || acceptance.client_seed_hash !== (await hash(seed))) return undefined;
-  if (acceptance.commitment !== (await digest(commitment.statement))) return undefined;
-  return offers.find(({ currency, bets }) => same([currency, bets], [acceptance.currency, acceptance.bets]));
+export async function offerAccepted({ commitment, offers }, acceptance) {
+  const accepted = [acceptance.commitment, acceptance.currency, acceptance.bets, acceptance.client_seed_hash];
+  const deck = await digest(commitment.statement);
+  for (const offer of offers) {
+    if (same([deck, offer.currency, offer.bets, await hash(offer.seed)], accepted)) return offer;
+  }
+  return null;
 }
 
 /** The face-up cards of an unfinished round, which never change once shown. @param {string[]} seen @param {Round} round @param {Table} table */

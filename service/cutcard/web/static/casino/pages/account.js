@@ -7,6 +7,7 @@ import { button, confirmed, note, panel } from "../widgets.js";
 
 /** @param {Visit} visit */
 export async function accountPage({ house, player }) {
+  const { name, state } = await player.api.get("me");
   const key = element("details", {}, element("summary", {}, "Show"), element("code", {}, player.key));
   const signOut = async () => {
     const text = "Your API key is the only way back in, so keep a copy. The journal stays in this browser.";
@@ -16,6 +17,8 @@ export async function accountPage({ house, player }) {
     panel(
       "You",
       facts([
+        ["Name", element("bdi", {}, name ?? "None given")],
+        ["State", state],
         ["Player", element("code", {}, player.id)],
         ["House", element("code", {}, house.id)],
         ["API key", key],

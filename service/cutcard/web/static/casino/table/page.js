@@ -119,6 +119,7 @@ class TablePage {
   /** @param {Command} command */
   #obey(command) {
     const { layout, seat } = this;
+    this.#message = "";
     const deal = (/** @type {bigint} */ times) => {
       if (times) layout.reset(layout.repeat(lastBets(seat.state, layout.currency), times));
       this.#edit(() => {});
@@ -163,6 +164,12 @@ class TablePage {
     else this.#edit(() => {});
   }
 
+  #goOn() {
+    this.#message = "";
+    this.node.focus();
+    this.#run(() => this.seat.goOn(), false);
+  }
+
   /** Another tab took a step. */
   #follow() {
     this.#isBehind = this.#isBusy;
@@ -174,7 +181,6 @@ class TablePage {
     if (this.#isBusy) return;
     const hadFocus = this.controls.node.contains(document.activeElement);
     this.#isBusy = this.purse.isPaused = true;
-    this.#message = "";
     this.purse.choose(this.purse.currency, true);
     this.#render();
     await step().catch((error) => {
@@ -222,7 +228,7 @@ class TablePage {
     const isInPlay = this.scene.phase === "deciding";
     this.purse.choose(this.purse.currency, isInPlay || this.scene.phase === "sealed");
     this.#render();
-    const stopped = stop && stopView(house, player, stop, () => this.#run(() => this.seat.goOn(), false));
+    const stopped = stop && stopView(house, player, stop, () => this.#goOn());
     this.#stopPlace.replaceChildren(stopped ?? "");
     if (stopped) stopped.focus();
     else if (hadFocus && document.activeElement === this.node) this.controls.focusNext();
