@@ -4,6 +4,7 @@ import pytest
 from playwright.async_api import expect
 
 from cutcard.clock import DAY_MS, HOUR_MS
+from tests.giveaways.support import enter, finish, start_giveaway
 from tests.promotions.support import count, fold, race_request, set_rates, settle_races
 from tests.support.processes import run_command
 from tests.web.casino import PHONE
@@ -96,9 +97,8 @@ async def test_history_checks_each_round_and_its_export_agrees_with_the_journal(
     await tab.page.get_by_role("link", name="Resume").click()
     await tab.click("Fold", "ended")
     await tab.go("History")
-    key, *files = [
-        await tab.download(f"Download {name}") for name in ("key", "journal", "the house's export")
-    ]
+    names = ("key", "journal", "the house's export")
+    key, *files = [await tab.download(f"Download {name}") for name in names]
     assert run_command("cutcard-verify", "--strict", "--key", key, *files).returncode == 0
     assert len(files[1].read_text().splitlines()) == 21
 
@@ -187,3 +187,21 @@ async def test_a_referrer_copies_their_link_and_claims_commission(demo):
     await tab.click("Claim 0.5 USDT")
     await expect(tab.balance).to_have_text("10,000.5")
     await expect(section(tab, "Claims")).to_contain_text("0.5 USDT")
+
+
+async def test_the_giveaway_shows_tickets_then_winners_and_gives_the_draws_file(casino):
+    house = casino.house
+    draw = await start_giveaway(casino.api, house.clock)
+    [player] = await enter(casino.api, "12.5")
+    await count(house)
+    tab = await casino.signed_in(player, "/#/giveaway")
+    await expect(section(tab, "Daily")).to_contain_text("12.5 of 12.5")
+    await finish(house, house.clock, draw)
+    await tab.page.reload()
+    await tab.page.get_by_role("row", name="drawn").get_by_role("button", name="Details").click()
+    await expect(tab.dialog.get_by_role("row").last).to_have_text("1You0.5 BTC")
+    key = casino.folder / "house.pem"
+    key.write_text(await casino.api.first_public_key())
+    assert (
+        run_command("cutcard-verify", "--key", key, await tab.download("Download the draw")).returncode == 0
+    )

@@ -3,7 +3,7 @@
 import { byId, element } from "../ui/dom.js";
 import { PAGES } from "./router.js";
 import { showRules } from "./rules.js";
-import { choice } from "./widgets.js";
+import { currencyChoice } from "./widgets.js";
 import { money } from "./words.js";
 
 /** @import { House, Player } from "./house.js" */
@@ -34,7 +34,7 @@ export function mountBar(house, router) {
 /** @param {House} house @param {Player} player */
 function purseView(house, { purse }) {
   const amount = element("strong", { id: "balance" });
-  const currency = choice([...house.decimals.keys()].map((code) => [code, code]));
+  const currency = currencyChoice(house.decimals);
   currency.ariaLabel = "Currency";
   currency.addEventListener("change", () => purse.choose(currency.value));
   const update = () => {

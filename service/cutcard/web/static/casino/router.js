@@ -2,6 +2,7 @@
 
 import { element } from "../ui/dom.js";
 import { accountPage } from "./pages/account.js";
+import { giveawayPage } from "./pages/giveaway.js";
 import { historyPage } from "./pages/history.js";
 import { limitsPage } from "./pages/limits.js";
 import { lobbyPage } from "./pages/lobby.js";
@@ -28,6 +29,7 @@ export const PAGES = new Map([
   ["wallet", ["Balances", walletPage]],
   ["limits", ["Limits", limitsPage]],
   ["race", ["Bet Race", racePage]],
+  ["giveaway", ["Giveaway", giveawayPage]],
   ["referrals", ["Referrals", referralsPage]],
   ["account", ["Account", accountPage]],
 ]);

@@ -26,6 +26,14 @@ export function choice(options, chosen) {
   return made;
 }
 
+/** @param {Map<string, number>} decimals @param {string} [chosen] */
+export function currencyChoice(decimals, chosen) {
+  return choice(
+    [...decimals.keys()].map((code) => [code, code]),
+    chosen,
+  );
+}
+
 /** @param {string} title @param {Child[]} children */
 export function panel(title, ...children) {
   return element("section", { class: "panel", "aria-label": title }, element("h2", {}, title), ...children);

@@ -3,7 +3,7 @@
 import { displayAmount, isAmount, parseAmount } from "../fair/amount.js";
 import { parseChange } from "../play/books.js";
 
-/** @import { Table } from "../play/types.js" */
+/** @import { LedgerEntry, Table } from "../play/types.js" */
 
 const TABLES = new Map([
   ["three-card", ["Three Card Poker", "The house table: a 9-8-1 Ante bonus, paid even if you fold."]],
@@ -53,6 +53,14 @@ export function percent(fraction) {
 /** @param {string} time */
 export function when(time) {
   return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+}
+
+/** The last things other than play that moved a balance. @param {LedgerEntry[]} entries */
+export function ledgerNews(entries) {
+  const moves = entries
+    .slice(-2)
+    .map(({ cause, change, currency }) => `${cause} ${money(change.available, currency, { signed: true })}`);
+  return moves.length > 0 ? `Also in your ledger: ${moves.join(", ")}.` : "";
 }
 
 /** What a person got wrong; the message tells them. */

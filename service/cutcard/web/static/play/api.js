@@ -57,6 +57,11 @@ export class Api extends EventTarget {
     }
   }
 
+  /** @param {string} path @returns {Promise<string>} */
+  text(path) {
+    return this.send("GET", path, undefined, { read: (reply) => reply.text() });
+  }
+
   /** The first whole lines of a JSON Lines reply, parsed. @param {string} path @returns {Promise<unknown[]>} */
   lines(path) {
     return this.send("GET", path, undefined, { read: firstLines });

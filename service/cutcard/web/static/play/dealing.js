@@ -7,26 +7,15 @@
 
 import { drawSeed } from "../fair/cut.js";
 import { hash } from "../fair/encoding.js";
-import { readLine } from "../fair/shapes.js";
 import { fault, surprise } from "./alarm.js";
 import { Refusal } from "./api.js";
 import { checkBooks, openBooks } from "./books.js";
-import {
-  checkCards,
-  checkEnding,
-  checkIsLater,
-  checkProofIsOurs,
-  checkSeat,
-  offerAccepted,
-  same,
-} from "./witness.js";
+import { proofsFrom, takeSeat } from "./place.js";
+import { checkCards, checkEnding, checkIsLater, checkProofIsOurs, offerAccepted, same } from "./witness.js";
 
 /** @import { Commitment, Proof, Signed } from "../fair/types.js" */
-/** @import { Api } from "./api.js" */
-/** @import { Journal } from "./journal.js" */
-/** @import { Trust } from "./trust.js" */
-/** @import { Decision, LedgerEntry, Offer, Round, SeatState, SeenRound, Stake, Table } from "./types.js" */
-/** @typedef {{api: Api, trust: Trust, journal: Journal, table: Table}} Place */
+/** @import { Place } from "./place.js" */
+/** @import { Decision, LedgerEntry, Offer, Round, SeatState, SeenRound, Stake } from "./types.js" */
 
 // The house voids a sealed round after an hour. A seed that came later would let it choose, so we stop early,
 // and count by this browser's clock from before the bet left: the house's clock cannot stretch that.
@@ -39,23 +28,6 @@ class TooLate extends Error {}
 /** @param {Signed<Commitment>} commitment */
 export function freshDeck(commitment) {
   return { commitment, offers: [], shuffling: false, round: null };
-}
-
-/** The seat as the house has it, with its commitment checked. @param {Place} place @returns {Promise<{commitment: Signed<Commitment>, round: Round | null}>} */
-export async function takeSeat({ api, trust, journal, table }) {
-  const reply = await api.post(`tables/${encodeURIComponent(table.id)}/seat`);
-  const commitment = await trust.statement(reply.commitment, "cutcard.commitment.v1");
-  await checkSeat(commitment, trust.house, journal.player, table);
-  return { commitment, round: reply.round };
-}
-
-/** The house's proofs of this seat, from a deck on; not yet checked. @param {Place} place @param {Commitment} first */
-export async function proofsFrom({ api, table }, { time, epoch, number }) {
-  const lines = await api.lines(`proofs?${new URLSearchParams({ table: table.id, from: time })}`);
-  const proofs = lines.map(readLine).filter((line) => "record" in line);
-  return proofs.filter(
-    ({ commitment: { statement } }) => statement.epoch === epoch && statement.number >= number,
-  );
 }
 
 export class Dealing {

@@ -9,7 +9,7 @@ import { Refusal } from "./api.js";
 import { Dealing } from "./dealing.js";
 import { sitAfresh } from "./sitting.js";
 
-/** @import { Place } from "./dealing.js" */
+/** @import { Place } from "./place.js" */
 /** @import { Decision, LedgerEntry, SeatState, Stake, Stop } from "./types.js" */
 
 /** Refusals which mean that the seat is not as we last saw it. */

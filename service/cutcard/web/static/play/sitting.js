@@ -2,11 +2,12 @@
 
 import { fault } from "./alarm.js";
 import { openBooks } from "./books.js";
-import { freshDeck, proofsFrom, takeSeat } from "./dealing.js";
+import { freshDeck } from "./dealing.js";
+import { proofsFrom, takeSeat } from "./place.js";
 import { checkCards, checkProofIsOurs, same } from "./witness.js";
 
 /** @import { Commitment, Proof, Signed } from "../fair/types.js" */
-/** @import { Place } from "./dealing.js" */
+/** @import { Place } from "./place.js" */
 /** @import { Round, SeatState, SeenRound } from "./types.js" */
 
 /** @param {Place} place @param {SeatState | null} earlier */

@@ -20,11 +20,7 @@ const HEADINGS = ["Round", "Cards", "Staked", "Net", "Proof"];
 export async function historyPage({ house, player }) {
   const rounds = await listing(player.api, "rounds", "rounds", HEADINGS, (round) => cellsOf(house, round));
   const fault = await player.journal.fault();
-  const saveExport = async () =>
-    download(
-      "cutcard-export.jsonl",
-      await player.api.send("GET", "proofs", undefined, { read: (reply) => reply.text() }),
-    );
+  const saveExport = async () => download("cutcard-export.jsonl", await player.api.text("proofs"));
   return [
     ...(fault ? [stopView(house, player, fault, () => {})] : []),
     panel("Rounds", rounds.node),

@@ -2,7 +2,7 @@
 
 import { formatAmount } from "../../fair/amount.js";
 import { element, table } from "../../ui/dom.js";
-import { button, choice, confirmed, explain, field, form, note, panel } from "../widgets.js";
+import { button, choice, confirmed, currencyChoice, explain, field, form, note, panel } from "../widgets.js";
 import { money, readTypedAmount, when } from "../words.js";
 
 /** @import { Visit } from "../router.js" */
@@ -131,10 +131,7 @@ function limitForm({ house, player }, change) {
     ["week", "Week"],
     ["month", "Month"],
   ]);
-  const currency = choice(
-    [...house.decimals.keys()].map((code) => [code, code]),
-    player.purse.currency,
-  );
+  const currency = currencyChoice(house.decimals, player.purse.currency);
   const amount = element("input", { inputmode: "decimal", required: "" });
   const fields = element(
     "div",

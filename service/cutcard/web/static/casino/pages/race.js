@@ -3,7 +3,7 @@
 import { element, facts, table } from "../../ui/dom.js";
 import { choice, field, note, panel } from "../widgets.js";
 import { cutTo, money, when } from "../words.js";
-import { listing } from "./listing.js";
+import { entrantView, prizeList, prizesPanel } from "./prizes.js";
 
 /** @import { Api } from "../../play/api.js" */
 /** @import { Visit } from "../router.js" */
@@ -33,24 +33,6 @@ export async function racePage({ player: { api } }) {
   return [...(races.length > 1 ? [field("Race", picker)] : []), board, prizes];
 }
 
-/** From races and giveaways alike. @param {Api} api */
-export async function prizesPanel(api) {
-  const prizes = await listing(
-    api,
-    "winnings",
-    "prizes",
-    ["Won", "In", "Place", "Prize", "Paid"],
-    (prize) => [
-      when(prize.awarded),
-      prize.kind,
-      `${prize.place}`,
-      money(prize.amount, prize.currency),
-      prize.paid ? when(prize.paid) : "not yet",
-    ],
-  );
-  return panel("Your prizes", prizes.node);
-}
-
 /** @param {Api} api @param {string} id */
 async function leaderboard(api, id) {
   /** @type {{race: any, players: number, leaders: Entry[], you: Entry | null}} */
@@ -58,9 +40,7 @@ async function leaderboard(api, id) {
   const entries = you && you.rank > leaders.length ? [...leaders, you] : leaders;
   const rows = entries.map(({ rank, pseudonym, counted_usd: usd, prize }) => [
     `${rank}`,
-    pseudonym === you?.pseudonym
-      ? element("strong", { class: "you" }, "You")
-      : element("code", {}, pseudonym),
+    entrantView(pseudonym, you?.pseudonym),
     `$${cutTo(usd, 2)}`,
     prize ? money(prize, race.currency) : "–",
   ]);
@@ -69,10 +49,7 @@ async function leaderboard(api, id) {
     facts([
       ["State", race.state],
       ["Runs", `${when(race.start)} to ${when(race.end)}`],
-      [
-        "Prizes",
-        `${race.prizes.map((/** @type {string} */ prize) => money(prize)).join(" · ")} ${race.currency}`,
-      ],
+      ["Prizes", prizeList(race)],
       ["Your place", you ? `${you.rank} of ${players}` : "Play a hand to enter"],
     ]),
     rows.length > 0 && table("Leaderboard", ["Rank", "Player", "Wagered", "Prize"], rows),

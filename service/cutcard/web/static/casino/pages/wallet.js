@@ -2,7 +2,17 @@
 
 import { formatAmount } from "../../fair/amount.js";
 import { element, table } from "../../ui/dom.js";
-import { button, choice, confirmed, explain, field, form, newReference, note, panel } from "../widgets.js";
+import {
+  button,
+  confirmed,
+  currencyChoice,
+  explain,
+  field,
+  form,
+  newReference,
+  note,
+  panel,
+} from "../widgets.js";
 import { money, readTypedAmount, when } from "../words.js";
 import { listing } from "./listing.js";
 
@@ -66,10 +76,7 @@ function balancesView({ purse }) {
 
 /** @param {Visit} visit @param {() => Promise<void>} onSent */
 function withdrawalForm({ house, player }, onSent) {
-  const currency = choice(
-    [...house.decimals.keys()].map((code) => [code, code]),
-    player.purse.currency,
-  );
+  const currency = currencyChoice(house.decimals, player.purse.currency);
   const amount = element("input", { inputmode: "decimal", required: "" });
   const address = element("input", { required: "", spellcheck: "false", autocapitalize: "off" });
   return form(

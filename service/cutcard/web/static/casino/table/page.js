@@ -6,7 +6,7 @@ import { Seat } from "../../play/seat.js";
 import { element } from "../../ui/dom.js";
 import { stopView } from "../evidence.js";
 import { explain } from "../widgets.js";
-import { money, readTypedAmount } from "../words.js";
+import { ledgerNews, readTypedAmount } from "../words.js";
 import { bettingOptions, lastBets, redDogOptions, threeCardOptions } from "./betting.js";
 import { Controls } from "./controls.js";
 import { Felt } from "./felt.js";
@@ -123,6 +123,7 @@ class TablePage {
     const deal = (/** @type {bigint} */ times) => {
       if (times) layout.reset(layout.repeat(lastBets(seat.state, layout.currency), times));
       this.#edit(() => {});
+      this.felt.say("No more bets", "Sealing your bet and cutting the deck");
       this.#run(() => seat.bet({ currency: layout.currency, bets: layout.amounts }));
     };
     const raise = () => formatAmount(readTypedAmount(this.controls.raiseAmount.value, this.#decimals));
@@ -211,13 +212,7 @@ class TablePage {
     if (isNew && scene.phase !== "betting") this.layout.reset(this.layout.repeat(scene.bets, 1n));
     if (isNew) this.controls.raiseAmount.value = scene.bets.ante ?? "";
     this.#narrator.textContent = narrate(scene);
-    const moves = otherEntries
-      .splice(0)
-      .slice(-2)
-      .map(
-        ({ cause, change, currency }) => `${cause} ${money(change.available, currency, { signed: true })}`,
-      );
-    if (moves.length > 0) this.#message ||= `Also in your ledger: ${moves.join(", ")}.`;
+    this.#message ||= ledgerNews(otherEntries.splice(0));
     this.#render();
   }
 
