@@ -4,6 +4,7 @@ import pytest
 from playwright.async_api import expect
 
 from cutcard.clock import DAY_MS, HOUR_MS
+from cutcard.promotions.closing import CLOCK_SKEW_MS
 from tests.giveaways.support import enter, finish, start_giveaway
 from tests.promotions.support import count, fold, race_request, set_rates, settle_races
 from tests.support.processes import run_command
@@ -161,7 +162,7 @@ async def test_the_race_shows_the_leaders_the_players_place_and_their_prize(casi
     await api.post("/v1/races", race_request(house.clock, name=MARKUP))
     await fold(await api.new_player(), "30")
     await fold(tab.player, "12.345")
-    house.clock.advance(HOUR_MS)
+    house.clock.advance(HOUR_MS + CLOCK_SKEW_MS)
     await settle_races(house)
     await api.post("/v1/races", race_request(house.clock))
     await tab.page.reload()

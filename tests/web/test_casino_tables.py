@@ -3,6 +3,9 @@
 import pytest
 from playwright.async_api import expect
 
+from tests.support.api import Api
+from tests.web.casino import Casino
+
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 # Every bet is 5 USDT. Each row: the cards, the bets, the decision, the dealer's word, and the rows that pay.
@@ -211,3 +214,22 @@ async def test_a_refused_bet_says_why_and_can_be_placed_later(casino):
     await expect(tab.hint).to_have_text("This table is closed to new bets.")
     await casino.api.post("/v1/tables/three-card/open")
     await tab.click("Deal", "deciding")
+
+
+async def test_a_double_click_on_deal_does_not_also_play(casino):
+    tab = await casino.seated()
+    await tab.deal()
+    await tab.button("Play").dispatch_event("click", {"detail": 2})
+    assert await tab.reaches("deciding ended") == "deciding"
+
+
+async def test_a_demo_that_is_served_by_the_command_deals_a_checked_hand(browser, new_node, tmp_path):
+    async with Api(new_node("--demo", rate_limit=None).start().url) as api:
+        casino = Casino(browser, None, api, tmp_path)
+        tab = await casino.visit()
+        await tab.page.get_by_role("link", name="Three Card Poker").click()
+        await tab.click("Deal", "deciding")
+        await tab.click("Play", "ended")
+        assert await tab.verify_journal() == 1
+        await tab.page.context.close()
+    assert casino.complaints == []

@@ -45,7 +45,7 @@ async function cellsOf(house, round) {
   const proof = round.proof ? readProof(round.proof) : null;
   const { bets, returns, currency } = proof?.record ?? round;
   const cards = proof ? splitCards(proof.record.dealt) : Object.values(round.cards).flat();
-  const net = returns && money(sumAmounts(returns) - sumAmounts(bets), "", { signed: true });
+  const net = returns && money(sumAmounts(returns) - sumAmounts(bets), String(currency), { signed: true });
   const fault = proof && (await faultIn(house, proof));
   const resume = returns ? "none" : element("a", { href: `#/table/${round.table}` }, "Resume");
   return [
