@@ -7,20 +7,21 @@ So each sees all that the lock's last holder wrote, and no two deadlock.
 import asyncio
 import hashlib
 from collections.abc import AsyncIterator, Iterable, Sequence
-from contextlib import asynccontextmanager, suppress
-from typing import TYPE_CHECKING, Any, Self
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import TYPE_CHECKING, Self
 
 import asyncpg
 
 from cutcard.errors import SetupError, UnavailableError
 from cutcard.logs import log
 from cutcard.store.base import Argument, Reader, Row, Snapshot, Store, Transaction
+from cutcard.store.postgres_pool import FairPool
 from cutcard.store.postgres_sql import can_join, combined, numbered
 from cutcard.store.postgres_watch import HangWatch
 
 if TYPE_CHECKING:
-    Pool = asyncpg.Pool[asyncpg.Record]
-    Connection = asyncpg.pool.PoolConnectionProxy[asyncpg.Record]
+    from cutcard.store.postgres_pool import Connection
 
 _CONNECT_S = 2.0
 _STATEMENT_S = 5.0
@@ -109,40 +110,40 @@ class _PostgresSnapshot(Snapshot):
             yield row
 
 
-async def _insist_on_synced_commits(connection: Any) -> None:
-    # Every other value syncs, and may also wait for a standby, which is the operator's choice.
-    if await connection.fetchval("SHOW synchronous_commit") == "off":
-        await connection.execute("SET synchronous_commit = on")
-
-
-async def _keep_session(_: Any) -> None:
-    """Nothing outlives a transaction here, so the pool's reset query would be a wasted round trip."""
+async def _connect(url: str) -> "Connection":
+    connection = await asyncpg.connect(
+        url,
+        timeout=_CONNECT_S,
+        command_timeout=_STATEMENT_S,
+        statement_cache_size=512,
+        max_cached_statement_lifetime=0,
+        server_settings=_SESSION,
+    )
+    try:
+        # Every other value syncs, and may also wait for a standby, which is the operator's choice.
+        if await connection.fetchval("SHOW synchronous_commit") == "off":
+            await connection.execute("SET synchronous_commit = on")
+    except BaseException:
+        connection.terminate()
+        raise
+    return connection
 
 
 class PostgresStore(Store):
     dialect = "postgresql"
 
-    def __init__(self, pool: "Pool", url: str) -> None:
+    def __init__(self, pool: FairPool, url: str) -> None:
         super().__init__()
         self._pool = pool
-        self._watch = HangWatch(url, pool.expire_connections)
+        self._watch = HangWatch(url, pool.drop_idle)
         # Long reads must leave connections for bets.
-        self._snapshots = asyncio.Semaphore(max(1, pool.get_max_size() // 4))
+        self._snapshots = asyncio.Semaphore(max(1, pool.size // 4))
 
     @classmethod
     async def connect(cls, url: str, connections: int) -> Self:
+        pool = FairPool(partial(_connect, url), connections, _CONNECT_S)
         try:
-            pool = await asyncpg.create_pool(
-                url,
-                min_size=1,
-                max_size=connections,
-                timeout=_CONNECT_S,
-                command_timeout=_STATEMENT_S,
-                statement_cache_size=512,
-                server_settings=_SESSION,
-                init=_insist_on_synced_commits,
-                reset=_keep_session,
-            )
+            pool.give_back(await pool.borrow(), is_sound=True)
         except (ValueError, OverflowError, IndexError):
             # The library's message may quote the password.
             raise SetupError("CUTCARD_DATABASE_URL is not a valid PostgreSQL URL.") from None
@@ -155,23 +156,22 @@ class PostgresStore(Store):
     async def connection(self) -> AsyncIterator["Connection"]:
         if self._watch.is_hung:
             raise UnavailableError
-        connection = None
+        connection, is_sound = None, True
         try:
-            connection = await self._pool.acquire(timeout=_CONNECT_S)
+            connection = await self._pool.borrow()
             yield connection
         except _OUTAGES as error:
+            is_sound = False
             log.error("store.failed", reason=type(error).__name__)
-            _discard(connection)
             if isinstance(error, TimeoutError):
                 self._watch.note_time_out()
             raise UnavailableError from error
         except asyncio.CancelledError:
-            _discard(connection)
+            is_sound = False
             raise
         finally:
             if connection is not None:
-                with suppress(*_OUTAGES):
-                    await self._pool.release(connection)
+                self._pool.give_back(connection, is_sound)
 
     async def rows(self, sql: str, *arguments: Argument) -> Sequence[Row]:
         async with self.connection() as connection:
@@ -213,12 +213,4 @@ class PostgresStore(Store):
 
     async def close(self) -> None:
         self._watch.stop()
-        with suppress(*_OUTAGES):
-            await asyncio.wait_for(self._pool.close(), _CONNECT_S)
-
-
-def _discard(connection: "Connection | None") -> None:
-    """Closing a connection in an unknown state ends its transaction and frees its locks."""
-    if connection is not None:
-        with suppress(asyncpg.InterfaceError):
-            connection.terminate()
+        self._pool.drop_idle()

@@ -12,7 +12,7 @@ from cutcard.errors import SetupError
 from cutcard.store.postgres import PostgresStore
 
 if TYPE_CHECKING:
-    from cutcard.store.postgres import Connection
+    from cutcard.store.postgres_pool import Connection
 
 _DAY_S = 86_400.0
 _TABLES = (

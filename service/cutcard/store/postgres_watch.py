@@ -5,7 +5,7 @@ a look through a new connection, and for as long as that times out too, requests
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import suppress
 
 import asyncpg
@@ -16,7 +16,7 @@ _ANSWER_S = 2.0
 
 
 class HangWatch:
-    def __init__(self, url: str, drop_connections: Callable[[], Awaitable[None]]) -> None:
+    def __init__(self, url: str, drop_connections: Callable[[], None]) -> None:
         self.is_hung = False
         self._url = url
         self._drop_connections = drop_connections
@@ -37,7 +37,7 @@ class HangWatch:
             self.is_hung = True
         if self.is_hung:
             # After a failover the pool's connections lead nowhere, and nothing has closed them.
-            await self._drop_connections()
+            self._drop_connections()
             self.is_hung = False
 
     async def _times_out(self) -> bool:
