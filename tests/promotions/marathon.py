@@ -51,6 +51,8 @@ class Marathon:
             prizes = {"currency": "ETH", "prizes": ["3.000000000000000001", "2", "1"]}
             body = {"name": "Race", "reference": times["end"], **times, **prizes}
             self.races.append(await self.api.post("/v1/races", body))
+        body = {"name": "Giveaway", "currency": "ETH", "prizes": ["0.300000000000000001", "0.2", "0.1"]}
+        await self.api.post("/v1/giveaways", body | {"reference": "daily"})
 
     async def run(self):
         self._start_worker()
@@ -64,6 +66,7 @@ class Marathon:
             self.clock.advance(self.start + (stretch + 1) * STRETCH_MS - self.clock.now)
         self.clock.advance(HOUR_MS)
         await eventually(self._races_are_paid)
+        await eventually(self._draws_are_paid)
 
     async def reverse_after_closing(self):
         """Call this once every period has closed."""
@@ -173,6 +176,14 @@ class Marathon:
             reply = await referrer.send("POST", "/v1/referral/claims", body)
             if reply.status_code == 200:
                 self.claims.append(reply.json())
+
+    async def ended_draws(self):
+        draws = (await self.api.get("/v1/draws"))["draws"]
+        return [draw for draw in draws if draw["end"] <= format_time(self.clock.now)]
+
+    async def _draws_are_paid(self):
+        is_drawn = all(draw["state"] == "drawn" for draw in await self.ended_draws())
+        return is_drawn and await self._races_are_paid()
 
     async def _races_are_paid(self):
         is_closed = not (await self.api.get("/v1/races", state="open"))["races"]

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from fractions import Fraction
+from hashlib import sha256
 
 import pytest
 
 from cutcard_verify.protocol.encoding import parse_time
+from tests.giveaways.support import download, of_type, verdict, winners_by_the_manual
 from tests.promotions.marathon import Marathon
 from tests.promotions.marathon_worker import SharedClock
 
@@ -33,6 +35,7 @@ async def test_totals_equal_a_recomputation_and_each_prize_is_paid_once(marathon
     assert len(expected.rounds) == 10_000
     assert sum(played.reversed is not None for played in expected.rounds) > 100
     await check_races(marathon, expected)
+    await check_giveaway(marathon, expected)
     await check_commissions(marathon, expected)
     await check_report(marathon, expected)
 
@@ -48,6 +51,25 @@ async def check_races(marathon, expected):
         ]
     # The audit that follows the test holds the ledger to the same prizes.
     paid = [event["data"] for event in await api.events("prize.paid") if event["data"]["kind"] == "race"]
+    assert sorted((each["period"], each["player"], each["amount"]) for each in paid) == sorted(prizes)
+    assert len(prizes) == 9
+
+
+async def check_giveaway(marathon, expected):
+    api, prizes = marathon.api, []
+    for draw in await marathon.ended_draws():
+        tickets = dict(expected.standings(draw["start"], draw["end"]))
+        players = {sha256(f"{draw['id']}:{player}".encode()).hexdigest()[:16]: player for player in tickets}
+        lines = await download(api, draw)
+        (page,), (result,) = of_type(lines, "page"), of_type(lines, "result")
+        assert {players[name]: Fraction(listed) for name, listed in page["entries"]} == tickets
+        entries = [(name, tickets[player]) for name, player in players.items()]
+        winners = winners_by_the_manual(entries, result["seed"], None, len(draw["prizes"]))
+        prizes += [
+            (draw["id"], players[name], prize) for name, prize in zip(winners, draw["prizes"], strict=True)
+        ]
+        assert (await verdict(api, draw)).status == 0
+    paid = [event["data"] for event in await api.events("prize.paid") if event["data"]["kind"] == "giveaway"]
     assert sorted((each["period"], each["player"], each["amount"]) for each in paid) == sorted(prizes)
     assert len(prizes) == 9
 
