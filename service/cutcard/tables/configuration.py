@@ -10,7 +10,7 @@ from cutcard.tables.file_format import MOST_BYTES, Span, TableSection, TablesFil
 from cutcard.tables.table import Limit, Rules, Table, stored_rules
 from cutcard_verify.games.rules import read_rules
 from cutcard_verify.games.shipped import SHIPPED_RULES
-from cutcard_verify.protocol.encoding import Json, canonical, format_amounts
+from cutcard_verify.protocol.encoding import COIN, Json, canonical, format_amounts
 
 # TOML has no null, so a table that lacks these leaves them out.
 _THREE_CARD_NULLS: Json = {"pair_plus": None, "six_card": None, "six_card_max_win": None, "ante_bonus": {}}
@@ -38,6 +38,7 @@ def tables_from(own: TablesFile) -> dict[str, Table]:
             _require_offered_bets(section, rules)
             sources = [(own, table_id), (shipped, section.like or table_id)]
             limits = {currency: _limits(sources, rules, currency) for currency in CURRENCIES}
+            _require_spellable_returns(rules, limits)
         except ValueError as error:
             raise ValueError(f"tables.{table_id}: {error}") from None
         tables[table_id] = Table(table_id, rules, limits)
@@ -94,6 +95,19 @@ def _spans(sources: Sequence[tuple[TablesFile, str]], currency: str, bet: str) -
             if currency in by_currency:
                 yield getattr(by_currency[currency], bet)
                 yield by_currency[currency]
+
+
+def _require_spellable_returns(rules: Rules, limits: dict[str, dict[str, Limit]]) -> None:
+    """A proof's amounts have at most 18 whole digits, so a larger win could never be verified."""
+    largest_bet = max(limit.most for by_bet in limits.values() for limit in by_bet.values())
+    if largest_bet * (_best_odds(rules.game.document) + 1) >= 10**18 * COIN:
+        raise ValueError("the best odds times the largest bet would return 10^18 coins or more")
+
+
+def _best_odds(rule: object) -> int:
+    if isinstance(rule, dict | list):
+        return max(map(_best_odds, rule.values() if isinstance(rule, dict) else rule), default=0)
+    return rule if isinstance(rule, int) else 0
 
 
 def _require_whole_units(amount: int, currency: str, what: str) -> None:
