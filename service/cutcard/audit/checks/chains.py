@@ -20,12 +20,14 @@ from cutcard_verify.protocol.statements import ACCEPTANCE, COMMITMENT, REVERSAL,
 
 _SELECT_SEATS = f"""
     SELECT house.id AS house_id, house.epoch AS house_epoch, {SEAT_COLUMNS}, {commitment_columns("own")},
-        seats.number, seats.round, seats.deck_key, seats.secret, revealed.decks, newest.number AS newest
+        seats.number, seats.round, seats.deck_key, seats.secret, revealed.decks, newest.number AS newest,
+        unfinished.client_seed, unfinished.dealt
     FROM seats
     JOIN house ON house.only_row = 1
     JOIN game_tables ON game_tables.id = seats.table_id
     LEFT JOIN commitments AS own ON own.seat = seats.seq AND own.number = seats.number
     LEFT JOIN commitments AS newest ON newest.seat = seats.seq AND newest.number = seats.number + 1
+    LEFT JOIN rounds AS unfinished ON unfinished.id = seats.round AND unfinished.state = 'open'
     LEFT JOIN (
         SELECT seat, COUNT(DISTINCT number) AS decks FROM rounds WHERE salt IS NOT NULL GROUP BY seat
     ) AS revealed ON revealed.seat = seats.seq
@@ -72,6 +74,10 @@ def _check_seat(books: Books, trusted: Keyring, row: Row) -> None:
         raise ValueError("its unplayed deck does not decrypt") from None
     if deck.hash != commitment.deck_hash or row["round"] != round_id_for(deck.hash):
         raise ValueError("its unplayed deck is not the one committed to")
+    if row["dealt"] is not None and row["dealt"].split() != seat.rules.game.shown(
+        deck.cut(row["client_seed"])
+    ):
+        raise ValueError("its open round shows cards that its deck and seed do not give")
 
 
 async def _check_rounds(books: Books, trusted: Keyring) -> AsyncIterator[str]:
@@ -92,6 +98,9 @@ async def _check_rounds(books: Books, trusted: Keyring) -> AsyncIterator[str]:
 
 
 def _check_round(books: Books, trusted: Keyring, current: Round, epoch: int) -> None:
+    # Deadlines alone decide which rounds expire, and which a restore refunds.
+    if bool(current.actions) != (current.deadline is not None):
+        raise ValueError(f"it is {current.state.value}, and has {'no' if current.actions else 'a'} deadline")
     if proof := current.proof():
         books.counts["proofs"] += 1
         check_proof(proof, trusted)
