@@ -1,5 +1,8 @@
 import json
 
+import pytest
+
+from cutcard.client import SurpriseError
 from cutcard_verify.checks import Keyring
 from cutcard_verify.command.reading import read_keys
 from cutcard_verify.history.findings import Place
@@ -15,6 +18,13 @@ def finish(table):
 def play(table, currency="USDT", ante="10", **options):
     table.bet(currency, ante=ante, **options)
     return finish(table)
+
+
+def surprised(client, act):
+    with pytest.raises(SurpriseError) as stop:
+        act()
+    client.acknowledge()
+    return stop.value
 
 
 def judged(client):

@@ -5,7 +5,7 @@ import json
 import pytest
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from cutcard.client import CheatingError
+from cutcard.client import CheatingError, SurpriseError
 from cutcard_verify.games.rules import read_rules
 from cutcard_verify.protocol.cut import cut
 from cutcard_verify.protocol.encoding import digest, format_amounts, hash_text, parse_amounts
@@ -150,12 +150,12 @@ def test_other_rules_under_a_shipped_name(client, proxy):
 
 
 def test_another_house_at_the_same_address(client, proxy, connect):
-    proxy.on_reply = at("house", lambda each: each.reply.update(house="demo-other"))
-    with pytest.raises(CheatingError, match="now answers as demo-other"):
+    proxy.on_reply = at("house", lambda each: each.reply.update(house="house-other"))
+    with pytest.raises(CheatingError, match="now answers as house-other"):
         connect()
 
 
-def test_a_key_that_only_vouches_for_itself(table, proxy):
+def test_a_key_that_only_vouches_for_itself_never_gets_the_seed(table, proxy):
     other = rsa.generate_private_key(public_exponent=65537, key_size=2048)
     name, pem = fingerprint(other.public_key()), public_pem(other.public_key())
 
@@ -168,18 +168,45 @@ def test_a_key_that_only_vouches_for_itself(table, proxy):
             exchange.reply = {"keys": [{"pem": pem, "active": True}], "rotations": [rotation]}
 
     proxy.on_reply = use_other_key
-    assert caught(table) == "untrusted-key"
+    with pytest.raises(SurpriseError, match="not trusted"):
+        table.bet("USDT", ante="10")
+    assert "deal" not in [each.step for each in proxy.seen]
 
 
 def test_a_given_key_outranks_the_houses_word(connect, tmp_path, quick_signing_key):
     (tmp_path / "given.pem").write_text(public_pem(quick_signing_key.public_key()))
-    with pytest.raises(CheatingError, match="not trusted"):
+    with pytest.raises(SurpriseError, match="not trusted"):
         connect(house_key=tmp_path / "given.pem").sit()
 
 
-@pytest.mark.parametrize("step", ["deal", "play"])
-def test_voiding_an_answered_round_stops_play_until_acknowledged(table, proxy, operator, connect, step):
-    proxy.on_request = at(step, lambda each: operator(each.path.replace("actions", "void"), reason="Fault"))
+def refuse(code):
+    return lambda each: vars(each).update(status=409, reply={"code": code, "detail": "No."})
+
+
+@pytest.mark.parametrize("code", ["conflict", "insufficient-funds", "player-limit", "invalid-request"])
+def test_a_play_is_never_refused(table, proxy, code):
+    proxy.on_request = at("play", refuse(code))
+    assert caught(table) == "decision"
+
+
+@pytest.mark.parametrize(
+    ("code", "kind"),
+    [
+        *(("bet-limit", CheatingError), ("conflict", CheatingError), ("invalid-request", CheatingError)),
+        ("insufficient-funds", SurpriseError),
+    ],
+)
+def test_a_raise_refused_for_a_false_reason_stops_play(client, proxy, code, kind):
+    table = client.sit("red-dog")
+    while not table.bet("USDT", ante="2").actions:
+        pass
+    proxy.on_request = at("raise", refuse(code))
+    with pytest.raises(kind, match="refused"):
+        table.decide("raise")
+
+
+def test_voiding_in_answer_to_the_seed_stops_play_until_acknowledged(table, proxy, operator, connect):
+    proxy.on_request = at("deal", lambda each: operator(each.path.replace("actions", "void"), reason="Fault"))
     assert caught(table) == "voided"
     proxy.be_honest()
     client = connect()

@@ -1,9 +1,16 @@
+import json
+import os
+import pty
+import re
 import shlex
+import shutil
+import subprocess
 
 import pytest
 
+from tests.client.playing import finish
 from tests.client.proxy import at
-from tests.support.processes import free_port, run_command
+from tests.support.processes import COMMANDS, environment, free_port, run_command
 
 
 @pytest.fixture
@@ -41,3 +48,57 @@ def test_a_cheat_has_its_own_status_and_cannot_drive_the_terminal(cutcard_play, 
 def test_no_house_is_one_line(cutcard_play):
     failed = cutcard_play("--retries", 0, url=f"http://127.0.0.1:{free_port()}")
     assert (failed.returncode, len(failed.stderr.splitlines())) == (1, 1)
+
+
+def test_a_demo_made_again_says_how_to_go_on_and_the_old_journal_is_kept(new_node, cutcard_play, tmp_path):
+    node = new_node("--demo").start()
+    assert cutcard_play("--auto", 1, url=node.url).returncode == 0
+    node.kill()
+    shutil.rmtree(tmp_path / "data")
+    node.start()
+    stopped = cutcard_play("--auto", 1, url=node.url)
+    assert (stopped.returncode, "again with --acknowledge" in stopped.stderr) == (4, True)
+    assert cutcard_play("--auto", 1, "--acknowledge", url=node.url).returncode == 0
+    assert len(list(tmp_path.glob("journal/*/*/journal.jsonl"))) == 2
+
+
+def test_a_real_money_house_asks_for_the_key_unseen_and_never_saves_it(new_node, cutcard_play, tmp_path):
+    node = new_node().start()
+    player = json.loads(node.run("players", "add").stdout)
+    refused = cutcard_play(url=node.url)
+    assert (refused.returncode, "Set CUTCARD_API_KEY" in refused.stderr) == (1, True)
+
+    ours, theirs = pty.openpty()
+    command = [COMMANDS / "cutcard", "play", "--url", node.url]
+    ends = dict.fromkeys(["stdin", "stdout", "stderr"], theirs)
+    with subprocess.Popen(
+        command, cwd=tmp_path, env=environment(), start_new_session=True, **ends
+    ) as process:
+        os.close(theirs)
+        shown = b""
+        for prompt, typed in (b"(not shown): ", f" {player['api_key']} "), (b"USDT] > ", "q"):
+            while prompt not in shown:
+                shown += os.read(ours, 4096)
+            os.write(ours, f"{typed}\n".encode())
+    os.close(ours)
+    saved = b"".join(path.read_bytes() for path in (tmp_path / "journal").rglob("*") if path.is_file())
+    assert (process.returncode, player["id"].encode() in shown) == (0, True)
+    assert player["api_key"].encode() not in shown + saved
+
+
+def test_what_moved_the_balance_between_visits_is_shown(cutcard_play, operator):
+    player = re.search(r"Player (\w+)", cutcard_play(stdin="q\n").stdout)[1]
+    operator(f"/v1/players/{player}/deposits", currency="BTC", amount="7", reference=player)
+    assert "Also in your ledger: deposit +7 BTC" in cutcard_play(stdin="q\n").stdout
+
+
+def test_auto_play_calls_where_a_limit_forbids_the_raise(cutcard_play, connect, proxy, api_key):
+    client = connect()
+    table = client.sit("red-dog")
+    while table.bet("USDT", ante="1").best_action != "raise":
+        finish(table)
+    client.close()
+    limit = {"status": 409, "reply": {"code": "player-limit", "detail": "The wager limit leaves 0."}}
+    proxy.on_request = at("raise", lambda each: vars(each).update(limit))
+    played = cutcard_play("--auto", 1, "--table", "red-dog", "--api-key", api_key)
+    assert (played.returncode, "Decision: call" in played.stdout) == (0, True)

@@ -119,3 +119,16 @@ def test_a_damaged_or_newer_state_is_left_alone(client, table, connect, text):
     with pytest.raises(JournalError, match="damaged, or from a newer"):
         connect()
     assert state.read_text() == text
+
+
+def test_a_key_that_may_only_read_shows_balances_and_takes_no_seat(client, connect, operator, proxy):
+    key = operator(f"/v1/players/{client.player}/keys", scopes=["read"])["api_key"]
+    reader = connect("reader", key)
+    assert (reader.player, reader.balances()) == (client.player, client.balances())
+    assert "seat" not in [each.step for each in proxy.seen]
+
+
+def test_a_currency_that_cannot_be_sent_leaves_the_seat_free(table):
+    with pytest.raises(ValueError, match="a currency is"):
+        table.bet("USD\udcff", ante="1")
+    assert play(table).verified

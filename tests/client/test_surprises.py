@@ -1,18 +1,14 @@
 """What an honest house may also do."""
 
+import asyncio
+
 import pytest
 
-from cutcard.client import ClientError, SurpriseError, UnreachableError, comparing
+from cutcard.client import CheatingError, ClientError, SurpriseError, UnreachableError, comparing, wagering
 from cutcard.client.witness import now_ms
-from tests.client.playing import finish, judged, play
-from tests.client.proxy import at, lose, resign
-
-
-def surprised(client, act):
-    with pytest.raises(SurpriseError) as stop:
-        act()
-    client.acknowledge()
-    return stop.value
+from cutcard_verify.protocol.statements import EXPIRY_MS
+from tests.client.playing import judged, play, surprised
+from tests.client.proxy import at, lose
 
 
 def test_play_on_another_device_is_told_and_its_proofs_fill_the_gap(client, table, connect):
@@ -62,28 +58,54 @@ def test_a_reversal_is_told_and_kept(client, table, operator):
     assert judged(client)[0] == {"voided"}
 
 
-def test_a_signed_rotation_is_followed_mid_round(new_node, connect):
-    node = new_node("--demo").start()
-    client = connect(key=None, url=node.url)
-    table = client.sit()
-    table.bet("USDT", ante="10")
-    assert node.run("keys", "rotate", "signing").returncode == 0
-    assert finish(table).verified
-    assert table.key_fingerprint not in client.pinned_keys
-    assert play(connect(key=None, url=node.url).sit()).verified
-    assert judged(client) == (set(), 2)
+@pytest.mark.parametrize("is_answered", [False, True])
+def test_the_operator_voiding_a_dealt_round_is_told_and_is_no_accusation(
+    client, table, operator, is_answered
+):
+    operator(f"/v1/rounds/{table.bet('USDT', ante='10').id}/void", reason="Fault")
+    stop = surprised(client, (lambda: table.decide("play")) if is_answered else table.resume)
+    assert (stop.code, stop.round.net) == ("voided", 0)
+    assert play(table).verified
 
 
-def test_a_new_epoch_voids_the_open_round_with_no_proof(client, table, proxy, house_key):
-    def answer_as_restored(exchange):
-        if exchange.step == "seat":
-            resign(exchange.reply["commitment"], house_key, epoch="2999-01-01T00:00:00.000Z")
-            exchange.reply["round"] = None
+def set_our_clock(monkeypatch, read):
+    for module in comparing, wagering:
+        monkeypatch.setattr(module, "now_ms", read, raising=False)
 
-    table.bet("USDT", ante="10")
-    lost = {"status": 404, "reply": {"code": "not-found", "detail": "There is no such round."}}
-    proxy.on_request, proxy.on_reply = at("play", lambda each: vars(each).update(lost)), answer_as_restored
-    stop = surprised(client, lambda: table.decide("play"))
-    assert (stop.code, "round at three-card is void" in str(stop)) == ("restored", True)
-    assert table.resume() is None
-    assert judged(client) == ({"restored", "unsettled"}, 0)
+
+@pytest.mark.parametrize("hours", [-9, 9])
+def test_a_wrong_clock_neither_holds_a_seed_back_nor_sends_it_late(table, proxy, monkeypatch, hours):
+    set_our_clock(monkeypatch, lambda: now_ms() + hours * 3_600_000)
+    assert play(table).verified
+    proxy.on_request = at("deal", lose)
+    with pytest.raises(UnreachableError):
+        table.bet("USDT", ante="10")
+    proxy.be_honest()
+    set_our_clock(monkeypatch, lambda: now_ms() + (hours + 1) * 3_600_000)
+    with pytest.raises(ClientError, match="hour is up"):
+        table.resume()
+
+
+@pytest.mark.parametrize("seal", [True, False])
+@pytest.mark.parametrize("kind", [SurpriseError, CheatingError])
+async def test_expiry_is_cheating_only_before_90_days_by_our_clock(
+    api, player, clock, connect, monkeypatch, kind, seal
+):
+    def come_back_too_late():
+        set_our_clock(monkeypatch, clock)
+        client = connect(key=player.key, url=str(api.http.base_url))
+        table = client.sit()
+        clock.advance(EXPIRY_MS)  # An old commitment says nothing of the bet's age.
+        dealt_at = clock()
+        table.bet("USDT", ante="10", seal=seal)
+        clock.advance(EXPIRY_MS)
+        if kind is CheatingError:
+            set_our_clock(monkeypatch, lambda: dealt_at + EXPIRY_MS // 2)
+        with pytest.raises(kind) as stop:
+            table.decide("play")
+        assert stop.value.code == "expired"
+        client.acknowledge()
+        assert play(client.sit()).verified
+        assert judged(client) == ({"expired"} if seal else {"expired", "unsealed"}, 2)
+
+    await asyncio.to_thread(come_back_too_late)

@@ -115,7 +115,7 @@ class Books:
 
         reversal = self._transport.read_lines("/v1/proofs", find, **span) or {}
         require(reversal, "balance", f"its ledger reverses {round_id}, but it has signed no reversal")
-        self._witness.check_statement(reversal, REVERSAL)
+        self._witness.check_past_statement(reversal, REVERSAL)
         self._witness.exhibits["reversal"] = reversal
         self._journal.append(reversal)
 

@@ -10,15 +10,14 @@ from cutcard.client import files
 from cutcard.client.books import Books
 from cutcard.client.errors import RefusedError, reading_replies, require
 from cutcard.client.journal import Journal
-from cutcard.client.models import Balance, Round, TableInfo, balance_from, round_from, table_from
+from cutcard.client.models import Balance, LedgerEntry, Round, TableInfo, balance_from, round_from, table_from
 from cutcard.client.pins import Pins, folder_name
-from cutcard.client.seating import Seating
 from cutcard.client.table import Table
 from cutcard.client.transport import Transport
 from cutcard.client.witness import Witness
 from cutcard_verify.games.rules import read_rules
 from cutcard_verify.games.shipped import SHIPPED_RULES
-from cutcard_verify.protocol.encoding import Json, canonical, digest
+from cutcard_verify.protocol.encoding import Json, canonical, digest, format_time, parse_time
 
 
 class Client:
@@ -55,6 +54,8 @@ class Client:
         self.pinned_keys: tuple[str, ...] = pins.keyring.fingerprints
         self.first_use: bool = pins.is_first_use
         """The keys were just taken on the house's word, so compare `pinned_keys` with another source."""
+        self.other_changes: tuple[LedgerEntry, ...] = ()
+        """The latest ledger entries that the last call of `balances` was the first to read."""
 
     def __enter__(self) -> Self:
         return self
@@ -87,10 +88,12 @@ class Client:
             with reading_replies():
                 return _balances_from(self._transport.get("/v1/balances")["balances"])
         with self._witness.watching():
+            self._witness.check_epoch(format_time(parse_time(self._transport.get("/v1/house")["epoch"])))
             self._books.position()
-            self._notice_restore()
             balances = self._transport.get("/v1/balances")["balances"]
-            if surprise := self._books.advance(self._books.read_balances(balances)):
+            reading = self._books.read_balances(balances)
+            self.other_changes = tuple(reading.others)
+            if surprise := self._books.advance(reading):
                 raise surprise
             return _balances_from(balances)
 
@@ -133,11 +136,6 @@ class Client:
         require(is_unchanged, "rules", f"it offers other rules under the name {table}")
         self._journal.rules[table] = rules
         return offered[table]
-
-    def _notice_restore(self) -> None:
-        """A restore rewrites the ledger, which must not be taken for cheating."""
-        if self._journal.epoch not in (None, self._transport.get("/v1/house")["epoch"]):
-            Seating(self._witness, self._books, next(iter(self._journal.rules))).look()
 
 
 def _balances_from(views: Json) -> dict[str, Balance]:

@@ -1,6 +1,6 @@
 """Holds what the house says of a round against what the player sent and saw. No I/O."""
 
-from cutcard.client.errors import require
+from cutcard.client.errors import RefusedError, require
 from cutcard.client.journal import Wager
 from cutcard.client.witness import now_ms
 from cutcard_verify.checks import Proof
@@ -14,8 +14,17 @@ _CLOCK_MARGIN_MS = 5 * 60 * 1000
 
 def is_too_late_for_seed(wager: Wager) -> bool:
     """By our own clock: a house that is sent a late seed may choose between dealing and voiding."""
-    accepted = wager.acceptance and parse_time(wager.acceptance["statement"]["time"])
-    return bool(accepted and now_ms() >= accepted + SEAL_TIMEOUT_MS - _CLOCK_MARGIN_MS)
+    return wager.acceptance is not None and _has_waited(wager, wager.acceptance["statement"], SEAL_TIMEOUT_MS)
+
+
+def time_of_acceptance(acceptance: Json, wager: Wager) -> int:
+    """It lies between our bet and now, however far the house's clock is from ours."""
+    return min(max(parse_time(acceptance["time"]), wager.since or 0), now_ms())
+
+
+def _has_waited(wager: Wager, statement: Json, wait_ms: int) -> bool:
+    """Only for a round that was begun elsewhere is the house's word taken for its age."""
+    return now_ms() >= (wager.since or parse_time(statement["time"])) + wait_ms - _CLOCK_MARGIN_MS
 
 
 def compare_acceptance(acceptance: Json, wager: Wager, commitment: Json) -> None:
@@ -35,6 +44,15 @@ def compare_open_round(view: Json, wager: Wager, game: Game) -> list[str]:
     require(is_a_hand and game.choices(shown, bets), "cards", f"it asks for a decision on the cards {shown}")
     _compare_cards(wager, shown)
     return shown
+
+
+def compare_refusal(refusal: RefusedError, wager: Wager) -> None:
+    """The house knows the next card, so it may refuse a decision only for a reason that we can see too."""
+    excuses: set[str] = set()
+    if wager.raised:
+        excuses |= {"player-limit", "account-restricted", "insufficient-funds"}
+        excuses |= {"invalid-request"} if wager.raised != wager.bets["ante"] else set()
+    require(refusal.code in excuses, "decision", f"it offered {wager.decision}, and refused it: {refusal}")
 
 
 def compare_proof(proof: Proof, view: Json, wager: Wager) -> None:
@@ -71,12 +89,11 @@ def _compare_decision(proof: Proof, wager: Wager) -> None:
 
 
 def _compare_ending(proof: Proof, wager: Wager) -> None:
-    if proof.record["ending"] == "voided" and wager.seed_sent:
+    if proof.record["ending"] == "voided" and wager.seed_sent and wager.shown is None:
         may_have_been_lost = proof.record["client_seed"] is None and is_too_late_for_seed(wager)
         require(may_have_been_lost, "voided", "it voided the round after we had sent the seed")
     if proof.record["ending"] == "expired":
-        started = parse_time((proof.acceptance or proof.commitment)["time"])
-        is_due = now_ms() >= started + EXPIRY_MS - _CLOCK_MARGIN_MS
+        is_due = _has_waited(wager, proof.acceptance or proof.commitment, EXPIRY_MS)
         require(is_due, "expired", "it let the round expire before 90 days had passed")
 
 

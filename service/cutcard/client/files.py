@@ -1,5 +1,6 @@
 """Private files that are on the disk, whole, by the time a call returns."""
 
+import itertools
 import json
 import os
 import tempfile
@@ -50,6 +51,13 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         finally:
             Path(name).unlink(missing_ok=True)
         sync_folder(path.parent)
+
+
+def set_aside(folder: Path) -> Path:
+    """Gives the folder a name that is free, and that no address has."""
+    names = (folder.with_name(f"{folder.name}+old-{number}") for number in itertools.count(1))
+    with using(folder):
+        return folder.rename(next(name for name in names if not name.exists()))
 
 
 def sync_folder(folder: Path) -> None:

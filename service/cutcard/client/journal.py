@@ -35,6 +35,8 @@ class Wager:
     shown: list[str] | None = None
     decision: str | None = None
     raised: str | None = None
+    since: int | None = None
+    """When the bet was made and, once that is known, accepted: by our own clock, in Unix milliseconds."""
 
 
 @dataclass(repr=False)

@@ -1,7 +1,9 @@
 """What is remembered about one address: its house, its keys, and which player each API key is.
 
 Trust comes from the pinned keys and the rotations that they signed, never from the house's list of keys,
-except on the very first visit. Several players share these files, so each change is made under a lock.
+except on the very first visit. A key that was pinned before may have leaked, so it serves only to read what
+is already under way, and no bet goes on a deck that it signed. Several players share these files, so each
+change is made under a lock.
 """
 
 import re
@@ -11,8 +13,8 @@ from copy import deepcopy
 from pathlib import Path
 
 from cutcard.client import files
-from cutcard.client.errors import CheatingError, ClientError, RefusedError
-from cutcard.client.transport import Transport, segment
+from cutcard.client.errors import CheatingError, ClientError, RefusedError, SurpriseError
+from cutcard.client.transport import Transport
 from cutcard_verify.checks import Keyring
 from cutcard_verify.command.reading import read_keys
 from cutcard_verify.protocol.encoding import Json, hash_text
@@ -20,6 +22,8 @@ from cutcard_verify.protocol.signatures import load_public_key, public_pem
 
 _PINS = "cutcard.client-house.v1"
 _LOCK_WAIT_S = 60
+_DEMO_PREFIX = "demo-"
+DEMO_RESET = "demo-reset"
 
 
 def folder_name(text: str) -> str:
@@ -43,6 +47,11 @@ class Pins:
             self.player = self._identify(pins, api_key)
         self.house: str = pins["house"]
         self.keyring = Keyring(map(load_public_key, pins["keys"]))
+        self.keyring_with_former = (
+            Keyring(map(load_public_key, pins["keys"] + pins["former_keys"]))
+            if pins["former_keys"]
+            else self.keyring
+        )
 
     @contextmanager
     def _editing(self) -> Iterator[Json]:
@@ -61,37 +70,54 @@ class Pins:
 
     def _pin(self, pins: Json, house: str, given: list[str] | None) -> None:
         if pins["house"] not in (None, house):
-            message = (
-                f"This address was the house {pins['house']}, and now answers as {house}. "
-                f"If you expect a new house here, move {self.folder} aside."
-            )
+            change = f"This address was the house {pins['house']}, and now answers as {house}."
+            if house.startswith(_DEMO_PREFIX) and pins["house"].startswith(_DEMO_PREFIX):
+                raise self._demo_reset(f"{change} That happens when a demo's data is deleted.")
+            message = f"{change} If you expect a new house here, move {self.folder} aside."
             raise CheatingError(message, "house", self.folder / "house.json")
-        keys = given or pins["keys"] or self._published_keys()
+        if not (given or pins["keys"]):
+            pins["keys"], pins["former_keys"] = _split_at_last_leak(self._transport.get("/v1/keys"))
+        keys = given or pins["keys"]
         former = [key for key in pins["former_keys"] + pins["keys"] if key not in keys]
         pins.update(house=house, keys=keys, former_keys=former)
 
-    def _published_keys(self) -> list[str]:
-        return [public_pem(load_public_key(key["pem"])) for key in self._transport.get("/v1/keys")["keys"]]
+    def _demo_reset(self, cause: str) -> SurpriseError:
+        message = f"{cause} To start afresh, move {self.folder} aside."
+        return SurpriseError(message, DEMO_RESET, self.folder / "house.json")
 
     def _identify(self, pins: Json, api_key: str | None) -> str:
+        is_remembered = not api_key and pins["demo_api_key"]
         key = api_key or pins["demo_api_key"] or self._sign_up(pins)
         self._transport.use_key(key)
-        if hash_text(key) not in pins["players"]:
-            pins["players"][hash_text(key)] = self._ask_who_we_are()
+        if is_remembered:
+            self._require_demo_player()
+        elif hash_text(key) not in pins["players"]:
+            pins["players"][hash_text(key)] = self._transport.get("/v1/me")["id"]
         return str(pins["players"][hash_text(key)])
 
     def _sign_up(self, pins: Json) -> str:
-        if not pins["house"].startswith("demo-"):
+        if not pins["house"].startswith(_DEMO_PREFIX):
             raise RefusedError("This house plays for real money, and needs an API key.", "unauthorized", 401)
         player = self._transport.post("/v1/players", {})
         pins["demo_api_key"] = key = str(player["api_key"])
         pins["players"][hash_text(key)] = player["id"]
         return key
 
-    def _ask_who_we_are(self) -> str:
-        table = self._transport.get("/v1/tables")["tables"][0]["id"]
-        seat = self._transport.post(f"/v1/tables/{segment(table)}/seat")
-        return str(seat["commitment"]["statement"]["player"])
+    def _require_demo_player(self) -> None:
+        try:
+            self._transport.get("/v1/me")
+        except RefusedError as refusal:
+            if refusal.code != "unauthorized":
+                raise
+            raise self._demo_reset("The house no longer knows the demo player that is saved here.") from None
+
+
+def _split_at_last_leak(published: Json) -> tuple[list[str], list[str]]:
+    """The keys in use, and the earlier ones. Only a key that replaced a leaked one has no rotation."""
+    pems = [public_pem(load_public_key(key["pem"])) for key in published["keys"]]
+    vouched = {public_pem(load_public_key(each["statement"]["new_key"])) for each in published["rotations"]}
+    start = max(index for index, pem in enumerate(pems) if pem not in vouched)
+    return pems[start:], pems[:start]
 
 
 def _read_given_keys(path: Path) -> list[str]:

@@ -8,6 +8,7 @@ from cutcard.client.journal import Seat, Wager
 from cutcard.client.transport import segment
 from cutcard.client.witness import Witness
 from cutcard_verify.protocol.encoding import Json
+from cutcard_verify.protocol.statements import COMMITMENT
 
 
 class Seating:
@@ -24,10 +25,9 @@ class Seating:
 
     def look(self) -> Json:
         """The house's view of the seat. Looking also makes it end a round that is overdue."""
-        reply: Json = self._witness.transport.post(f"{self.path}/seat")
-        self._witness.exhibits["seat"] = reply
+        reply = self._witness.exhibits["seat"] = self._take_seat()
         self._witness.check_commitment(reply["commitment"], self._table)
-        self._check_epoch(reply["commitment"])
+        self._witness.check_epoch(reply["commitment"]["statement"]["epoch"], reply["commitment"])
         return reply
 
     def catch_up(self) -> None:
@@ -68,20 +68,23 @@ class Seating:
         self._journal.seats[self._table] = Seat(value["receipt"])
         self._journal.save()
 
-    def _check_epoch(self, commitment: Json) -> None:
-        known, epoch = self._journal.epoch, commitment["statement"]["epoch"]
-        if known in (None, epoch):
-            self._journal.epoch = epoch
-            return
-        self._journal.append(commitment)
-        require(epoch > known, "epoch", f"it went back from the epoch {known} to {epoch}")
-        lost = [table for table, seat in self._journal.seats.items() if seat.wager]
-        self._witness.exhibits["ledger_before_restore"] = self._journal.ledger
-        self._journal.epoch, self._journal.ledger, self._journal.seats = epoch, None, {}
-        message = f"The house was restored from a backup at {epoch}, and may have lost rounds and money."
-        if lost:
-            message += f" The unfinished round at {', '.join(lost)} is void, and will have no proof."
-        raise self._witness.surprise("restored", f"{message} Check your balances against the journal.")
+    def require_trusted_deck(self) -> None:
+        """Before a bet. A deck that only a former key signed is changed for a new one."""
+        if not self._witness.trusts(self.seat.commitment["statement"]["key"]):
+            self.shuffle()
+            self._witness.check_statement(self.seat.commitment, COMMITMENT)
+
+    def _take_seat(self) -> Json:
+        """One who pinned the newest key may find an idle deck from before it, which is thrown away."""
+        transport = self._witness.transport
+        reply: Json = transport.post(f"{self.path}/seat")
+        deck = reply["commitment"]["statement"]
+        if self._table in self._journal.seats or reply["round"] or self._witness.trusts(deck["key"]):
+            return reply
+        if self._witness.trusts(transport.get("/v1/keys")["keys"][-1]["fingerprint"]):
+            transport.post(f"{self.path}/shuffle", {"deck_hash": deck["deck_hash"]})
+            reply = transport.post(f"{self.path}/seat")
+        return reply
 
     def _follow_chain(self, current: Json) -> int:
         """Checks and keeps the proofs that lead from our deck to the current one, and counts them."""

@@ -59,9 +59,12 @@ class Table:
         given = {"ante": ante, "pair_plus": pair_plus, "six_card": six_card}
         bets = {name: stake for name, amount in given.items() if (stake := read_amount(amount))}
         currency = currency.strip().upper()
+        if not currency.isascii():
+            raise ValueError("a currency is a code such as USDT")
         self._game.check_bets(bets, currency)
         with self._witness.watching(self.info.id):
             self._require_free_deck()
+            self._seating.require_trusted_deck()
             self.round = self._wagering.begin(currency, format_amounts(bets), sealed=seal)
             return self.round
 

@@ -14,10 +14,10 @@ from cutcard.client.journal import Seat, Wager
 from cutcard.client.models import Round, round_from
 from cutcard.client.seating import Seating
 from cutcard.client.transport import segment
-from cutcard.client.witness import Witness
+from cutcard.client.witness import Witness, now_ms
 from cutcard_verify.games.game import Game
 from cutcard_verify.games.odds import best_decision
-from cutcard_verify.protocol.encoding import Json, hash_text, parse_amounts
+from cutcard_verify.protocol.encoding import Json, hash_text, parse_amount, parse_amounts
 from cutcard_verify.protocol.statements import ACCEPTANCE
 
 _SEED_BYTES = 32
@@ -37,6 +37,7 @@ class Wagering:
     def begin(self, currency: str, bets: dict[str, str], *, sealed: bool) -> Round:
         seed = secrets.token_hex(_SEED_BYTES)
         wager = Wager(currency, bets, sealed, seed, self._books.position(), seed_sent=not sealed)
+        wager.since = now_ms()
         self._seating.seat.wager = wager
         self._journal.save()
         return self.carry_on(wager)
@@ -89,6 +90,7 @@ class Wagering:
             commitment = self._seating.seat.commitment["statement"]
             comparing.compare_acceptance(view["acceptance"]["statement"], wager, commitment)
             wager.acceptance = view["acceptance"]
+            wager.since = comparing.time_of_acceptance(view["acceptance"]["statement"], wager)
 
     def _send_seed(self, wager: Wager) -> Json:
         is_in_time = not comparing.is_too_late_for_seed(wager)
@@ -112,13 +114,27 @@ class Wagering:
         except RefusedError as refusal:
             if refusal.code in _INCONCLUSIVE:
                 raise
+            refused = replace(wager)
             wager.decision = wager.raised = None
             self._journal.save()
             view = self._fetch(wager)
             if view["state"] == "open":
+                self._judge_refusal(refusal, view, refused)
                 raise
         require(view["state"] != "open", "decision", f"it took our {wager.decision}, and did not settle")
         return view
+
+    def _judge_refusal(self, refusal: RefusedError, view: Json, refused: Wager) -> None:
+        raised = parse_amount(refused.raised or "0")
+        self._witness.exhibits["refused"] = {"action": refused.decision, "code": refusal.code}
+        comparing.compare_refusal(refusal, refused)
+        available = view["balance"]["available"]
+        if refusal.code == "insufficient-funds" and parse_amount(available) >= raised:
+            message = (
+                f"A raise of {refused.raised} at {self._table} was refused for lack of funds, yet "
+                f"{available} is available. Unless that has only just come, the refusal was false."
+            )
+            raise self._witness.surprise("refused", message, self._table)
 
     def _act(self, wager: Wager, body: Json) -> Json:
         return self._exhibit(self._witness.transport.post(f"{_path(wager)}/actions", body))
@@ -155,7 +171,11 @@ class Wagering:
             raise BreachError("voided", "it ended the round, and gives no proof")
         proof = self._witness.take_proof(view["proof"], self._seating.seat.commitment)
         comparing.compare_proof(proof, view, wager)
-        reading = self._books.read_round(wager, proof, view["balance"])
+        try:
+            reading = self._books.read_round(wager, proof, view["balance"])
+        except BreachError:
+            self._seating.look()  # A restore rewrites the ledger, and this would stop at one.
+            raise
         ended = replace(
             self._round(view, proof.record["dealt"].split()),
             state="reversed" if view["state"] == "reversed" else proof.record["ending"],
@@ -174,7 +194,10 @@ class Wagering:
         """A way of ending that passes every check, and that the player must still be told of."""
         where = f"Round {ended.id} at {self._table}"
         if ended.state == "voided" and (wager.seed_sent or wager.shown):
-            return "voided", f"{where} was voided, and the house may have known how it would end."
+            return "voided", (
+                f"{where} was voided, and the house may have known how it would end. An operator may do "
+                "that after a fault, and cheats by doing it to good hands: the proof shows this one."
+            )
         if ended.state == "expired":
             return "expired", f"{where} expired: the house has no decision from its 90 days."
         if ended.decision and not wager.decision:

@@ -26,6 +26,11 @@ from cutcard_verify.protocol.statements import COMMITMENT, ROTATION
 
 Result = TypeVar("Result")
 
+_UNTRUSTED_KEY = (
+    "No pinned key vouches for the house's signature: {}. Either this is not the house, or it has replaced "
+    "a key that leaked. Get its key from the operator by another way, and pin that with --house-key."
+)
+
 
 def now_ms() -> int:
     return time.time_ns() // 1_000_000
@@ -49,6 +54,8 @@ class Witness:
             try:
                 yield
             except (BreachError, CheckError) as breach:
+                if breach.code == "untrusted-key":
+                    raise self.surprise(breach.code, _UNTRUSTED_KEY.format(breach), table) from None
                 message = f"The house broke its word ({breach.code}): {breach}."
                 raise self._stop(breach.code, message, table, is_cheating=True) from None
 
@@ -62,13 +69,24 @@ class Witness:
             # What the house contradicted cannot be built on, so it is taken afresh.
             self.journal.seats.pop(stop["table"], None)
             self.journal.ledger = None
+            if stop["code"] == "epoch":
+                self.journal.epoch, self.journal.seats = None, {}
         self.journal.save()
 
     def check_statement(self, signed: Json, statement_type: str) -> None:
         self._with_rotations(lambda: self.pins.keyring.check_statement(signed, statement_type))
 
+    def check_past_statement(self, signed: Json, statement_type: str) -> None:
+        """For what may have been signed before the pin was changed."""
+        self._with_rotations(lambda: self.pins.keyring_with_former.check_statement(signed, statement_type))
+
+    def trusts(self, key: str) -> bool:
+        if key not in self.pins.keyring.fingerprints:
+            self._follow_rotations()
+        return key in self.pins.keyring.fingerprints
+
     def check_commitment(self, signed: Json, table: str) -> None:
-        self.check_statement(signed, COMMITMENT)
+        self.check_past_statement(signed, COMMITMENT)
         statement = signed["statement"]
         wanted = {"house": self.pins.house, "player": self.pins.player, "table": table}
         for name, value in wanted.items():
@@ -78,10 +96,27 @@ class Witness:
         rules = digest(self.journal.rules[table])
         require(statement["rules"] == rules, "rules", f"the deck is under other rules than those of {table}")
 
+    def check_epoch(self, epoch: str, commitment: Json | None = None) -> None:
+        """A restore rewrites the seats and the ledger, which must not be taken for cheating."""
+        journal, known = self.journal, self.journal.epoch
+        if known is None or known == epoch:
+            journal.epoch = epoch
+            return
+        if commitment:
+            journal.append(commitment)
+        require(epoch > known, "epoch", f"it went back from the epoch {known} to {epoch}")
+        lost = [table for table, seat in journal.seats.items() if seat.wager]
+        self.exhibits["ledger_before_restore"] = journal.ledger
+        journal.epoch, journal.ledger, journal.seats = epoch, None, {}
+        message = f"The house was restored from a backup at {epoch}, and may have lost rounds and money."
+        if lost:
+            message += f" The unfinished round at {', '.join(lost)} is void, and will have no proof."
+        raise self.surprise("restored", f"{message} Check your balances against the journal.")
+
     def take_proof(self, value: Json, commitment: Json) -> Proof:
         """Checks the proof of the deck that `commitment` is for. Once it is authentic, it is kept."""
         self.exhibits["proof"] = value
-        proof = self._with_rotations(lambda: authenticate(value, self.pins.keyring))
+        proof = self._with_rotations(lambda: authenticate(value, self.pins.keyring_with_former))
         self.journal.append(value)
         is_ours = proof.commitment == commitment["statement"]
         require(is_ours, "fork", "it revealed a deck other than the one that it had committed to")
@@ -99,11 +134,12 @@ class Witness:
 
     def _follow_rotations(self) -> None:
         published = self.transport.get("/v1/keys")["rotations"]
-        self.pins.keyring.follow(published)
+        for keyring in {self.pins.keyring, self.pins.keyring_with_former}:
+            keyring.follow(published)
         trusted = []
         for rotation in published:
             with suppress(CheckError):
-                self.pins.keyring.check_statement(rotation, ROTATION)
+                self.pins.keyring_with_former.check_statement(rotation, ROTATION)
                 trusted.append(rotation)
         if digest(trusted) != self.journal.rotations:
             self.journal.append(*trusted)

@@ -66,7 +66,7 @@ def _obey(sitting: Sitting, words: list[str]) -> None:
             sitting.sit(numbered.get(name, name))
             sitting.choose_currency(sitting.currency)
         case ["c" | "currency" | "b" | "balance"]:
-            sitting.screen.balances(sitting.client.balances())
+            sitting.screen.balances(sitting.balances())
         case ["c" | "currency", code]:
             sitting.choose_currency(code.upper())
             sitting.screen.rules(sitting.table.info, sitting.currency)

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from cutcard.cli.output import printable
-from cutcard.client import Balance, Round, TableInfo
+from cutcard.client import Balance, LedgerEntry, Round, TableInfo
 from cutcard_verify.games.hands import name_hand, name_row, six_card_row, strength
 from cutcard_verify.games.red_dog import RedDog
 from cutcard_verify.games.rules import read_rules
@@ -59,6 +59,11 @@ class Screen:
         for currency, balance in balances.items():
             self.say(f"  {currency:5} {_describe_balance(balance)}")
 
+    def ledger_entries(self, entries: Iterable[LedgerEntry]) -> None:
+        for entry in entries:
+            change = f"{entry.change.available:+f} {entry.currency}"
+            self.say(f"  Also in your ledger: {entry.cause} {change} ({entry.subject})", "yellow")
+
     def round(self, hand: Round, table: TableInfo) -> None:
         game = read_rules(table.rules)
         if isinstance(game, RedDog) and hand.cards["board"]:
@@ -108,9 +113,7 @@ class Screen:
         result = f"{verdict} {net.copy_abs():f} {hand.currency}" if net else "Even"
         ending = "" if hand.state == "settled" else f" ({hand.state})"
         self.say(f"  {result}{ending}. Balance {_describe_balance(hand.balance)}", style if net else "bold")
-        for entry in hand.other_changes:
-            change = f"{entry.change.available:+f} {entry.currency}"
-            self.say(f"  Also in your ledger: {entry.cause} {change} ({entry.subject})", "yellow")
+        self.ledger_entries(hand.other_changes)
         if hand.verified:
             mark = "✓" if self._console.encoding.startswith("utf") else "OK,"
             self.say(f"  {mark} verified: signatures, deck, cut, cards, payout and balance", "green")

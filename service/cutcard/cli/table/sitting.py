@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 
 from cutcard.cli.table.screen import Screen, describe_bets
-from cutcard.client import Client, Round, Table
+from cutcard.client import Balance, Client, RefusedError, Round, Table
 from cutcard.client.amounts import read_amount, to_decimal, total
 from cutcard_verify.protocol.encoding import format_amount
 
@@ -70,10 +70,23 @@ class Sitting:
                 self.show_deck()
                 hand = self.bet(self.stakes)
             if hand.best_action:
-                cannot_raise = hand.best_action == "raise" and hand.balance.available < hand.bets["ante"]
-                hand = self.table.decide("call" if cannot_raise else hand.best_action)
+                hand = self._decide_or_call(hand.best_action)
                 self.screen.say(f"  Decision: {hand.decision}")
             self.show(hand)
+
+    def _decide_or_call(self, action: str) -> Round:
+        try:
+            return self.table.decide(action)
+        except RefusedError as refusal:
+            if action != "raise" or refusal.code in ("unauthorized", "forbidden"):
+                raise
+            self.screen.say(f"  No raise: {refusal}", "yellow")
+            return self.table.decide("call")
+
+    def balances(self) -> dict[str, Balance]:
+        balances = self.client.balances()
+        self.screen.ledger_entries(self.client.other_changes)
+        return balances
 
     def summary(self) -> str:
         nets = (f"{'+' * (net > 0)}{format_amount(net)} {coin}" for coin, net in self._net.items())

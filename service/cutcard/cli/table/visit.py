@@ -11,6 +11,8 @@ from cutcard.cli.table.prompts import converse
 from cutcard.cli.table.screen import Screen
 from cutcard.cli.table.sitting import Sitting
 from cutcard.client import CheatingError, Client, ClientError, RefusedError, StoppedError, UnreachableError
+from cutcard.client.files import set_aside
+from cutcard.client.pins import DEMO_RESET
 
 _FAILED, _CHEATED, _SURPRISED, _INTERRUPTED = 1, 3, 4, 130
 
@@ -33,7 +35,7 @@ class Visit:
 def run(visit: Visit) -> int:
     screen, sitting = Screen(), None
     try:
-        with _connect(visit) as client:
+        with _connect_afresh_if_asked(visit, screen) as client:
             sitting = Sitting(client, screen, visit.currency, seal=visit.seal)
             _play(visit, sitting)
     except EOFError:
@@ -51,6 +53,16 @@ def run(visit: Visit) -> int:
         if sitting:
             _take_leave(sitting)
     return 0
+
+
+def _connect_afresh_if_asked(visit: Visit, screen: Screen) -> Client:
+    try:
+        return _connect(visit)
+    except StoppedError as stop:
+        if not (visit.acknowledge and stop.code == DEMO_RESET):
+            raise
+        screen.say(f"The old journals are kept in {_short(set_aside(stop.evidence.parent))}.", "yellow")
+    return _connect(visit)
 
 
 def _connect(visit: Visit) -> Client:
@@ -80,7 +92,7 @@ def _play(visit: Visit, sitting: Sitting) -> None:
     sitting.sit(visit.table)
     sitting.choose_currency(sitting.currency)
     sitting.stakes = sitting.with_stakes(visit.stakes)
-    if balance := client.balances().get(sitting.currency):
+    if balance := sitting.balances().get(sitting.currency):
         screen.say(f"  Balance: {balance.available:f} {sitting.currency}")
     if visit.auto:
         sitting.play_best(visit.auto)
@@ -90,7 +102,9 @@ def _play(visit: Visit, sitting: Sitting) -> None:
 
 def _report_stop(stop: StoppedError, screen: Screen, sitting: Sitting | None) -> int:
     screen.complain(f"cutcard: {stop}")
-    if sitting:
+    if stop.code == DEMO_RESET:
+        screen.complain("Run this again with --acknowledge, which does that for you.")
+    elif sitting:
         screen.complain("Play has stopped. To go on all the same, run this again with --acknowledge.")
     return _CHEATED if isinstance(stop, CheatingError) else _SURPRISED
 

@@ -1,0 +1,113 @@
+"""An honest house changes its keys, and is restored, under a client that is playing."""
+
+import shutil
+
+import httpx
+import pytest
+
+from cutcard.client import SurpriseError, UnreachableError
+from cutcard_verify.protocol.signatures import public_pem
+from tests.client.playing import finish, judged, play, surprised
+from tests.client.proxy import Proxy, at, lose
+from tests.support.processes import wait_until
+
+
+@pytest.fixture
+def own(new_node):
+    return new_node("--demo").start()
+
+
+def run(node, *arguments):
+    done = node.run(*arguments)
+    assert done.returncode == 0, done.stderr
+
+
+def sign_up(node):
+    return httpx.post(f"{node.url}/v1/players", json={}, verify=False).json()["api_key"]
+
+
+def test_a_signed_rotation_is_followed_mid_round_and_the_new_key_may_be_pinned_alone(own, connect):
+    key = sign_up(own)
+    client = connect(key=key, url=own.url)
+    table = client.sit()
+    table.bet("USDT", ante="10")
+    client.sit("red-dog")
+    run(own, "keys", "rotate", "signing")
+    assert finish(table).verified
+    assert table.key_fingerprint not in client.pinned_keys
+    assert len(connect("tablet", key, own.url).pinned_keys) == 2
+
+    pinned_anew = connect(key=key, url=own.url, house_key=own.folder / "keys/house.pem")
+    assert play(pinned_anew.sit()).verified
+    assert judged(pinned_anew) == (set(), 2)
+    laptop = connect("laptop", key, own.url, house_key=own.folder / "keys/house.pem")
+    assert play(laptop.sit("red-dog")).verified
+    assert judged(laptop) == (set(), 1)
+
+
+def test_after_a_leak_play_goes_on_only_once_the_new_key_is_pinned(own, connect):
+    key = sign_up(own)
+    client = connect(key=key, url=own.url)
+    table = client.sit()
+    table.bet("USDT", ante="10")
+    client.sit("red-dog")
+    client.sit("three-card-classic").bet("USDT", ante="10")
+    run(own, "keys", "rotate", "signing", "--leaked")
+    stop = surprised(client, lambda: table.decide("play"))
+    assert (stop.code, "--house-key" in str(stop)) == ("untrusted-key", True)
+    assert surprised(client, client.sit).code == "untrusted-key"
+
+    client = connect(key=key, url=own.url, house_key=own.folder / "keys/house.pem")
+    assert client.sit().round.decision == "play"
+    assert finish(client.sit("three-card-classic")).verified
+    assert surprised(client, lambda: client.sit("red-dog")).code == "played-elsewhere"
+    assert play(client.sit("red-dog")).verified
+    assert judged(client) == (set(), 4)
+    assert connect("newcomer", None, own.url).pinned_keys == client.pinned_keys
+
+
+def test_no_bet_goes_on_a_deck_that_only_a_former_key_signed(
+    table, connect, proxy, keys_dir, quick_signing_key
+):
+    (keys_dir / "new.pem").write_text(public_pem(quick_signing_key.public_key()))
+    client = connect(house_key=keys_dir / "new.pem")
+    assert surprised(client, lambda: play(client.sit(), seal=False)).code == "untrusted-key"
+    assert "bets" not in [each.step for each in proxy.seen]
+
+
+def test_a_restore_accuses_nobody_whatever_the_client_was_doing(own, connect):
+    proxy = Proxy(own.url)
+    idle, deciding, watching = (connect(name, sign_up(own), own.url) for name in ("a", "b", "c"))
+    cut_off = connect("d", sign_up(own), proxy.url)
+    idle_table, open_table, cut_off_table = idle.sit(), deciding.sit(), cut_off.sit()
+    open_table.bet("USDT", ante="10")
+    proxy.on_reply = at("play", lose)
+    cut_off_table.bet("USDT", ante="10")
+    with pytest.raises(UnreachableError):
+        cut_off_table.decide("play")
+    proxy.be_honest()
+    run(own, "backup", "backup.sqlite")
+    play(idle_table)
+    run(own, "deposit", watching.player, "5", "USDT", "--reference", "lost")
+    watching.balances()
+    connect("late", None, own.url)
+
+    own.kill()
+    shutil.rmtree(own.folder / "data")
+    run(own, "restore", "backup.sqlite")
+    own.launch()
+    wait_until(lambda: own.run("reconcile", "status").returncode == 0, "the restored node")
+    run(own, "reconcile", "unfreeze", "withdrawals", "deposits", "keys", "exclusions")
+
+    assert surprised(idle, lambda: play(idle_table)).code == "restored"
+    assert "round at three-card is void" in str(surprised(deciding, lambda: open_table.decide("play")))
+    assert surprised(watching, watching.balances).code == "restored"
+    assert cut_off_table.resume().verified
+    assert surprised(cut_off, lambda: play(cut_off_table)).code == "restored"
+    for client in idle, deciding, watching, cut_off:
+        assert play(client.sit()).verified
+        assert client.balances()["USDT"].held == 0
+    assert (judged(idle), judged(deciding)) == (({"restored"}, 2), ({"restored", "unsettled"}, 1))
+    with pytest.raises(SurpriseError, match="no longer knows the demo player"):
+        connect("late", None, own.url)
+    proxy.stop()
