@@ -7,6 +7,7 @@ import logging
 import os
 import sys
 from contextlib import suppress
+from datetime import UTC, datetime
 
 import orjson
 import structlog
@@ -15,14 +16,19 @@ from structlog.typing import FilteringBoundLogger, Processor
 log: FilteringBoundLogger = structlog.get_logger()
 
 
+def _write_line(line: bytes) -> None:
+    # A log that cannot be written, as on a full disk, must not fail the work that it is about.
+    with suppress(OSError):
+        os.write(sys.stderr.fileno(), line + b"\n")
+
+
 class _StandardError:
-    """A log that cannot be written, as on a full disk, must not fail the work that it is about."""
+    info = warning = error = critical = staticmethod(_write_line)
 
-    def write_line(self, line: bytes) -> None:
-        with suppress(OSError):
-            os.write(sys.stderr.fileno(), line + b"\n")
 
-    info = warning = error = critical = write_line
+def log_often(fields: dict[str, object]) -> None:
+    """As `log.info` would, at a fraction of the cost, for the line that every request makes."""
+    _write_line(orjson.dumps({**fields, "level": "info", "time": datetime.now(UTC)}, option=orjson.OPT_UTC_Z))
 
 
 def configure_logs() -> None:

@@ -6,6 +6,7 @@ text in whole coins, which SQL never adds up: SQLite would do that in floating p
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 import orjson
 
@@ -45,6 +46,7 @@ def require_whole_units(amount: int, currency: str, member: str) -> None:
         raise RefusedError(Code.INVALID_REQUEST, detail, member)
 
 
+@lru_cache(maxsize=1024)
 def load_amount(stored: str) -> int:
     """The inverse of `format_amount`, for text that we wrote. It may be negative."""
     whole, _, fraction = stored.partition(".")

@@ -5,7 +5,7 @@ from enum import Enum
 from cutcard.api.call import REPLY_HEADERS, Call
 from cutcard.api.rate_limits import RateLimiter, address_group
 from cutcard.errors import Code, RefusedError
-from cutcard.players.api_keys import Caller, OperatorScope, PlayerScope, identify
+from cutcard.players.api_keys import Caller, OperatorScope, PlayerScope
 
 
 class Open(Enum):
@@ -23,6 +23,8 @@ async def admit(call: Call, access: Access) -> None:
     """Sets `call.caller`, or refuses."""
     if access is Open.PROBE:
         return
+    if call.method == "GET":
+        call.house.store.require_unmoved()  # A transaction checks this for itself.
     call.caller = await presented_caller(call)
     if call.node.limiter:
         await _hold_to_rate(call, call.node.limiter)
@@ -34,9 +36,10 @@ async def admit(call: Call, access: Access) -> None:
 
 async def presented_caller(call: Call) -> Caller | None:
     """Whose key the request carries, as the store now has it."""
-    call.house.store.require_unmoved()
-    scheme, _, secret = call.headers.get("authorization", "").partition(" ")
-    return await identify(call.house, secret.strip()) if scheme.lower() == "bearer" and secret else None
+    scheme, _, secret = call.header(b"authorization").partition(" ")
+    if scheme.lower() != "bearer" or not secret:
+        return None
+    return await call.node.keys.identify(call.house, secret.strip())
 
 
 async def _hold_to_rate(call: Call, limiter: RateLimiter) -> None:

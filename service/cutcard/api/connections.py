@@ -1,11 +1,31 @@
-"""Bounds a request's head in size and in time, neither of which uvicorn does."""
+"""Our changes to uvicorn's connections: a head is bounded in size and time, and a reply is one write."""
 
 import asyncio
+from typing import cast
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 MOST_HEAD_BYTES = 64 * 1024
 HEAD_WAIT_S = 10
+HAS_ARRIVED = "cutcard.has_arrived"
+"""Set in a request's scope once all of it is here, so that reading its body needs no timer."""
+
+
+class _HeadWithBody:
+    """Keeps the head of a POST's success until its body is written, which saves a system call."""
+
+    def __init__(self, transport: asyncio.Transport) -> None:
+        self._transport = transport
+        self._head = b""
+        self.close = transport.close
+        self.is_closing = transport.is_closing
+
+    def write(self, data: bytes) -> None:
+        if not self._head and data.startswith(b"HTTP/1.1 200 ") and b"content-length: " in data:
+            self._head = data
+        else:
+            self._transport.write(self._head + data)
+            self._head = b""
 
 
 class BoundedConnection(HttpToolsProtocol):
@@ -40,6 +60,12 @@ class BoundedConnection(HttpToolsProtocol):
         self._head_bytes = None
         self._stop_waiting()
         super().on_headers_complete()
+        if self.cycle and self.cycle.scope["method"] == "POST":
+            self.cycle.transport = cast(asyncio.Transport, _HeadWithBody(self.transport))
+
+    def on_message_complete(self) -> None:
+        cast(dict[str, object], self.scope)[HAS_ARRIVED] = True
+        super().on_message_complete()
 
     def _await_head(self, seconds: float) -> None:
         self._head_timer = self.loop.call_later(seconds, self.transport.close)

@@ -12,6 +12,7 @@ from cutcard.api.rate_limits import RateLimiter, SharedRateLimiter
 from cutcard.house.house import House
 from cutcard.live.hub import MOST_STREAMS, Hub
 from cutcard.live.relay import Relay
+from cutcard.players.key_lookup import KeyLookup
 from cutcard.settings import EnvironmentSettings
 from cutcard.shared_redis import SharedRedis
 
@@ -69,6 +70,7 @@ def _parse_networks(text: str) -> list[str]:
 class Node:
     def __init__(self, most_requests: int = _MOST_REQUESTS) -> None:
         self.limiter: RateLimiter | None = None
+        self.keys = KeyLookup()
         self.hub = Hub()
         self.requests = Working(most_requests)
         self.long_polls = Lasting(_MOST_LONG_POLLS)

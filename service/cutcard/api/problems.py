@@ -34,6 +34,7 @@ STATUSES = {
     Code.INTERNAL: 500,
     Code.UNAVAILABLE: 503,
 }
+EXPECTED_ERRORS = (RefusedError, RequestValidationError, HTTPException, ClientDisconnect, SetupError)
 _PLAIN_MESSAGES = {"missing": "this member is required", "extra_forbidden": "no such member is known here"}
 
 
@@ -91,7 +92,7 @@ def _as_refusal(error: Exception) -> RefusedError:
     return RefusedError(Code.INTERNAL, "Something failed here. Send the same request again.")
 
 
-async def _handle(request: Request, error: Exception) -> Reply:
+async def reply_to_error(request: Request, error: Exception) -> Reply:
     reply = problem_reply(_as_refusal(error))
     if isinstance(error, HTTPException):
         reply.headers.update(error.headers or {})
@@ -100,12 +101,5 @@ async def _handle(request: Request, error: Exception) -> Reply:
 
 
 def add_problem_handlers(app: FastAPI) -> None:
-    for kind in (
-        RefusedError,
-        RequestValidationError,
-        HTTPException,
-        ClientDisconnect,
-        SetupError,
-        Exception,
-    ):
-        app.add_exception_handler(kind, _handle)
+    for kind in (*EXPECTED_ERRORS, Exception):
+        app.add_exception_handler(kind, reply_to_error)

@@ -4,7 +4,7 @@ import time
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from cutcard.logs import log
+from cutcard.logs import log_often
 from cutcard.watching.requests import count_request
 
 
@@ -30,4 +30,12 @@ class RequestLog:
             route = getattr(scope.get("route"), "path", None)
             elapsed_ms = round((time.perf_counter() - started) * 1000, 1)
             count_request(scope["method"], route, status, elapsed_ms)
-            log.info("request", method=scope["method"], route=route, status=status, ms=elapsed_ms)
+            log_often(
+                {
+                    "event": "request",
+                    "method": scope["method"],
+                    "route": route,
+                    "status": status,
+                    "ms": elapsed_ms,
+                }
+            )

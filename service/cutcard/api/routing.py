@@ -8,6 +8,7 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
+from starlette.types import Receive, Scope
 
 from cutcard.api.access import Access, Open, admit
 from cutcard.api.call import REPLY_HEADERS, Call
@@ -16,6 +17,7 @@ from cutcard.api.streaming import BoundedStream
 from cutcard.errors import Code, RefusedError
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Awaitable[Response]])
+RunEndpoint = Callable[[Request], Awaitable[Response]]
 PathCheck = Callable[[Call], Awaitable[object]]
 
 
@@ -26,32 +28,40 @@ class GuardedRoute(APIRoute):
         self.access = access
         self.exists = exists
         super().__init__(path, endpoint, response_model=None, strict_content_type=False, **options)
+        self._may_wait = any(parameter.alias == "wait" for parameter in self.dependant.query_params)
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         run_endpoint = super().get_route_handler()
-        may_wait = any(parameter.alias == "wait" for parameter in self.dependant.query_params)
 
         async def handle(request: Request) -> Response:
-            call = _call_from(request)
-            await call.read_body()
-            if self.access is Open.PROBE:
-                return await run_endpoint(call)
-            is_long_poll = may_wait and "wait" in call.query_params
-            with call.node.requests:
-                await admit(call, self.access)
-                if not is_long_poll:
-                    return _finished(call, await self._answer(call, run_endpoint))
-            async with call.node.long_polls.place():
-                return _finished(call, await self._answer(call, run_endpoint))
+            # A body is JSON whatever its label, so that a plain `curl -d` works. No cookie stands for a key.
+            headers = request.scope["headers"]
+            request.scope["headers"] = [header for header in headers if header[0] != b"content-type"]
+            return await self.guard(request.scope, request.receive, run_endpoint)
 
         return handle
 
-    async def _answer(self, call: Call, run_endpoint: Callable[[Request], Awaitable[Response]]) -> Response:
+    async def guard(self, scope: Scope, receive: Receive, run_endpoint: RunEndpoint) -> Response:
+        call, state = Call(scope, receive), scope["app"].state
+        call.house, call.node = state.house, state.node
+        await call.read_body()
+        if self.access is Open.PROBE:
+            return await run_endpoint(call)
+        is_long_poll = self._may_wait and "wait" in call.query_params
+        with call.node.requests:
+            await admit(call, self.access)
+            if not is_long_poll:
+                return _finished(call, await self._answer(call, run_endpoint))
+        async with call.node.long_polls.place():
+            return _finished(call, await self._answer(call, run_endpoint))
+
+    async def _answer(self, call: Call, run_endpoint: RunEndpoint) -> Response:
         _refuse_nul(call)
         try:
             if self.body_field:
                 await call.json()
-            await self._name_operator_act(call)
+            if call.caller and call.caller.player is None and call.method != "GET":
+                await self._name_operator_act(call, call.caller.key_id)
             return await run_endpoint(call)
         except (RequestValidationError, RefusedError) as error:
             # Endpoints look their path up themselves, so only a bad body or query costs this extra read.
@@ -59,20 +69,9 @@ class GuardedRoute(APIRoute):
                 await self.exists(call)
             raise
 
-    async def _name_operator_act(self, call: Call) -> None:
-        if call.caller and call.caller.player is None and call.method != "GET":
-            details = {**call.path_params, "body": await call.json() if self.body_field else None}
-            call.house = call.house.acting(call.caller.key_id, self.name, details)
-
-
-def _call_from(request: Request) -> Call:
-    scope = request.scope
-    # A body is JSON whatever its label, so that a plain `curl -d` works. No cookie ever stands for a key.
-    scope["headers"] = [header for header in scope["headers"] if header[0] != b"content-type"]
-    call = Call(scope, request.receive)
-    state = scope["app"].state
-    call.house, call.node = state.house, state.node
-    return call
+    async def _name_operator_act(self, call: Call, actor: str) -> None:
+        details = {**call.path_params, "body": await call.json() if self.body_field else None}
+        call.house = call.house.acting(actor, self.name, details)
 
 
 def _finished(call: Call, reply: Response) -> Response:

@@ -41,6 +41,7 @@ class Round:
     deck: Deck | None = None
     """Set with `receipt` when the deck is revealed. A round that a restore cut short has neither."""
     receipt: Commitment | None = None
+    _record: Json | None = None
 
     @property
     def id(self) -> str:
@@ -79,6 +80,12 @@ class Round:
         }
 
     def record(self) -> Json:
+        """It never changes, so it is built once."""
+        if self._record is None:
+            self._record = self._build_record()
+        return self._record
+
+    def _build_record(self) -> Json:
         if self.deck is None or self.ended is None or self.returns is None:
             raise ValueError("only a revealed deck has a record")
         return {

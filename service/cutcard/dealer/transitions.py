@@ -43,8 +43,8 @@ def deal(step: Step, current: Round, client_seed: str | None) -> None:
 
 def decide(step: Step, current: Round, decision: str, bets: dict[str, int]) -> None:
     """`bets` includes the Play, which comes out of the hold, or the Raise, which is staked now."""
-    raised = bets.get("raise", 0)
-    step.wallet(current.currency).post("raise", current.id, step.now, available=-raised, in_play=raised)
+    if raised := bets.get("raise"):
+        step.wallet(current.currency).post("raise", current.id, step.now, available=-raised, in_play=raised)
     current.decision, current.bets = decision, bets
     deck = step.open_deck(current.commitment)
     _settle(step, current, deck, deck.cut(current.client_seed))

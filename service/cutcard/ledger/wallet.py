@@ -128,8 +128,10 @@ class Wallet:
 
 def wallet_from_row(transaction: Transaction, player: str, currency: str, row: Row | None) -> Wallet:
     """For a caller that has read `BALANCE_COLUMNS` along with other things."""
-    loaded = Wallet(transaction, player, currency, Balance.from_row(row))
-    wallet: Wallet = transaction.loaded.setdefault((Wallet, player, currency), loaded)
+    key = Wallet, player, currency
+    if key not in transaction.loaded:
+        transaction.loaded[key] = Wallet(transaction, player, currency, Balance.from_row(row))
+    wallet: Wallet = transaction.loaded[key]
     return wallet
 
 

@@ -39,7 +39,7 @@ def digest(value: Any) -> str:
     return sha256(canonical(value)).hexdigest()
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=1024, typed=True)
 def parse_amount(text: str) -> int:
     match = _AMOUNT.fullmatch(text)
     if match is None:
@@ -51,6 +51,8 @@ def parse_amount(text: str) -> int:
     return int(whole + fraction.ljust(DECIMALS, "0"))
 
 
+# A round spells the same few amounts and times over and over.
+@lru_cache(maxsize=1024, typed=True)
 def format_amount(amount: int) -> str:
     """The protocol's spelling. Only ledgers and reports hold negatives, which get a leading minus."""
     whole, fraction = divmod(abs(amount), COIN)
@@ -66,13 +68,14 @@ def format_amounts(amounts: Mapping[str, int]) -> dict[str, str]:
     return {name: format_amount(amount) for name, amount in amounts.items()}
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=1024, typed=True)
 def parse_time(text: str) -> int:
     if _TIME.fullmatch(text) is None:
         raise ValueError("a time is written in UTC as 2026-01-01T00:00:00.000Z")
     return (datetime.fromisoformat(text) - _UNIX_EPOCH) // _MILLISECOND
 
 
+@lru_cache(maxsize=1024, typed=True)
 def format_time(milliseconds: int) -> str:
     moment = _UNIX_EPOCH + milliseconds * _MILLISECOND
     return moment.isoformat(timespec="milliseconds").removesuffix("+00:00") + "Z"

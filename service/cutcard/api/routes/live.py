@@ -27,6 +27,7 @@ async def follow_updates(call: Call) -> StreamingResponse:
     call.afterwards.callback(hub.close, inbox)
 
     async def is_allowed() -> bool:
+        call.house.store.require_unmoved()
         return await presented_caller(call) == call.caller
 
     return StreamingResponse(
