@@ -25,6 +25,7 @@ cluster: .venv/installed
 
 bench: .venv/installed-dev
 	$(BIN)/python -m bench $(ARGS)
+	$(BIN)/python -m bench.verifier
 
 # Needs uv. The lock files name versions only, so that they work with any package index.
 lock:

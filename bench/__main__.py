@@ -1,24 +1,38 @@
-"""`make bench`: every figure of docs/performance.md. Loopback only, and bounded in count and time."""
+"""`make bench`: the figures of docs/performance.md. Loopback only, and bounded in count and time."""
 
 import argparse
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import uvloop
 
-from bench import rounds
-
-PARTS = {"sqlite": rounds.on_sqlite, "sealed": rounds.sealed, "postgresql": rounds.on_postgresql}
+from bench import promotions, rounds, scale
 
 
 async def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; by default all")
+    parser.add_argument(
+        "parts", nargs="*", help="of sqlite, sealed, postgresql, promotions, scale; by default all"
+    )
     parser.add_argument("--rounds", type=int, default=6000, help="for each server in each row")
+    parser.add_argument("--stored", type=int, default=20_000, help="rounds in the store of `scale`")
+    parser.add_argument(
+        "--filled", type=Path, help="a folder from `python -m bench.fill`, in place of --stored"
+    )
     options = parser.parse_args()
-    for part in options.parts or PARTS:
+    parts = {
+        "sqlite": rounds.on_sqlite,
+        "sealed": rounds.sealed,
+        "postgresql": rounds.on_postgresql,
+        "promotions": promotions.with_promotions,
+        "scale": partial(scale.at_scale, stored=options.stored, filled=options.filled),
+    }
+    if unknown := set(options.parts) - set(parts):
+        parser.error(f"no such part: {', '.join(unknown)}")
+    for part in options.parts or parts:
         with tempfile.TemporaryDirectory(prefix="cutcard-bench-") as folder:
-            async for name, figure, detail in PARTS[part](Path(folder), options.rounds):
+            async for name, figure, detail in parts[part](Path(folder), options.rounds):
                 print(f"{name:<56} {figure:>8}   {detail}", flush=True)
 
 

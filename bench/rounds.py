@@ -5,11 +5,8 @@ from collections.abc import AsyncIterator
 from contextlib import closing
 from pathlib import Path
 
-from bench.targets import Tally, compare, cutcard, floor
+from bench.targets import Row, Tally, compare, cutcard, floor
 from tests.support.processes import Postgres, Redis
-
-Row = tuple[str, str, str]
-"""What was measured, the figure, and the numbers behind it."""
 
 
 def _against_floor(name: str, bare: Tally, ours: Tally) -> Row:

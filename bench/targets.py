@@ -5,8 +5,8 @@ import random
 import subprocess
 import sys
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -18,6 +18,8 @@ from tests.support.processes import Node, free_port, kill_tree, wait_until
 
 PLAYERS = 64
 _LONGEST_SPELL_S = 120
+Row = tuple[str, str, str]
+"""What was measured, the figure, and the numbers behind it."""
 
 
 def cpu_seconds(pid: int) -> float:
@@ -101,19 +103,27 @@ class Target:
                 playing.create_task(play_one())
 
 
-@asynccontextmanager
-async def floor() -> AsyncIterator[Target]:
+@contextmanager
+def helper_server(module: str) -> Iterator[tuple[int, int]]:
+    """Its port and its process id."""
     port = free_port()
-    process = subprocess.Popen([sys.executable, "-m", "bench.floor", str(port)])
+    process = subprocess.Popen([sys.executable, "-m", module, str(port)])
     try:
-        wait_until(lambda: psutil.Process(process.pid).net_connections("tcp"), "the floor")
-        yield Target([FloorPlayer(Connection(port)) for _ in range(PLAYERS)], {"server": process.pid})
+        wait_until(lambda: psutil.Process(process.pid).net_connections("tcp"), module)
+        yield port, process.pid
     finally:
         kill_tree(process)
 
 
 @asynccontextmanager
+async def floor() -> AsyncIterator[Target]:
+    with helper_server("bench.floor") as (port, pid):
+        yield Target([FloorPlayer(Connection(port)) for _ in range(PLAYERS)], {"server": pid})
+
+
+@asynccontextmanager
 async def cutcard(folder: Path, **settings: object) -> AsyncIterator[tuple[Target, Api]]:
+    folder.mkdir(exist_ok=True)
     node = Node(folder, **settings)
     try:
         async with Api(node.start().url) as api:
