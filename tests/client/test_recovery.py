@@ -37,10 +37,12 @@ def test_a_signed_rotation_is_followed_mid_round_and_the_new_key_may_be_pinned_a
     assert table.key_fingerprint not in client.pinned_keys
     assert len(connect("tablet", key, own.url).pinned_keys) == 2
 
-    pinned_anew = connect(key=key, url=own.url, house_key=own.folder / "keys/house.pem")
+    newest = own.folder / "newest.pem"
+    newest.write_text(httpx.get(f"{own.url}/v1/keys", verify=False).json()["keys"][-1]["pem"])
+    pinned_anew = connect(key=key, url=own.url, house_key=newest)
     assert play(pinned_anew.sit()).verified
     assert judged(pinned_anew) == (set(), 2)
-    laptop = connect("laptop", key, own.url, house_key=own.folder / "keys/house.pem")
+    laptop = connect("laptop", key, own.url, house_key=newest)
     assert play(laptop.sit("red-dog")).verified
     assert judged(laptop) == (set(), 1)
 
