@@ -12,9 +12,19 @@ _PAST_EVERY_ROW = 2**62
 def read_cursor(cursor: str | None, member: str, default: int) -> int:
     if not cursor:
         return default
-    if not re.fullmatch(r"[0-9]{1,18}", cursor):
+    return int(_matched(r"[0-9]{1,18}", cursor, member)[0])
+
+
+def read_pair_cursor(cursor: str, member: str) -> tuple[int, int]:
+    match = _matched(r"([0-9]{1,18})-([0-9]{1,18})", cursor, member)
+    return int(match[1]), int(match[2])
+
+
+def _matched(pattern: str, cursor: str, member: str) -> re.Match[str]:
+    match = re.fullmatch(pattern, cursor)
+    if match is None:
         raise RefusedError(Code.INVALID_REQUEST, f"{member}: not a cursor that this route gave.", member)
-    return int(cursor)
+    return match
 
 
 async def newest_first(

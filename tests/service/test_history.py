@@ -74,3 +74,10 @@ async def test_an_empty_page_of_the_feed_keeps_the_cursor(api, player):
     events = (await api.get("/v1/events", after=cursor))["events"]
     assert [event["type"] for event in events[-3:]] == ["round.sealed", "round.dealt", "round.settled"]
     assert events[-1]["data"]["referrer"] == player.id
+
+
+async def test_a_ledger_cursor_from_a_history_that_a_restore_lost_skips_nothing(api, player, clock):
+    lost = f"9-{clock.now + 1}"
+    clock.advance(HOUR_MS)
+    deposits = [(await api.deposit(player, "1"))["id"] for _ in range(10)]
+    assert [entry["subject"] for entry in (await player.get("/v1/ledger", after=lost))["entries"]] == deposits

@@ -95,6 +95,8 @@ async def test_a_void_returns_every_stake_once(api, player):
     assert voided["returns"] == {"ante": "10", "pair_plus": "5"}
     assert voided["proof"]["record"]["dealt"].split() == dealt["cards"]["player"]
     assert await api.post(f"/v1/rounds/{dealt['id']}/void", WHY) == voided
+    other_reason = await api.send("POST", f"/v1/rounds/{dealt['id']}/void", {"reason": "Another."})
+    assert refusal(other_reason) == (409, "conflict")
     assert await player.balance() == {"available": "1000", "held": "0"}
     assert refusal(await player.try_act(dealt, "play")) == (409, "conflict")
     assert refusal(await api.send("POST", f"/v1/rounds/{dealt['id']}/reverse", WHY)) == (409, "conflict")

@@ -19,13 +19,14 @@ async def void_round(house: House, round_id: str, reason: str) -> Json:
     player = await owner_of(house.store, round_id)
     async with house.transaction(player) as transaction:
         step, current = await _load(house, transaction, player, round_id)
-        if current.state is not State.VOIDED:
+        if await transaction.value("SELECT reason FROM voids WHERE round = ?", round_id) != reason:
             if not current.is_unfinished or current.is_overdue(step.now):
                 raise RefusedError(
                     Code.CONFLICT, "Only a round that is unfinished and in time can be voided."
                 )
             transitions.void(step, current, reason)
             update_round(transaction, current)
+            transaction.write("INSERT INTO voids (round, reason) VALUES (?, ?)", round_id, reason)
         return step.view(current)
 
 
