@@ -21,7 +21,8 @@ async def balances_view(reader: Reader, player: str) -> Json:
     """The balances, and the place in the ledger that they stand at, from one statement."""
     rows = await reader.rows(
         f"SELECT currency, {BALANCE_COLUMNS}, newest.seq, newest.time FROM balances, "
-        "(SELECT seq, time FROM ledger WHERE player = ? ORDER BY seq DESC LIMIT 1) AS newest WHERE player = ?",
+        "(SELECT seq, time FROM ledger WHERE player = ? ORDER BY seq DESC LIMIT 1) AS newest "
+        "WHERE player = ?",
         *(player, player),
     )
     by_currency = {row["currency"]: row for row in rows}
