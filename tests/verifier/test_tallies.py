@@ -129,3 +129,9 @@ def test_decks_that_follow_each_other_are_not_listed_among_the_gaps():
         line.strip() for line in run_on([first, second, fourth])[1].splitlines() if "three-card:" in line
     ]
     assert listed == ["three-card: deck 3"]
+
+
+def test_a_number_among_the_lines_is_counted_as_unreadable(judge):
+    judge.add(Place("a", 1), 7)
+    findings = judge.finish()
+    assert (findings.unreadable_count, findings.proofs, findings.statements) == (1, 0, 0)
