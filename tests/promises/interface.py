@@ -63,8 +63,16 @@ def _api_facts():
     for path, methods in document["paths"].items():
         for method, operation in methods.items():
             yield from _operation_facts(f"{method.upper()} {path}", operation)
-    for name, schema in document["components"]["schemas"].items():
-        yield from _schema_facts(name, schema, is_input=schema.get("additionalProperties") is False)
+    schemas = document["components"]["schemas"]
+    operations = [operation for methods in document["paths"].values() for operation in methods.values()]
+    inputs = _referenced([operation.get("requestBody") for operation in operations], schemas)
+    for name, schema in schemas.items():
+        yield from _schema_facts(name, schema, is_input=name in inputs)
+
+
+def _referenced(value, schemas):
+    names = set(re.findall(r"#/components/schemas/([^']+)", repr(value)))
+    return names.union(*(_referenced(schemas[name], schemas) for name in names))
 
 
 def _command_facts(name, command):
