@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from cutcard.api.event_types.base import EventData
-from cutcard.api.fields import AmountText, Currency, TimeText
+from cutcard.api.fields import AmountText, Currency, SignedAmountText, TimeText
 
 
 class _RoundData(EventData):
@@ -22,8 +22,9 @@ class _EndedRoundData(_RoundData):
     referrer: str | None = Field(description="The id of the player who referred this one.")
     returned: AmountText = Field(description="All that came back to the player, stakes included.")
     counted: AmountText = Field(description="The turnover that counts toward promotions.")
-    theoretical_win: AmountText = Field(
-        description="What the house expects to win from the opening bets. It may be finer than the currency."
+    theoretical_win: SignedAmountText = Field(
+        description="What the house expects to win from the opening bets. It may be finer than the currency, "
+        "and is negative where the table's rules favour the player."
     )
     bets: dict[str, AmountText] = Field(examples=[{"ante": "10", "play": "10"}])
     returns: dict[str, AmountText] = Field(examples=[{"ante": "20", "play": "10"}])
