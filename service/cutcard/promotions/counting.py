@@ -16,7 +16,7 @@ from cutcard.promotions.tally import Tally
 from cutcard.promotions.turnover import Turnover, read_turnover
 from cutcard.store.base import Reader, Row, Transaction
 
-# On SQLite a batch holds up every bet, so it is kept to some milliseconds.
+# On SQLite a batch holds up every bet, so it is kept small.
 BATCH_EVENTS = 1000
 
 
