@@ -4,6 +4,7 @@ import pytest
 from standardwebhooks.webhooks import Webhook, WebhookVerificationError
 
 from cutcard.hooks import replay, webhooks
+from cutcard.hooks.leases import hold_leases
 from tests.hooks.helpers import emit
 from tests.support.api import ok, refusal
 
@@ -116,3 +117,14 @@ async def test_an_unknown_webhook_is_not_found(api):
     actions = [("POST", f"/{action}") for action in ("enable", "disable", "replay", "rotate-secret")]
     for method, action in [("GET", ""), ("POST", ""), ("DELETE", ""), ("GET", "/attempts"), *actions]:
         assert refusal(await api.send(method, f"/v1/webhooks/whk_0{action}")) == (404, "not-found")
+
+
+async def test_a_webhook_whose_deck_key_is_lost_holds_up_no_other_and_a_new_secret_mends_it(
+    api, house, webhook
+):
+    other = await api.post("/v1/webhooks", {"url": f"{webhook['url']}other"})
+    async with house.transaction(webhook["id"]) as transaction:
+        transaction.write("UPDATE webhooks SET deck_key = 'lost' WHERE id = ?", webhook["id"])
+    assert await hold_leases(house, "worker") == {other["id"]}
+    await api.post(f"{webhook['path']}/rotate-secret", {"overlap_s": 0})
+    assert await hold_leases(house, "worker") == {other["id"], webhook["id"]}

@@ -3,10 +3,12 @@
 Only thrift rests on the clocks: two holders at once would repeat deliveries, and lose none.
 """
 
+from cutcard.errors import SetupError
 from cutcard.hooks.signing import open_secrets
 from cutcard.hooks.webhooks import store_secrets
 from cutcard.house.house import House
 from cutcard.house.state import read_state
+from cutcard.logs import log
 from cutcard.store.base import Row, Transaction
 
 LEASE_MS = 10_000
@@ -20,8 +22,13 @@ async def hold_leases(house: House, holder: str) -> set[str]:
     for webhook in await house.store.rows(
         "SELECT id, deck_key, disabled, lease_holder, lease_until FROM webhooks"
     ):
-        if webhook["deck_key"] != deck_key:
-            await _reseal(house, webhook["id"])
+        try:
+            if webhook["deck_key"] != deck_key:
+                await _reseal(house, webhook["id"])
+        except SetupError:
+            # Its deck key is lost. It waits for a new secret, and must not hold up the others.
+            log.error("webhook.secret_unreadable", webhook=webhook["id"])
+            continue
         if not webhook["disabled"] and await _hold(house, webhook, holder):
             held.add(webhook["id"])
     return held

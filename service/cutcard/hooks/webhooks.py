@@ -80,7 +80,8 @@ async def set_enabled(house: House, webhook_id: str, is_enabled: bool) -> None:
 async def rotate_secret(house: House, webhook_id: str, overlap_ms: int) -> str:
     async with house.transaction(webhook_id) as transaction:
         webhook, now = await find_webhook(transaction, webhook_id), house.clock()
-        signing = rotated(open_secrets(house.keys, webhook, now), now, overlap_ms)
+        # With no overlap the old secrets are not read, which mends a webhook whose deck key is lost.
+        signing = rotated(open_secrets(house.keys, webhook, now) if overlap_ms else [], now, overlap_ms)
         await store_secrets(house, transaction, webhook_id, signing)
     return signing[0].text
 
