@@ -275,7 +275,6 @@ def test_money_is_conserved_every_deck_ends_once_and_every_export_verifies(
         seeded = SimpleNamespace(
             randbelow=chance.randrange,
             token_hex=lambda size: chance.randbytes(size).hex(),
-            token_bytes=os.urandom,
         )
         monkeypatch.setattr(decks, "secrets", seeded)
         folder = next(folders)

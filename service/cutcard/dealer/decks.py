@@ -8,9 +8,8 @@ from typing import Self
 
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
+from cutcard.house import secrecy
 from cutcard_verify.protocol.cut import cut, deck_hash
-
-_NONCE_BYTES = 12
 
 
 def shuffled(cards: Sequence[str]) -> list[str]:
@@ -40,11 +39,9 @@ class Deck:
         return cut(self.text.split(), self.salt, client_seed)
 
     def encrypt(self, key: AESGCM, place: bytes) -> bytes:
-        """`place` names the seat and number, so that a secret moved to another row does not open."""
-        nonce = secrets.token_bytes(_NONCE_BYTES)
-        return nonce + key.encrypt(nonce, f"{self.salt}:{self.text}".encode(), place)
+        return secrecy.encrypt(key, f"{self.salt}:{self.text}".encode(), place)
 
     @classmethod
     def decrypt(cls, secret: bytes, key: AESGCM, place: bytes) -> Self:
-        salt, text = key.decrypt(secret[:_NONCE_BYTES], secret[_NONCE_BYTES:], place).decode().split(":")
+        salt, text = secrecy.decrypt(key, secret, place).decode().split(":")
         return cls(salt, text)

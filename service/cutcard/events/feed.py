@@ -4,7 +4,6 @@ Transactions may commit out of the order of their `seq`, so a reader that follow
 event that commits later. Instead, readers give committed events a `position`, one reader at a time.
 """
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Self
@@ -13,6 +12,7 @@ import orjson
 
 from cutcard.errors import Code, RefusedError
 from cutcard.events.record import Event
+from cutcard.paging import read_pair_cursor
 from cutcard.store.base import Argument, Reader, Row, Store
 
 FEED_LOCK = "feed"
@@ -116,11 +116,8 @@ async def cursor_position(reader: Reader, cursor: str | None) -> int:
     """A cursor from before a restore may lie past the restored feed's end, and then resumes from that end."""
     if not cursor:
         return 0
-    match = re.fullmatch(r"([0-9]{1,18})-([0-9]{1,18})", cursor)
-    if match is None:
-        raise RefusedError(Code.INVALID_REQUEST, "after: not a cursor that this route gave.", "after")
-    position = int(match[2])
-    epoch = await reader.row("SELECT feed_end FROM epochs WHERE epoch = ?", int(match[1]))
+    cursor_epoch, position = read_pair_cursor(cursor, "after")
+    epoch = await reader.row("SELECT feed_end FROM epochs WHERE epoch = ?", cursor_epoch)
     if epoch and epoch["feed_end"] is not None:
         return min(position, int(epoch["feed_end"]))
     if epoch is None or position > await last_position(reader):

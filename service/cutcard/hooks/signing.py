@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 import orjson
 
 from cutcard.errors import Code, RefusedError
+from cutcard.house import secrecy
 from cutcard.house.keyring import Keyring
 from cutcard.store.base import Row
 
 MOST_SECRETS = 5
-_NONCE_BYTES = 12
 
 
 @dataclass
@@ -27,7 +27,7 @@ def new_secret() -> Secret:
 def rotated(current: list[Secret], now: int, overlap_ms: int) -> list[Secret]:
     """A new secret, then all that still sign: a rotation sent twice must not drop the one in use."""
     end = now + overlap_ms
-    kept = [Secret(secret.text, min(secret.expires or end, end)) for secret in current if overlap_ms]
+    kept = [Secret(secret.text, min(secret.expires or end, end)) for secret in current]
     if len(kept) >= MOST_SECRETS:
         detail = f"{MOST_SECRETS} secrets already sign. Wait for one to expire, or rotate with no overlap."
         raise RefusedError(Code.CONFLICT, detail)
@@ -35,14 +35,12 @@ def rotated(current: list[Secret], now: int, overlap_ms: int) -> list[Secret]:
 
 
 def seal_secrets(keys: Keyring, deck_key: str, webhook: str, signing: list[Secret]) -> bytes:
-    nonce = secrets.token_bytes(_NONCE_BYTES)
-    return nonce + keys.deck_key(deck_key).encrypt(nonce, orjson.dumps(signing), _binding(webhook))
+    return secrecy.encrypt(keys.deck_key(deck_key), orjson.dumps(signing), _binding(webhook))
 
 
 def open_secrets(keys: Keyring, webhook: Row, now: int) -> list[Secret]:
     """Those that have not expired, newest first."""
-    nonce, sealed = webhook["secrets"][:_NONCE_BYTES], webhook["secrets"][_NONCE_BYTES:]
-    opened = keys.deck_key(webhook["deck_key"]).decrypt(nonce, sealed, _binding(webhook["id"]))
+    opened = secrecy.decrypt(keys.deck_key(webhook["deck_key"]), webhook["secrets"], _binding(webhook["id"]))
     found = (Secret(**members) for members in orjson.loads(opened))
     return [secret for secret in found if secret.expires is None or secret.expires > now]
 
