@@ -7,7 +7,9 @@ PIP_INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --no-deps
 run: .venv/installed
 	$(BIN)/cutcard serve --demo
 
+# Tests start hundreds of processes, which would each compile the source where PYTHONDONTWRITEBYTECODE is set.
 test: .venv/installed-dev
+	$(BIN)/python -m compileall -q service verifier
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 lint: .venv/installed-dev node_modules/.package-lock.json
