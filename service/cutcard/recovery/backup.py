@@ -5,7 +5,6 @@ it holds decks that players will have seen. It holds no private key, as no store
 """
 
 import asyncio
-import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -19,7 +18,7 @@ from cutcard.logs import log
 from cutcard.settings import Settings
 from cutcard.store.base import Snapshot, Store
 from cutcard.store.connect import open_store
-from cutcard.store.migrate import _SPELLINGS, MIGRATIONS, schema_version
+from cutcard.store.migrate import MIGRATIONS, in_dialect, schema_version
 from cutcard.store.sqlite import SqliteStore
 from cutcard_verify.protocol.encoding import Json
 
@@ -68,9 +67,7 @@ def copy_sqlite(source: Path, draft: Path) -> None:
 def _create_schema(target: sqlite3.Connection, version: int) -> list[str]:
     """Leaves every table empty, though a migration may have put rows in an append-only one."""
     for script in MIGRATIONS[:version]:
-        for spelling, replacement in _SPELLINGS["sqlite"].items():
-            script = re.sub(spelling, replacement, script)
-        target.executescript(script)
+        target.executescript(in_dialect(script, "sqlite"))
     objects = target.execute(
         "SELECT type, name, sql FROM sqlite_master WHERE name NOT GLOB 'sqlite_*'"
     ).fetchall()

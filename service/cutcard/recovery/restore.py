@@ -122,9 +122,6 @@ async def _fill(target: PostgresStore, source: Path) -> None:
             _UNFINISHED,
         )
     await _require_vacant(target)
-    try:
-        await copy_tables(source, target, _UNFINISHED)
-    except SetupError as error:
-        raise SetupError(str(error).replace("cutcard move", "cutcard restore")) from None
+    await copy_tables(source, target, _UNFINISHED)
     async with target.transaction(exclusive=True) as transaction:
         transaction.write("UPDATE house SET retired = NULL WHERE retired = ?", _UNFINISHED)

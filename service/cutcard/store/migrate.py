@@ -40,6 +40,12 @@ MIGRATIONS = [
 ]
 
 
+def in_dialect(script: str, dialect: str) -> str:
+    for spelling, replacement in _SPELLINGS[dialect].items():
+        script = re.sub(spelling, replacement, script)
+    return script
+
+
 async def schema_version(store: Store, reader: Reader) -> int:
     """0 for an empty store. Refuses one that a newer program has written."""
     if not await store.has_table(reader, "migrations"):
@@ -58,9 +64,7 @@ async def migrate(store: Store) -> int:
     async with store.transaction(exclusive=True) as transaction:
         found = await schema_version(store, transaction)
         for version, script in enumerate(MIGRATIONS[found:], start=found + 1):
-            for spelling, replacement in _SPELLINGS[store.dialect].items():
-                script = re.sub(spelling, replacement, script)
-            await transaction.run_script(script)
+            await transaction.run_script(in_dialect(script, store.dialect))
             transaction.write("INSERT INTO migrations (version) VALUES (?)", version)
     return found
 

@@ -31,13 +31,13 @@ async def copy_tables(path: Path, target: PostgresStore, retired: str) -> None:
             async with target.connection() as connection, connection.transaction():
                 await connection.execute("SET LOCAL idle_in_transaction_session_timeout = '10min'")
                 if await connection.fetchval("SELECT retired FROM house FOR UPDATE") != retired:
-                    raise SetupError("Another `cutcard move` has finished with this database meanwhile.")
+                    raise SetupError("Another move or restore has finished with this database meanwhile.")
                 await _replace_all(source, connection)
                 await connection.execute("UPDATE house SET retired = $1", retired)
     except (asyncpg.PostgresError, sqlite3.Error) as error:
         # Only the first line, since the details may quote a row.
         reason = str(error).partition("\n")[0]
-        raise SetupError(f"The copy failed: {reason}. Mend that and run `cutcard move` again.") from None
+        raise SetupError(f"The copy failed: {reason}. Mend that and run the command again.") from None
 
 
 async def _replace_all(source: sqlite3.Connection, connection: "Connection") -> None:
