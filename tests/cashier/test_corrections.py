@@ -29,7 +29,8 @@ async def test_a_reversal_cancels_unclaimed_withdrawals_and_books_what_it_cannot
     assert (undone["state"], undone["shortfall"]) == ("reversed", "40")
     assert await player.balance() == {"available": "0", "held": "35"}
     states = [each["state"] for each in (await player.get("/v1/withdrawals"))["withdrawals"]]
-    assert states == ["pending", "claimed", "cancelled", "cancelled"]
+    assert states == ["cancelled", "claimed", "cancelled", "cancelled"]
+    assert await player.balance("ETH") == {"available": "1", "held": "0"}
     assert (await player.act(dealt, "play"))["state"] == "settled"
 
     assert ok(await try_reverse(api, deposit)) == await api.deposit(player, "100", reference="d") == undone
@@ -39,10 +40,12 @@ async def test_a_reversal_cancels_unclaimed_withdrawals_and_books_what_it_cannot
     assert (await player.get("/v1/deposits", limit=1))["deposits"] == [undone]
 
 
+@pytest.mark.parametrize("currency", ["USDT", "ETH"])
 async def test_a_frozen_house_reverses_no_deposit_over_a_withdrawal_that_may_have_been_paid(
-    house, api, player
+    house, api, currency
 ):
-    deposit, withdrawal = await api.deposit(player, "5"), await withdraw(player, "1")
+    player = await api.new_player({currency: "1"})
+    deposit, withdrawal = await api.deposit(player, "5"), await withdraw(player, "1", currency=currency)
     await freeze(house)
     assert refusal(await try_reverse(api, deposit)) == (409, "house-frozen")
     await take_steps(api, withdrawal, "reject")

@@ -93,7 +93,7 @@ async def reverse_deposit(house: House, deposit_id: str, reason: str) -> Deposit
         state = await read_state(transaction)
         deposit = await find_deposit(transaction, deposit_id)
         if deposit.state == "credited":
-            waiting = await open_withdrawals(transaction, player, deposit.currency)
+            waiting = await open_withdrawals(transaction, player)
             if any(withdrawal.is_unclaimed for withdrawal in waiting):
                 # They would be cancelled, and after a restore they may have been paid.
                 state.require_unfrozen()
@@ -125,8 +125,8 @@ async def credit(transaction: Transaction, new: Deposit) -> None:
 
 
 async def reverse(transaction: Transaction, deposit: Deposit, reason: str, now: int) -> None:
-    """Cancels the unclaimed withdrawals in its currency, so that their money can be taken back too."""
-    for withdrawal in await open_withdrawals(transaction, deposit.player, deposit.currency):
+    """Cancels all the player's unclaimed withdrawals, so that no money leaves before the operator looks."""
+    for withdrawal in await open_withdrawals(transaction, deposit.player):
         if withdrawal.is_unclaimed:
             await release(transaction, withdrawal, WithdrawalState.CANCELLED, "A deposit was reversed.", now)
     wallet = await open_wallet(transaction, deposit.player, deposit.currency)

@@ -95,10 +95,8 @@ async def find_withdrawal(reader: Reader, withdrawal_id: str, owner: str | None 
     return Withdrawal.from_row(row)
 
 
-async def open_withdrawals(reader: Reader, player: str, currency: str) -> list[Withdrawal]:
-    rows = await reader.rows(
-        f"SELECT * FROM withdrawals WHERE player = ? AND currency = ? AND {IS_OPEN}", player, currency
-    )
+async def open_withdrawals(reader: Reader, player: str) -> list[Withdrawal]:
+    rows = await reader.rows(f"SELECT * FROM withdrawals WHERE player = ? AND {IS_OPEN}", player)
     return [Withdrawal.from_row(row) for row in sorted(rows, key=lambda row: row["seq"])]
 
 

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
+from cutcard.cashier.debts import repay_shortfall
 from cutcard.errors import Code, RefusedError
 from cutcard.events.record import record_event
 from cutcard.house.house import House
@@ -78,7 +79,8 @@ async def claim_commission(house: House, player: str, currency: str, reference: 
             return _claim_view(earlier)
         (await read_state(transaction)).require_unfrozen()
         commission = await _claimable_commission(transaction, player, currency)
-        return await _pay(transaction, commission, reference, house.clock())
+        claim_id, amount = new_id("clm"), commission.claimable
+        return await pay_claim(transaction, commission, claim_id, amount, reference, house.clock())
 
 
 async def referral_view(reader: Reader, player: str) -> Json:
@@ -123,8 +125,9 @@ async def _claimable_commission(reader: Reader, player: str, currency: str) -> C
     return commission
 
 
-async def _pay(transaction: Transaction, commission: Commission, reference: str, now: int) -> Json:
-    claim_id, amount = new_id("clm"), commission.claimable
+async def pay_claim(
+    transaction: Transaction, commission: Commission, claim_id: str, amount: int, reference: str, now: int
+) -> Json:
     player, currency = commission.player, commission.currency
     wallet = await open_wallet(transaction, player, currency)
     wallet.post("commission", claim_id, now, available=amount, promotions=-amount)
@@ -139,6 +142,7 @@ async def _pay(transaction: Transaction, commission: Commission, reference: str,
     )
     data = {name: row[name] for name in ("player", "currency", "amount", "reference")}
     record_event(transaction, "commission.claimed", now, {"claim": claim_id, **data})
+    await repay_shortfall(wallet, amount, claim_id, now)
     return _claim_view(row)
 
 

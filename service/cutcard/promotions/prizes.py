@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
+from cutcard.cashier.debts import repay_from_prize
 from cutcard.events.record import record_event
 from cutcard.house.house import House
 from cutcard.house.state import read_state
@@ -101,3 +102,4 @@ async def _pay(transaction: Transaction, prize: Prize, now: int) -> None:
         wallet = await open_wallet(transaction, prize.player, prize.currency)
         wallet.post("prize", prize.id, now, available=prize.amount, promotions=-prize.amount)
         record_event(transaction, "prize.paid", now, {"prize": prize.id, **prize.facts()})
+        await repay_from_prize(wallet, prize.amount, prize.id, prize.period, now)

@@ -8,24 +8,21 @@ from collections import Counter
 from dataclasses import dataclass
 
 from cutcard.cashier.addresses import is_same_address
+from cutcard.cashier.debts import post_reconciliation
 from cutcard.cashier.deposits import require_room
 from cutcard.cashier.withdrawal import Withdrawal, WithdrawalState, hold, mark_sent, open_withdrawals, release
 from cutcard.errors import Code, RefusedError
-from cutcard.events.record import record_event
-from cutcard.identifiers import new_id
-from cutcard.ledger.wallet import Wallet, open_wallet
+from cutcard.ledger.wallet import open_wallet
 from cutcard.money import load_amount
 from cutcard.store.base import Reader, Transaction
 from cutcard_verify.protocol.encoding import format_amount
 
 
-async def shortfalls(reader: Reader, epoch: int) -> Counter[tuple[str, str]]:
-    """What the house has made up and not got back, by player and currency."""
+async def shortfalls(reader: Reader) -> Counter[tuple[str, str]]:
+    """What the house has made up and not got back, after any restore, by player and currency."""
     owed: Counter[tuple[str, str]] = Counter()
     for row in await reader.rows(
-        "SELECT player, currency, change FROM reconciliations "
-        "WHERE epoch = ? AND account = 'shortfall' ORDER BY seq",
-        epoch,
+        "SELECT player, currency, change FROM reconciliations WHERE account = 'shortfall' ORDER BY player"
     ):
         owed[row["player"], row["currency"]] += load_amount(row["change"])
     return +owed
@@ -77,8 +74,8 @@ class Reconciling:
         if won > 0:
             require_room(wallet, won)
         elif wallet.balance.available < -won:
-            self._post(wallet, "shortfall", -won - wallet.balance.available, round_id)
-        self._post(wallet, to, won, round_id)
+            post_reconciliation(wallet, "shortfall", -won - wallet.balance.available, round_id, self.now)
+        post_reconciliation(wallet, to, won, round_id, self.now)
 
     async def cover(self, player: str, currency: str, needed: int, origin: str) -> None:
         """Unclaimed withdrawals go first: the player may have cancelled them to make this very payment."""
@@ -87,18 +84,19 @@ class Reconciling:
         def lacking() -> int:
             return max(0, needed - wallet.balance.available - wallet.balance.withdraw_only)
 
-        for waiting in reversed(await open_withdrawals(self.transaction, player, currency)):
-            if lacking() and waiting.is_unclaimed:
+        for waiting in reversed(await open_withdrawals(self.transaction, player)):
+            if lacking() and waiting.is_unclaimed and waiting.currency == currency:
                 reason = "Its money had left the house before a restore."
                 await release(self.transaction, waiting, WithdrawalState.CANCELLED, reason, self.now)
-        self._post(wallet, "shortfall", lacking(), origin)
+        post_reconciliation(wallet, "shortfall", lacking(), origin, self.now)
 
     async def recover_shortfalls(self) -> None:
         """From money credited since, so that it does not matter in which order the operator worked."""
-        for (player, currency), owed in (await shortfalls(self.transaction, self.epoch)).items():
+        for (player, currency), owed in (await shortfalls(self.transaction)).items():
             wallet = await open_wallet(self.transaction, player, currency)
             legs = wallet.taking_legs(owed)
-            self._post(wallet, "shortfall", -owed - legs["shortfall"], player, legs["withdraw_only"])
+            taken = owed + legs["shortfall"]
+            post_reconciliation(wallet, "shortfall", -taken, player, self.now, legs["withdraw_only"])
 
     async def _hold_again(self, released: Withdrawal) -> None:
         """It was ended in the restored store, and turns out to have been paid."""
@@ -111,22 +109,3 @@ class Reconciling:
             *(format_amount(released.from_withdraw_only), released.id),
         )
         wallet.post("withdrawal", released.id, self.now, **released.holding_legs())
-
-    def _post(
-        self, wallet: Wallet, account: str, change: int, origin: str, of_withdraw_only: int = 0
-    ) -> None:
-        if not change:
-            return
-        subject = new_id("rec")
-        cause = "restore-shortfall" if account == "shortfall" else "restored-round"
-        legs = {"available": change - of_withdraw_only, "withdraw_only": of_withdraw_only, account: -change}
-        wallet.post(cause, subject, self.now, **legs)
-        facts = {"player": wallet.player, "currency": wallet.currency, "account": account}
-        facts |= {"change": format_amount(change), "origin": origin}
-        self.transaction.write(
-            "INSERT INTO reconciliations (id, epoch, time, player, currency, account, change, origin) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            *(subject, self.epoch, self.now),
-            *facts.values(),
-        )
-        record_event(self.transaction, "balance.reconciled", self.now, {"reconciliation": subject, **facts})

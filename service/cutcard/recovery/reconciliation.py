@@ -61,7 +61,7 @@ async def checklist(reader: Reader) -> Json:
     restore = await latest_restore(reader)
     epoch, is_frozen = restore["epoch"], restore["unfrozen"] is None
     unreviewed = await reader.rows(f"SELECT * {_UNREVIEWED} ORDER BY seq LIMIT ?", epoch, _MOST_LISTED)
-    short = list((await shortfalls(reader, epoch)).items())[:_MOST_LISTED]
+    short = list((await shortfalls(reader)).items())[:_MOST_LISTED]
     return {
         "frozen": is_frozen,
         "epoch": format_time(epoch),

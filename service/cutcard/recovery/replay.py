@@ -6,7 +6,8 @@ from collections.abc import Awaitable, Callable, Iterable
 from cutcard.errors import Code, RefusedError, UnavailableError
 from cutcard.house.house import House
 from cutcard.house.state import read_state
-from cutcard.recovery import replay_accounts, replay_money
+from cutcard.promotions.closing import count_all_so_far
+from cutcard.recovery import replay_accounts, replay_money, replay_promotions
 from cutcard.recovery.epochs import OVERLAP_MS
 from cutcard.recovery.lost_event import LostEvent
 from cutcard.recovery.lost_money import Reconciling
@@ -20,6 +21,8 @@ _HANDLERS: dict[str, Callable[[Reconciling, LostEvent], Awaitable[None]]] = {
     **dict.fromkeys(("deposit.credited", "deposit.reversed"), replay_money.deposit_changed),
     **{f"withdrawal.{step}": replay_money.withdrawal_changed for step in _WITHDRAWAL_STEPS},
     "balance.adjusted": replay_money.balance_adjusted,
+    "prize.paid": replay_promotions.prize_paid,
+    "commission.claimed": replay_promotions.commission_claimed,
     **replay_accounts.HANDLERS,
 }
 # A round that never ended, or was voided, has moved no money.
@@ -63,6 +66,8 @@ async def _note_own_events(house: House) -> int:
 
 
 async def _replay(house: House, event: LostEvent) -> bool:
+    if event.type == "commission.claimed":
+        await count_all_so_far(house)
     async with reconciling(house) as books:
         await _require_frozen(books.transaction)
         if await _is_seen(books.transaction, event):

@@ -29,11 +29,13 @@ class HouseUnfrozenData(EventData, event_type="house.unfrozen"):
 
 
 class BalanceReconciledData(EventData, event_type="balance.reconciled"):
-    """After a restore, a lost round's result was booked, or a shortfall was made up or recovered."""
+    """After a restore, a lost result or prize was booked, or a shortfall was made up or recovered."""
 
     reconciliation: str = Field(description="The subject of the ledger entry.")
     player: str
     currency: Currency
     change: SignedAmountText = Field(description="To the player's balance.")
-    account: Literal["house", "charity", "shortfall"] = Field(description="The other side of the entry.")
-    origin: str = Field(description="The id of the round, withdrawal, adjustment or player behind it.")
+    account: Literal["house", "charity", "promotions", "shortfall"] = Field(
+        description="The other side of the entry."
+    )
+    origin: str = Field(description="The id of the round, period, withdrawal or other thing behind it.")

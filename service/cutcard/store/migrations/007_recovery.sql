@@ -37,7 +37,7 @@ CREATE TABLE unpaid_withdrawals (
     PRIMARY KEY (epoch, withdrawal)
 );
 
--- Money that reconciliation moved: the result of a lost round, or what a player was short of.
+-- Money that reconciliation moved: a lost round's result, a lost prize, or what a player was short of.
 CREATE TABLE reconciliations (
     seq SERIAL_KEY,
     id TEXT NOT NULL UNIQUE,
@@ -47,9 +47,10 @@ CREATE TABLE reconciliations (
     -- The house's account on the other side, and the change to the player's balance.
     account TEXT NOT NULL,
     change TEXT NOT NULL,
-    -- The id of the round, withdrawal, adjustment or player behind it.
+    -- The id of the round, period, withdrawal or other thing behind it.
     origin TEXT NOT NULL,
     time BIGINT NOT NULL
 );
-CREATE INDEX reconciliations_short ON reconciliations (epoch, seq) WHERE account = 'shortfall';
+CREATE INDEX reconciliations_short ON reconciliations (player, currency) WHERE account = 'shortfall';
+CREATE INDEX reconciliations_advanced ON reconciliations (player, origin) WHERE account = 'promotions';
 APPEND ONLY reconciliations;
