@@ -185,3 +185,39 @@ async def test_replaying_the_feed_revokes_keys_and_protects_players_again(api, p
     assert refusal(await player.try_bet({"ante": "1"}))[1] == "account-restricted"
     states = [(await after.get(f"/v1/players/{other.id}"))["state"] for other in others.values()]
     assert states == ["suspended", "closed"]
+
+
+@pytest.mark.parametrize("kind", ["wager", "loss"])
+async def test_lost_rounds_still_use_up_a_limit_unless_reversed(api, player, stack, backup, restored, kind):
+    async def lose(ante):
+        await stack(player, "2c 7d 9h Js 8d 3c")
+        return await player.act(await player.bet({"ante": ante}), "fold")
+
+    await player.post("/v1/limits", {"kind": kind, "period": "day", "currency": "USDT", "amount": "100"})
+    kept = await lose("5")
+    file = await backup()
+    for undone in (kept, await lose("7")):
+        await api.post(f"/v1/rounds/{undone['id']}/reverse", {"reason": "A fault."})
+    await lose("40")
+    feed = await api.events()
+
+    after = await restored(file, player)
+    assert (await after.post(REPLAY, {"events": feed}))["failed"] == []
+    await unfreeze(after)
+    assert [limit["used"] for limit in (await player.get("/v1/limits"))["limits"]] == ["40"]
+    assert refusal(await player.try_bet({"ante": "31"}))[1] == "player-limit"
+
+
+async def test_a_replayed_reversal_takes_no_more_than_it_took_before(api, player, stack, backup, restored):
+    file = await backup()
+    await stack(player, "Kh 9d 4c Js 8d 3c")
+    won = await player.act(await player.bet({"ante": "100"}), "play")
+    await withdraw(api, player, "1070")
+    await api.post(f"/v1/rounds/{won['id']}/reverse", {"reason": "A fault."})
+    await api.deposit(player, "50")
+    feed = await api.events()
+
+    after = await restored(file, player)
+    assert (await after.post(REPLAY, {"events": feed}))["failed"] == []
+    assert (await unfreeze(after))["shortfalls"] == []
+    assert (await player.balance())["available"] == "50"

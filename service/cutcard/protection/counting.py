@@ -64,19 +64,25 @@ async def _add(transaction: Transaction, player: str, rounds: Sequence[Row], sig
         staked[day] += sign * sum(load_amounts(row["bets"]).values())
         returned[day] += sign * sum(load_amounts(row["returns"]).values())
     for day in staked:
-        if before := await transaction.row(
-            "SELECT staked, returned FROM play_days WHERE player = ? AND currency = ? AND day = ?",
-            player,
-            *day,
-        ):
-            staked[day] += load_amount(before["staked"])
-            returned[day] += load_amount(before["returned"])
-        transaction.write(
-            "INSERT INTO play_days (player, currency, day, staked, returned) VALUES (?, ?, ?, ?, ?) "
-            "ON CONFLICT (player, currency, day) "
-            "DO UPDATE SET staked = excluded.staked, returned = excluded.returned",
-            *(player, *day, format_amount(staked[day]), format_amount(returned[day])),
-        )
+        await add_to_day(transaction, player, *day, staked[day], returned[day])
+
+
+async def add_to_day(
+    transaction: Transaction, player: str, currency: str, day: int, staked: int, returned: int
+) -> None:
+    """Also for a round that a restore lost, which the store cannot count for itself."""
+    if before := await transaction.row(
+        "SELECT staked, returned FROM play_days WHERE player = ? AND currency = ? AND day = ?",
+        *(player, currency, day),
+    ):
+        staked += load_amount(before["staked"])
+        returned += load_amount(before["returned"])
+    transaction.write(
+        "INSERT INTO play_days (player, currency, day, staked, returned) VALUES (?, ?, ?, ?, ?) "
+        "ON CONFLICT (player, currency, day) "
+        "DO UPDATE SET staked = excluded.staked, returned = excluded.returned",
+        *(player, currency, day, format_amount(staked), format_amount(returned)),
+    )
 
 
 async def _skip_past_periods(transaction: Transaction, player: str, now: int) -> None:

@@ -3,17 +3,22 @@
 from cutcard.cashier import adjustments, deposits
 from cutcard.cashier.addresses import network_of
 from cutcard.cashier.withdrawal import Withdrawal, WithdrawalState, hold, mark_approved, mark_claimed, release
+from cutcard.clock import DAY_MS
 from cutcard.errors import Code, RefusedError
+from cutcard.protection.counting import add_to_day
 from cutcard.recovery.lost_event import LostEvent
 from cutcard.recovery.lost_money import Reconciling
 
 
 async def round_ended(books: Reconciling, event: LostEvent) -> None:
-    """The round itself is gone, and its proof is with the player. Its result is booked."""
+    """The round itself is gone, and its proof is with the player. Its result is booked and counted."""
     player, currency, round_id = event.text("player"), event.currency, event.text("round")
-    won = event.amount("returned") - event.amount("staked")
+    staked, returned, ended, forgone = event.amount("staked"), event.amount("returned"), event.time, 0
     if event.type == "round.reversed":
-        won = -won
+        staked, returned, ended = -staked, -returned, event.moment("settled")
+        forgone = event.amount("shortfall")
+    await add_to_day(books.transaction, player, currency, ended // DAY_MS, staked, returned)
+    won = returned - staked + forgone
     charity = event.amount("charity") if event.type == "round.expired" else 0
     await books.book_result(player, currency, won + charity, round_id)
     await books.book_result(player, currency, -charity, round_id, to="charity")

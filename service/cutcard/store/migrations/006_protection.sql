@@ -21,7 +21,7 @@ CREATE TABLE player_limits (
     PRIMARY KEY (player, set_by, kind, period, currency)
 );
 
--- The rounds that ended on each UTC day, for players who have a wager or loss limit.
+-- The rounds that ended on each UTC day, for players who have a wager or loss limit, and lost rounds.
 CREATE TABLE play_days (
     player TEXT NOT NULL,
     currency TEXT NOT NULL,
