@@ -32,11 +32,11 @@ async def at_scale(folder: Path, rounds: int, stored: int, filled: Path | None) 
             await asyncio.sleep(1)
         os.sync()
         few, many = await compare([empty, large], rounds)
+        detail = f"{many.rate:.0f} over {few.rate:.0f} rounds/s"
+        yield "Rate on the filled store, over empty", f"{many.rate / few.rate:.2f}", detail
         started = time.perf_counter()
         stored = await _export(api.url, keys, full / "export.jsonl")
         seconds = time.perf_counter() - started
-        detail = f"{many.rate:.0f} over {few.rate:.0f} rounds/s"
-        yield f"Rate with {stored:,} stored rounds, over empty", f"{many.rate / few.rate:.2f}", detail
         yield _cost("The node, after counting and exporting", _peak_mb(large.pids["server"]), seconds, stored)
     verify = ("cutcard-verify", "--key", "keys/house.pem", "export.jsonl")
     yield _cost("Verifying the export, all processes", *_measure(full, *verify), stored)
@@ -47,7 +47,7 @@ def _cost(name: str, megabytes: float, seconds: float, stored: int) -> Row:
     return (
         f"{name}: peak memory",
         f"{megabytes:.0f} MB",
-        f"{seconds:.0f} s, or {10**6 * seconds / stored:.0f} µs a round",
+        f"{stored:,} rounds, {10**6 * seconds / stored:.0f} µs each",
     )
 
 

@@ -37,6 +37,7 @@ class Tally:
     seconds: float = 0
     cpu: dict[str, float] = field(default_factory=dict)
     latencies: list[float] = field(default_factory=list)
+    server_cpu_so_far: float = 0
 
     @property
     def rate(self) -> float:
@@ -62,6 +63,8 @@ class Target:
         for player in self.players:
             await player.connection.open()
         before = {name: cpu_seconds(pid) for name, pid in self.pids.items()}
+        # What the server did between its spells, such as counting the last one's rounds, is its cost too.
+        before["server"] = tally.server_cpu_so_far or before["server"]
         started = time.perf_counter()
         async with asyncio.timeout(_LONGEST_SPELL_S):
             await (self._flat_out(rounds, sealed) if rate is None else self._paced(rounds, sealed, rate))
@@ -71,6 +74,7 @@ class Target:
         tally.rounds += rounds
         for name, pid in self.pids.items():
             tally.cpu[name] = tally.cpu.get(name, 0) + cpu_seconds(pid) - before[name]
+        tally.server_cpu_so_far = cpu_seconds(self.pids["server"])
         for player in self.players:
             tally.latencies += player.connection.latencies
             player.connection.latencies.clear()
