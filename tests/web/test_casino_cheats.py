@@ -1,6 +1,7 @@
 """A house that cheats with its real key, or lies on the wire, is caught, and leaves evidence."""
 
 import json
+import time
 
 import pytest
 from playwright.async_api import expect
@@ -68,11 +69,15 @@ async def test_a_house_that_pays_less_than_its_proof_is_stopped_at_every_table(c
     await expect(tab.button("Deal")).to_be_disabled()
 
 
-async def test_a_balance_that_shrinks_with_no_ledger_entry_is_caught(casino):
+@pytest.mark.parametrize("days_away", [0, 2])
+async def test_a_balance_that_shrinks_with_no_ledger_entry_is_caught(casino, days_away):
     tab = await casino.seated()
     casino.is_honest = False
     async with casino.house.transaction(tab.player.id) as transaction:
         transaction.write("UPDATE balances SET available = '999' WHERE player = ?", tab.player.id)
+    await tab.page.clock.set_system_time(time.time() + days_away * 86_400)
+    await tab.page.reload()
+    await tab.reaches("betting")
     await tab.deal()
     await tab.click("Fold")
     assert await tab.stop_code("fault") == "balance"

@@ -9,6 +9,7 @@ STEPS = {
     "bet": ("/bets", ""),
     "seed": ("/actions", '"deal"'),
     "decision": ("/actions", '"play"'),
+    "raise": ("/actions", '"raise"'),
     "ledger": ("/ledger", ""),
 }
 

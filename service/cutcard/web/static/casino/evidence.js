@@ -14,7 +14,7 @@ import { tableName } from "./words.js";
 
 /** @param {House} house @param {Proof} proof */
 export async function faultIn({ trust }, proof) {
-  return checkProof(proof, await trust.keysFor(...statementsOf(proof)));
+  return checkProof(proof, await trust.keysFor(proof.commitment, statementsOf(proof)));
 }
 
 /** @param {House} house @param {Proof} proof */
@@ -88,7 +88,7 @@ export function stopView(house, { journal }, stop, goOn) {
 
 /** @param {House} house */
 function keyButton({ trust }) {
-  return button("Download key", async () => download("house.pem", (await trust.pin()).pems.join("")));
+  return button("Download key", async () => download("house.pem", await trust.everyKey()));
 }
 
 /** Rotations go first, so that the file stands alone under the pinned key. @param {House} house @param {string} name @param {unknown[]} lines */

@@ -43,7 +43,7 @@ async function start() {
   showConnection(house);
   const pinned = await Trust.pinnedHouse(storage);
   if (pinned !== null && pinned !== house.id) await agreeToAnotherHouse(pinned, house.id);
-  if (pinned !== house.id) await house.trust.pinPublished();
+  if (pinned !== house.id) await house.trust.pinHouse();
   await house.open();
   const router = new Router(house, page);
   mountBar(house, router);

@@ -39,11 +39,16 @@ async function importKey(base64) {
   return crypto.subtle.importKey("spki", der, PSS, true, ["verify"]);
 }
 
-/** The one key that a rotation names; throws `Unreadable`. @param {Rotation} rotation */
-export async function successorOf(rotation) {
-  const [key, ...others] = await readKeys(rotation.new_key);
-  if (key === undefined || others.length > 0) throw new Unreadable("a rotation must name one key");
+/** @param {string} text @param {string} [what] names the text in the `Unreadable` that is thrown */
+export async function readOneKey(text, what = "a published key") {
+  const [key, ...others] = await readKeys(text);
+  if (key === undefined || others.length > 0) throw new Unreadable(`${what} must name one key`);
   return key;
+}
+
+/** The one key that a rotation names; throws `Unreadable`. @param {Rotation} rotation */
+export function successorOf(rotation) {
+  return readOneKey(rotation.new_key, "a rotation");
 }
 
 export class KeyRing {

@@ -9,6 +9,7 @@ import { fault } from "./alarm.js";
 /** @import { Balance, LedgerEntry, SeatState } from "./types.js" */
 
 const PAGE = 1000;
+const DAY_MS = 24 * 3_600_000;
 const PARTS = /** @type {const} */ (["available", "held", "withdraw_only"]);
 const CAUSES_IN_PLAY = ["bet", "raise", "settlement", "void", "expiry"];
 const EMPTY = { available: "0", held: "0" };
@@ -21,6 +22,19 @@ export function parseChange(text = "0") {
 /** @param {Api} api @returns {Promise<SeatState["books"]>} */
 export async function openBooks(api) {
   return { ...(await api.get("balances")), savedAt: Date.now() };
+}
+
+/**
+ * Whether the ledger has run on so far, as under a bot's play, that walking it would hold up the table.
+ * @param {Api} api @param {SeatState["books"]} books
+ */
+export async function isFarBehind(api, { savedAt, ledger_cursor }) {
+  return Date.now() - savedAt > DAY_MS && (await pageAfter(api, ledger_cursor)).entries.length === PAGE;
+}
+
+/** @param {Api} api @param {string} cursor */
+function pageAfter(api, cursor) {
+  return api.get(`ledger?after=${encodeURIComponent(cursor)}&limit=${PAGE}`);
 }
 
 /**
@@ -82,7 +96,7 @@ function follows(before, change, after) {
 /** Moves `place` along as it reads. @param {Api} api @param {{ledger_cursor: string}} place @returns {AsyncGenerator<LedgerEntry>} */
 export async function* entriesAfter(api, place) {
   for (let isFull = true; isFull; ) {
-    const page = await api.get(`ledger?after=${encodeURIComponent(place.ledger_cursor)}&limit=${PAGE}`);
+    const page = await pageAfter(api, place.ledger_cursor);
     yield* page.entries;
     place.ledger_cursor = page.next;
     isFull = page.entries.length === PAGE;

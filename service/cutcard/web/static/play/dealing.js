@@ -9,8 +9,9 @@ import { drawSeed } from "../fair/cut.js";
 import { hash } from "../fair/encoding.js";
 import { fault, surprise } from "./alarm.js";
 import { Refusal } from "./api.js";
-import { checkBooks, openBooks } from "./books.js";
+import { checkBooks, isFarBehind, openBooks } from "./books.js";
 import { proofsFrom, takeSeat } from "./place.js";
+import { alarmAtRefusal, isConclusive } from "./refusals.js";
 import { checkCards, checkEnding, checkIsLater, checkProofIsOurs, offerAccepted, same } from "./witness.js";
 
 /** @import { Commitment, Proof, Signed } from "../fair/types.js" */
@@ -20,7 +21,6 @@ import { checkCards, checkEnding, checkIsLater, checkProofIsOurs, offerAccepted,
 // The house voids a sealed round after an hour. A seed that came later would let it choose, so we stop early,
 // and count by this browser's clock from before the bet left: the house's clock cannot stretch that.
 const SEED_WINDOW_MS = 55 * 60_000;
-const BOOKS_KEPT_MS = 24 * 3_600_000;
 const RECENT_PROOFS = 12;
 
 class TooLate extends Error {}
@@ -50,14 +50,19 @@ export class Dealing {
     }
     if (round !== null) return this.#advance(round);
     if (this.state.round) throw fault("forgotten", "The house has dropped a bet that it had accepted.");
-    if (this.state.offers.length === 0 && Date.now() - this.state.books.savedAt > BOOKS_KEPT_MS) {
+    const { offers, books } = this.state;
+    if (offers.length === 0 && (await isFarBehind(this.#place.api, books))) {
       await this.#save({ books: await openBooks(this.#place.api) });
     }
   }
 
   /** @param {Stake} stake */
   async bet({ currency, bets }) {
-    const { offers } = this.state;
+    const { offers, commitment } = this.state;
+    if (!(await this.#place.trust.isCurrent(commitment))) {
+      const detail = "This deck was signed with a key that may have leaked. Shuffle for a new one.";
+      throw new Refusal({ code: "former-key", detail });
+    }
     const offer = { currency, bets, seed: drawSeed(), savedAt: Date.now() };
     await this.#save({ offers: [...offers, offer], showing: false });
     const body = await this.#betBody(offer);
@@ -71,8 +76,14 @@ export class Dealing {
     const { round } = this.state;
     if (round === null) return;
     await this.#save({ round: { ...round, decision } });
-    const reply = await this.#sendOrUndo(actionsPath(round), decision, {
-      round: { ...round, decision: null },
+    const reply = await this.#place.api.post(actionsPath(round), decision).catch(async (error) => {
+      if (!isConclusive(error)) throw error;
+      const open = await this.#roundInPlay();
+      const alarm = open && alarmAtRefusal(error, decision, open.balance);
+      // A fault keeps the decision, as evidence of what was refused.
+      if (alarm?.kind !== "fault") await this.#save({ round: { ...round, decision: null } });
+      if (!open) await this.catchUp();
+      throw alarm ?? error;
     });
     await this.#conclude(reply.proof, reply, true);
   }
@@ -97,7 +108,7 @@ export class Dealing {
   /** @param {Round} reply @param {boolean} isReply */
   async #accept(reply, isReply) {
     const acceptance = reply.acceptance
-      ? await this.#place.trust.statement(reply.acceptance, "cutcard.acceptance.v1")
+      ? await this.#place.trust.statement(reply.acceptance, "cutcard.acceptance.v1", this.state.commitment)
       : null;
     const offer = acceptance && (await offerAccepted(this.state, acceptance.statement));
     if (!offer) {
@@ -131,17 +142,23 @@ export class Dealing {
       if (!isInTime()) throw new TooLate();
     };
     const body = { action: "deal", client_seed: round.seed };
-    const reply = await this.#place.api.send("POST", actionsPath(round), body, { before }).catch((error) => {
-      if (error instanceof TooLate) return null;
-      // The house has seen the seed, so it knows the cards that it is refusing.
-      const isAboutRound =
-        error instanceof Refusal && error.code !== "unauthorized" && error.code !== "conflict";
-      throw isAboutRound
-        ? surprise("seed-refused", `The house refused to deal after it saw your seed: ${error.message}`)
-        : error;
-    });
+    const reply = await this.#place.api
+      .send("POST", actionsPath(round), body, { before })
+      .catch(async (error) => {
+        if (error instanceof TooLate) return null;
+        if (!isConclusive(error)) throw error;
+        if (!(await this.#roundInPlay())) return this.catchUp().then(() => null);
+        // The house has seen the seed, so it knows the cards that it is refusing.
+        throw surprise("seed-refused", `The house refused to deal after it saw your seed: ${error.message}`);
+      });
     if (reply?.state === "sealed") throw fault("undealt", "The house took your seed and did not deal.");
     if (reply) await this.#advance(reply, !reply.proof?.record?.decision);
+  }
+
+  /** The saved deck's round as the house has it, or `null` where the seat has moved on. */
+  async #roundInPlay() {
+    const { commitment, round } = await takeSeat(this.#place);
+    return same(commitment.statement, this.state.commitment.statement) ? round : null;
   }
 
   /** The saved deck has ended while we were not looking. @param {Signed<Commitment>} offered */
@@ -195,8 +212,7 @@ export class Dealing {
     try {
       return await this.#place.api.post(path, body);
     } catch (error) {
-      // A key is checked first, so its refusal says nothing of an earlier attempt that went unanswered.
-      if (error instanceof Refusal && error.code !== "unauthorized") await this.#save(undo);
+      if (isConclusive(error)) await this.#save(undo);
       throw error;
     }
   }

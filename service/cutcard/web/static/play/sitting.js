@@ -14,7 +14,7 @@ import { checkCards, checkProofIsOurs, same } from "./witness.js";
 export async function sitAfresh(place, earlier) {
   const { commitment, round } = await takeSeat(place);
   const missed = earlier ? await missedProofs(place, earlier, commitment) : [];
-  const adopted = round && (await adopt(place, round));
+  const adopted = round && (await adopt(place, round, commitment));
   const books = await openBooks(place.api);
   /** @type {SeatState} */
   const state = {
@@ -70,11 +70,11 @@ function brokenChain({ number }, ...lines) {
   );
 }
 
-/** @param {Place} place @param {Round} round @returns {Promise<SeenRound>} */
-async function adopt({ trust, table }, round) {
+/** @param {Place} place @param {Round} round @param {Signed<Commitment>} commitment @returns {Promise<SeenRound>} */
+async function adopt({ trust, table }, round, commitment) {
   const { id, currency, bets } = round;
   const acceptance = round.acceptance
-    ? await trust.statement(round.acceptance, "cutcard.acceptance.v1")
+    ? await trust.statement(round.acceptance, "cutcard.acceptance.v1", commitment)
     : null;
   const cards = checkCards([], round, table);
   return {

@@ -15,7 +15,7 @@
  */
 
 /**
- * @typedef {{house: string, pems: string[], rotations: Signed<Rotation>[]}} Pin
+ * @typedef {{house: string, pems: string[], former: string[], rotations: Signed<Rotation>[]}} Pin
  * @typedef {{currency: string, bets: Amounts}} Stake
  * @typedef {Stake & {seed: string, savedAt: number}} Offer a bet that was sent and not refused
  * @typedef {{action: "play" | "fold" | "raise" | "call", amount?: string}} Decision
