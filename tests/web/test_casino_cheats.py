@@ -192,3 +192,37 @@ async def test_a_signed_rotation_is_followed_and_an_unsigned_key_needs_the_playe
     await tab.click("I understand, go on", "deciding")
     await tab.click("Fold", "ended")
     assert await tab.verify_journal() == 2
+
+
+@pytest.mark.parametrize(("currency", "part"), [("ETH", "available"), ("USDT", "withdraw_only")])
+async def test_a_round_moves_no_other_currency_or_part_of_the_balance(casino, currency, part):
+    tab = await casino.seated(player=await casino.api.new_player({"USDT": "1000", "ETH": "2"}))
+    await tab.deal()
+
+    def add_entry(page):
+        last = page["entries"][-1]
+        nothing = {"available": "0", "held": "0"}
+        before = last["balance"] if currency == "USDT" else nothing | {"available": "2"}
+        change, after = nothing | {part: "-1"}, before | {part: str(int(before.get(part, "0")) - 1)}
+        page["entries"].append(last | {"currency": currency, "change": change, "balance": after})
+
+    await tamper(tab, "ledger", add_entry)
+    await tab.click("Fold")
+    assert await tab.stop_code("fault") == "balance"
+    await expect(tab.page.get_by_role("alert")).to_contain_text("money that was no part of it")
+
+
+async def test_a_reversed_win_pauses_play_however_many_entries_follow_it(casino):
+    tab = await casino.seated(cards=WINNING_CARDS)
+    await tab.deal()
+    await tab.click("Play", "ended")
+    (won,) = (await tab.player.get("/v1/rounds"))["rounds"]
+    await casino.api.post(f"/v1/rounds/{won['id']}/reverse", {"reason": "malfunction"})
+    for _ in range(2):
+        await casino.api.deposit(tab.player, "1")
+    await tab.click("Deal", "deciding")
+    await tab.click("Fold")
+    assert await tab.stop_code("surprise") == "reversed"
+    await expect(tab.page.get_by_role("alert")).to_contain_text(won["id"])
+    await tab.click("I understand, go on", "ended")
+    assert await tab.verify_journal() == 2

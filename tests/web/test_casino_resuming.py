@@ -171,3 +171,23 @@ async def test_a_deposit_during_a_round_is_named_and_raises_no_alarm(casino):
     await expect(tab.balance).to_have_text("997")
     await tab.click("Fold", "ended")
     await expect(tab.hint).to_have_text("Also in your ledger: deposit +7 USDT.")
+
+
+async def test_a_round_that_expires_pauses_play_and_accuses_nobody(casino):
+    tab = await casino.seated()
+    await tab.deal()
+    casino.house.clock.advance(91 * 24 * HOUR_MS)
+    await tab.click("Play")
+    assert await tab.stop_code("surprise") == "expired"
+    await tab.click("I understand, go on", "betting")
+
+
+async def test_a_browser_whose_clock_is_a_year_out_plays_without_alarm(casino):
+    tab = await casino.seated()
+    for days in (-365, 365):
+        await tab.page.clock.set_system_time(time.time() + days * 86_400)
+        await tab.page.reload()
+        await tab.reaches("betting ended")
+        await tab.deal()
+        await tab.click("Fold", "ended")
+    assert await tab.verify_journal() == 2

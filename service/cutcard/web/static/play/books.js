@@ -2,7 +2,7 @@
 
 import { displayAmount, parseAmount, sumAmounts } from "../fair/amount.js";
 import { openingBets } from "../fair/settle.js";
-import { fault } from "./alarm.js";
+import { fault, surprise } from "./alarm.js";
 
 /** @import { Proof } from "../fair/types.js" */
 /** @import { Api } from "./api.js" */
@@ -59,7 +59,10 @@ export async function checkBooks(api, books, proof, round) {
     }
     after.balances[entry.currency] = entry.balance;
     if (!CAUSES_IN_PLAY.includes(entry.cause)) others.push(entry);
-    else if (entry.subject === round.id && entry.currency === currency) {
+    else if (entry.subject === round.id) {
+      if (entry.currency !== currency || parseChange(entry.change.withdraw_only) !== 0n) {
+        throw fault("balance", "The round moved money that was no part of it.", proof);
+      }
       moved.available += parseChange(entry.change.available);
       moved.held += parseChange(entry.change.held);
       isReportedBalanceReal = false;
@@ -76,6 +79,15 @@ export async function checkBooks(api, books, proof, round) {
   if (!isReportedBalanceReal)
     throw fault("balance", "The balance shown is not the one in your ledger.", proof);
   return { books: after, others };
+}
+
+/** Pauses play where the operator undid a settled round. @param {LedgerEntry[]} entries */
+export function checkNoneReversed(entries) {
+  const undone = entries.filter(({ cause, subject }) => cause === "reversal" && subject.startsWith("rnd_"));
+  if (undone.length === 0) return;
+  const rounds = [...new Set(undone.map(({ subject }) => subject))].join(", ");
+  const text = `The operator undid the stakes and returns of ${rounds}. The house's export, under History, should hold its signed reason.`;
+  throw surprise("reversed", text);
 }
 
 /** An adopted round's stakes and hold were taken before the books were opened. @param {Proof} proof @param {boolean} adopted */

@@ -9,7 +9,7 @@ import { drawSeed } from "../fair/cut.js";
 import { hash } from "../fair/encoding.js";
 import { fault, surprise } from "./alarm.js";
 import { Refusal } from "./api.js";
-import { checkBooks, isFarBehind, openBooks } from "./books.js";
+import { checkBooks, checkNoneReversed, isFarBehind, openBooks } from "./books.js";
 import { proofsFrom, takeSeat } from "./place.js";
 import { alarmAtRefusal, isConclusive } from "./refusals.js";
 import { checkCards, checkEnding, checkIsLater, checkProofIsOurs, offerAccepted, same } from "./witness.js";
@@ -205,6 +205,7 @@ export class Dealing {
       proof,
       proof.receipt,
     );
+    checkNoneReversed(this.otherEntries);
   }
 
   /** A refusal changed nothing, so what was saved for the request is taken back. @param {string} path @param {unknown} body @param {Partial<SeatState>} undo */

@@ -14,8 +14,8 @@ import { sitAfresh } from "./sitting.js";
 
 /** Refusals which mean that the seat is not as we last saw it. */
 const OUT_OF_STEP = ["stale-deck", "conflict", "round-open"];
-/** Surprises after which the saved round still stands, and must not be replaced by the house's account of it. */
-const WITHIN_OUR_ROUND = ["seed-refused", "raise-refused"];
+/** Surprises after which the saved seat still stands, and must not be replaced by the house's account of it. */
+const STATE_STANDS = ["seed-refused", "raise-refused", "reversed"];
 const EVERY_TABLE = "*";
 
 export class Seat {
@@ -79,7 +79,7 @@ export class Seat {
     await this.#locked(async () => {
       if (this.stop?.kind !== "surprise" || this.stop.message !== shown?.message) return;
       if (this.stop.code === "new-key") await trust.pinStrangerIn(this.stop.lines[0]);
-      else if (!WITHIN_OUR_ROUND.includes(this.stop.code)) await sitAfresh(this.#place, this.state);
+      else if (!STATE_STANDS.includes(this.stop.code)) await sitAfresh(this.#place, this.state);
       await journal.clearSurprise(table.id);
     });
     await this.resume();
