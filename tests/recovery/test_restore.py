@@ -15,6 +15,8 @@ from cutcard.recovery import restore as restoring
 from cutcard.recovery.restore import restore, restore_in_place
 from cutcard.settings import Settings
 from cutcard.store import migrate
+from cutcard.store.connect import open_store
+from cutcard.store.postgres import _STATEMENT_S
 from cutcard_verify.protocol.encoding import hash_text
 from tests.recovery.players_view import verify
 from tests.recovery.steps import delete_unneeded_files, rotate, sweep, unfreeze
@@ -209,6 +211,24 @@ async def test_an_interrupted_restore_leaves_nothing_that_serves_and_can_be_run_
             async with open_house(target):
                 pass
     assert (await restore(target, file, clock=clock))["house"] == house.id
+
+
+@pytest.mark.parametrize("database_url", [None])
+async def test_a_restore_waits_out_a_commit_that_is_slower_than_a_request_may_be(house, backup, empty_store):
+    """As when a synchronous standby has a whole store to catch up with."""
+    target = empty_store(other_kind=True)
+    async with open_store(target, create=True) as store:
+        await migrate.migrate(store)
+        async with store.transaction() as transaction:
+            await transaction.run_script(
+                "CREATE FUNCTION linger() RETURNS trigger LANGUAGE plpgsql AS "
+                f"$$ BEGIN PERFORM pg_sleep({_STATEMENT_S + 0.5}); RETURN NULL; END $$;"
+                "CREATE CONSTRAINT TRIGGER linger AFTER INSERT ON restores INITIALLY DEFERRED "
+                "FOR EACH ROW EXECUTE FUNCTION linger();"
+            )
+    await restore(target, await backup())
+    async with open_house(target) as opened:
+        assert opened.id == house.id
 
 
 async def test_an_older_backup_is_migrated(house, backup, restored, monkeypatch):

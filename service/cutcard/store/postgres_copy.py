@@ -28,12 +28,15 @@ async def copy_tables(path: Path, target: PostgresStore, retired: str) -> None:
     """Replaces all that the target holds, provided that it is `retired` for this reason, as it stays."""
     try:
         with closing(sqlite3.connect(path)) as source:
-            async with target.connection() as connection, connection.transaction():
-                await connection.execute("SET LOCAL idle_in_transaction_session_timeout = '10min'")
+            async with target.connection() as connection:
+                # On a failure the pool closes the connection, which rolls back.
+                await connection.execute("BEGIN; SET LOCAL idle_in_transaction_session_timeout = '10min'")
                 if await connection.fetchval("SELECT retired FROM house FOR UPDATE") != retired:
                     raise SetupError("Another move or restore has finished with this database meanwhile.")
                 await _replace_all(source, connection)
                 await connection.execute("UPDATE house SET retired = $1", retired)
+                # It may wait for a standby to receive the whole store.
+                await connection.execute("COMMIT", timeout=_DAY_S)
     except (asyncpg.PostgresError, sqlite3.Error) as error:
         # Only the first line, since the details may quote a row.
         reason = str(error).partition("\n")[0]
