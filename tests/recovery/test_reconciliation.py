@@ -146,6 +146,7 @@ async def test_a_damaged_event_fails_alone_and_by_name(api, player, backup, rest
         ("reference", "\0"),
         ("deposit", "wdr_1"),
         ("currency", []),
+        ("withdraw_only", "true"),
     ]
     damaged = [{**good, "data": {**good["data"], name: value}} for name, value in damage]
     after = await restored(file, player)
@@ -158,6 +159,28 @@ async def test_a_damaged_event_fails_alone_and_by_name(api, player, backup, rest
     assert (outcome["replayed"], outcome["unhandled"]) == (1, {"later.kind": 1})
     assert (await player.balance())["available"] == "1005"
     assert refusal(await after.send("POST", REPLAY, {"events": [{**good, "data": {"a": 2**70}}]}))[0] == 422
+
+
+async def test_a_debit_that_is_spelt_another_way_is_not_taken_for_a_credit(api, player, backup, restored):
+    file = await backup()
+    debit = {"currency": "USDT", "amount": "2", "direction": "debit", "reason": "A fee.", "reference": "a"}
+    await api.post(f"/v1/players/{player.id}/adjustments", debit)
+    (event,) = await api.events("balance.adjusted")
+    event["data"]["direction"] = "Debit"
+    (failure,) = (await (await restored(file, player)).post(REPLAY, {"events": [event]}))["failed"]
+    assert "direction" in failure["detail"]
+    assert (await player.balance())["available"] == "1000"
+
+
+async def test_an_exclusion_may_end_in_any_zone_but_not_in_none(api, player, backup, restored):
+    file = await backup()
+    await player.post("/v1/cool-off", {"days": 3})
+    (event,) = await api.events("exclusion.started")
+    ends = ("2026-03-09 12:00:00", "9999-12-31T23:00:00-05:00", "2026-03-07 17:30:00+05:30")
+    told = [event | {"data": event["data"] | {"until": until}} for until in ends]
+    outcome = await (await restored(file, player)).post(REPLAY, {"events": told})
+    assert ["until" in failure["detail"] for failure in outcome["failed"]] == [True, True]
+    assert (await player.get("/v1/limits"))["cool_off_until"] == event["data"]["until"]
 
 
 async def test_replaying_the_feed_revokes_keys_and_protects_players_again(api, player, backup, restored):

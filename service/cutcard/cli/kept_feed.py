@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from datetime import datetime
 from pathlib import Path
 
 from cutcard.errors import SetupError
+from cutcard.recovery.lost_event import read_kept_time
 from cutcard_verify.command.reading import Damage, decoded, read_values
 from cutcard_verify.protocol.encoding import Json
 
@@ -21,7 +21,7 @@ def kept_events(path: Path, oldest: int) -> Iterator[Json]:
             line = 0
             for line, value in read_values(stream):
                 try:
-                    yield from [event for event in _events(value) if _milliseconds(event["time"]) >= oldest]
+                    yield from [event for event in _events(value) if read_kept_time(event["time"]) >= oldest]
                 except ValueError as error:
                     raise SetupError(f"{path}, line {line}: {error}. Mend it, and replay again.") from None
             if not line:
@@ -42,14 +42,6 @@ def batches(events: Iterable[Json]) -> Iterator[list[Json]]:
         size += length
     if batch:
         yield batch
-
-
-def _milliseconds(text: str) -> float:
-    """A database in which the events were kept may have spelt their times anew."""
-    moment = datetime.fromisoformat(text)
-    if moment.tzinfo is None:
-        raise ValueError("an event's time ends in its zone, such as Z for UTC")
-    return moment.timestamp() * 1000
 
 
 def _events(value: Json | Damage) -> Iterator[Json]:

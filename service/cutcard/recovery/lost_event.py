@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from typing import Any, TypeVar
 
 from cutcard.errors import Code, RefusedError
 from cutcard.events.record import Event
 from cutcard.money import read_currency, read_typed_amount, require_whole_units
-from cutcard_verify.protocol.encoding import parse_time
 
 Value = TypeVar("Value")
 
@@ -34,7 +34,7 @@ class LostEvent(Event):
         raise _malformed(name)
 
     def moment(self, name: str) -> int:
-        return self._read(name, parse_time)
+        return self._read(name, read_kept_time)
 
     @property
     def currency(self) -> str:
@@ -50,6 +50,17 @@ class LostEvent(Event):
             return read(self.data[name])
         except (KeyError, TypeError, ValueError):
             raise _malformed(name) from None
+
+
+def read_kept_time(text: str) -> int:
+    """In Unix milliseconds. A database in which the events were kept may have spelt their times anew."""
+    moment = datetime.fromisoformat(text)
+    if moment.tzinfo is None:
+        raise ValueError("an event's time ends in its zone, such as Z for UTC")
+    try:
+        return (moment.astimezone(UTC) - datetime.fromtimestamp(0, UTC)) // timedelta(milliseconds=1)
+    except OverflowError:
+        raise ValueError("an event's time lies in the years 1 to 9999") from None
 
 
 def _text(value: str) -> str:

@@ -33,7 +33,7 @@ async def deposit_changed(books: Reconciling, event: LostEvent) -> None:
         event.text("reference"),
         "credited",
         event.time,
-        event.data.get("withdraw_only") is True,
+        event.choice("withdraw_only", (False, True)),
     )
     row = await books.transaction.row(
         "SELECT * FROM deposits WHERE reference = ? OR id = ?", told.reference, told.id
@@ -48,7 +48,7 @@ async def deposit_changed(books: Reconciling, event: LostEvent) -> None:
 
 
 async def balance_adjusted(books: Reconciling, event: LostEvent) -> None:
-    sign = -1 if event.text("direction") == "debit" else 1
+    sign = -1 if event.choice("direction", ("credit", "debit")) == "debit" else 1
     told = adjustments.Adjustment(
         event.own_id("adjustment", "adj"),
         event.text("player"),
