@@ -103,6 +103,21 @@ async def test_drawing_in_blocks_never_allows_more_than_the_limit(redis, monkeyp
         assert sum(await asyncio.gather(*map(allowed, limiters * 3))) == 505
 
 
+async def test_a_burst_at_one_node_leaves_the_rest_of_the_limit_to_another(redis, monkeypatch):
+    monkeypatch.setattr("cutcard.shared_redis.ANSWER_S", 60)
+    shared = SharedRedis(redis.url)
+    one, other = (SharedRateLimiter(parse("2000/hour"), shared, "house") for _ in range(2))
+
+    async def allowed(limiter, count):
+        verdicts = await asyncio.gather(*(limiter.count("key") for _ in range(count)))
+        return sum(verdict.is_allowed for verdict in verdicts)
+
+    async with shared.connected():
+        assert await allowed(one, 110) == 110
+        assert await allowed(other, 2000) == 2000 - 120
+        assert await allowed(one, 110) == 10
+
+
 async def test_a_refused_caller_is_allowed_after_the_time_that_it_was_told():
     limiter = RateLimiter(parse("1/second"))
     while (verdict := await limiter.count("key")).is_allowed:

@@ -4,6 +4,7 @@ With Redis the count is shared. A node draws a hundredth of the limit at a time,
 need no round trip. Without Redis, each process allows the whole limit.
 """
 
+import asyncio
 import ipaddress
 import math
 import time
@@ -29,6 +30,9 @@ class _Window:
     in_hand: int = 0
     undrawn: int | None = None
     """What Redis had left at the last draw."""
+    draw: asyncio.Task[bool | None] | None = None
+    sharers: int = 0
+    """The requests that count on that draw."""
 
 
 @dataclass(slots=True)
@@ -93,11 +97,22 @@ class SharedRateLimiter(RateLimiter):
         )
 
     async def _take(self, caller: str, window: _Window) -> tuple[bool, int]:
-        if not window.in_hand and not await self._redis.attempt(lambda: self._draw(caller, window)):
-            return await super()._take(caller, window)
+        while not window.in_hand:
+            if not await asyncio.shield(self._share_a_draw(caller, window)):
+                return await super()._take(caller, window)
+            if not window.undrawn:
+                break
         is_allowed = window.in_hand > 0
         window.in_hand -= is_allowed
         return is_allowed, window.in_hand + (window.undrawn or 0)
+
+    def _share_a_draw(self, caller: str, window: _Window) -> asyncio.Task[bool | None]:
+        """If each request of a burst drew for itself, this node would hoard the whole limit."""
+        if window.draw is None or window.draw.done() or window.sharers == self._draw_size:
+            window.draw = asyncio.create_task(self._redis.attempt(lambda: self._draw(caller, window)))
+            window.sharers = 0
+        window.sharers += 1
+        return window.draw
 
     async def _draw(self, caller: str, window: _Window) -> bool:
         key = self.limit.key_for(caller)
