@@ -1,11 +1,13 @@
 import asyncio
 import json
+from dataclasses import replace
 
 import pytest
+from pydantic import SecretStr
 from redis.asyncio import Redis
 
 from cutcard.errors import SetupError
-from cutcard.hooks import stream
+from cutcard.hooks import stream, worker
 from cutcard.hooks.stream import StreamMirror
 from tests.hooks.helpers import emit, restore_to
 
@@ -99,3 +101,15 @@ async def test_a_store_that_went_back_without_a_restore_is_reported(house, mirro
     await stream.place_committed_events(house.store)
     with pytest.raises(SetupError, match="delete the stream"):
         await mirror.publish()
+
+
+@pytest.mark.parametrize("database_url", [None])
+async def test_one_cancellation_stops_the_worker_whatever_it_is_doing(house, redis):
+    house = replace(house, settings=house.settings.model_copy(update={"redis_url": SecretStr(redis.url)}))
+    for turns in range(60):
+        work = asyncio.create_task(worker.run(house))
+        for _ in range(turns):
+            await asyncio.sleep(0)
+        work.cancel()
+        stopped, _ = await asyncio.wait([work], timeout=20)
+        assert stopped, f"cancelled after {turns} turns of the loop"

@@ -17,6 +17,7 @@ from cutcard.identifiers import new_id
 from cutcard.jobs import repeat
 from cutcard.logs import log
 from cutcard.settings import read_settings
+from cutcard.tasks import running
 
 # Events gather for this long, so that the store's work is shared among many.
 _GATHER_S = 0.2
@@ -28,13 +29,13 @@ _AFTER_REDIS_FAULT_S = 2.0
 
 async def run(house: House) -> None:
     settings = read_settings(HookSettings)
-    async with asyncio.TaskGroup() as tasks:
-        tasks.create_task(_send_webhooks(house, settings))
-        if house.settings.redis_url and settings.event_stream:
-            url = house.settings.redis_url.get_secret_value()
-            tasks.create_task(
-                repeat("stream", lambda: _mirror_feed(house, url, settings), _AFTER_REDIS_FAULT_S)
-            )
+    mirroring = []
+    if house.settings.redis_url and settings.event_stream:
+        url = house.settings.redis_url.get_secret_value()
+        mirroring.append(repeat("stream", lambda: _mirror_feed(house, url, settings), _AFTER_REDIS_FAULT_S))
+    # Not a task group, which cancels only once: the Redis client can swallow that.
+    async with running(*mirroring):
+        await _send_webhooks(house, settings)
 
 
 async def _send_webhooks(house: House, settings: HookSettings) -> None:
