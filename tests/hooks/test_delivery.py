@@ -37,6 +37,18 @@ async def test_a_webhook_gets_only_its_types_and_only_from_its_start(api, house,
     assert receiver.ids() == wanted
 
 
+async def test_an_added_type_is_not_sent_from_the_past_and_the_backlog_stays(api, house, receiver, deliver):
+    created = await api.post("/v1/webhooks", {"url": receiver.url, "types": ["table.closed"]})
+    path = f"/v1/webhooks/{created['id']}"
+    await emit(house, 3)
+    await deliver()
+    assert (await api.post(path, {"types": ["table.closed", "table.opened"]}))["backlog"] == 0
+    owed = await emit(house, 2)
+    await api.post(path, {"types": []})
+    await deliver()
+    assert sorted(receiver.ids()) == sorted(owed)
+
+
 async def test_retries_follow_the_specifications_schedule_and_then_stop(
     api, house, clock, receiver, webhook, deliver
 ):
@@ -179,6 +191,29 @@ async def test_a_reply_that_never_ends_is_cut_off(api, house, receiver, webhook,
     await deliver()
     assert [each["status"] for each in await log_of(api, webhook)] == [200]
     assert len(chunks_sent) < 500
+
+
+@pytest.mark.parametrize(
+    "pieces",
+    [
+        [b"not HTTP\r\n\r\n"],
+        [b"HTTP/1.1 500 x\r\nTransfer-Encoding: chunked\r\n\r\n", b"no size\r\n"],
+        [b"HTTP/1.1 500 x\r\nRetry-After: Fri, 31 Dec 99999 23:59:59 GMT\r\nContent-Length: 9\r\n\r\n", b"x"],
+    ],
+    ids=["head", "chunk", "date"],
+)
+async def test_a_malformed_reply_is_one_failed_attempt(api, house, receiver, webhook, deliver, pieces):
+    async def garble(request):
+        for piece in pieces:
+            request.transport.write(piece)
+            await asyncio.sleep(0.05)
+        request.transport.close()
+        return web.Response(status=500)
+
+    receiver.answer = garble
+    await emit(house)
+    await deliver()
+    assert [each["succeeded"] for each in await log_of(api, webhook)] == [False]
 
 
 async def test_a_second_worker_sends_nothing_until_the_firsts_lease_runs_out(

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from cutcard.errors import Code, RefusedError
-from cutcard.events.feed import last_position, place_committed_events
+from cutcard.events.feed import last_position, place_committed_events, placed_events_after
 from cutcard.hooks.addresses import check_url
 from cutcard.hooks.outbox import count_owed
 from cutcard.hooks.settings import HookSettings
@@ -57,6 +57,7 @@ async def change_webhook(
     house: House, webhook_id: str, url: str | None, types: Collection[str] | None
 ) -> None:
     url = None if url is None else _checked(url)
+    await place_committed_events(house.store)
     async with house.transaction(_LIST_LOCK, webhook_id) as transaction:
         webhook = await find_webhook(transaction, webhook_id)
         if url and url != webhook["url"]:
@@ -65,7 +66,15 @@ async def change_webhook(
             move = "UPDATE webhooks SET url = ?, failing_since = NULL, rests_until = 0 WHERE id = ?"
             transaction.write(move, url, webhook_id)
         if types is not None and _joined(types) != webhook["types"]:
-            transaction.write("UPDATE webhooks SET types = ? WHERE id = ?", _joined(types), webhook_id)
+            retype = "UPDATE webhooks SET types = ?, position = ? WHERE id = ?"
+            transaction.write(retype, _joined(types), await _backlog_start(transaction, webhook), webhook_id)
+
+
+async def _backlog_start(reader: Reader, webhook: Row) -> int:
+    """A position rests at the last event that was sent, so a new type would be owed from that long ago."""
+    end = await last_position(reader)
+    owed = await placed_events_after(reader, webhook["position"], 1, webhook["types"].split())
+    return min(end, owed[0].position - 1) if owed else end
 
 
 async def set_enabled(house: House, webhook_id: str, is_enabled: bool) -> None:
