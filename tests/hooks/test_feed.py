@@ -110,6 +110,16 @@ async def test_a_commit_on_another_node_ends_a_wait(api, house, settings):
     assert ids(await asyncio.wait_for(request, 20)) == wanted
 
 
+async def test_a_key_that_is_revoked_during_a_wait_gets_no_event(api, house):
+    key = await api.post("/v1/operator/keys", {"name": "reader", "scopes": ["events"]})
+    waits = api.with_key(key["api_key"]).send("GET", "/v1/events", type="table.closed", wait=30)
+    request = asyncio.create_task(waits)
+    await eventually(lambda: waiting.waiters_of(house.store).count)
+    await api.post(f"/v1/operator/keys/{key['id']}/revoke")
+    await emit(house, event_type="table.closed")
+    assert refusal(await request) == (401, "unauthorized")
+
+
 async def test_waiters_are_bounded_hold_no_connection_and_leave_when_their_client_does(
     api, house, player, monkeypatch
 ):

@@ -42,6 +42,12 @@ async def presented_caller(call: Call) -> Caller | None:
     return await call.node.keys.identify(call.house, secret.strip())
 
 
+async def require_unrevoked(call: Call) -> None:
+    """For a request that has waited since it was admitted."""
+    if await presented_caller(call) != call.caller:
+        raise RefusedError(Code.UNAUTHORIZED, "This key has been revoked.")
+
+
 async def _hold_to_rate(call: Call, limiter: RateLimiter) -> None:
     counted = call.caller.key_id if call.caller else address_group(call.client.host if call.client else "")
     verdict = await limiter.count(counted)

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from fastapi import Query
 from pydantic import BaseModel, BeforeValidator, Field
 
+from cutcard.api.access import require_unrevoked
 from cutcard.api.call import Call, Reply
 from cutcard.api.event_models import EVENT_MODELS, MOST_TYPES, DeclaredEvent, Event, EventType
 from cutcard.api.fields import DEFAULT_LIMIT, Cursor, Limit
@@ -66,6 +67,8 @@ async def read_events(
     epoch = (await read_state(store)).epoch
     position = await cursor_position(store, after)
     events = await wait_for_events(store, position, limit, types, wait, call.is_disconnected)
+    if wait:
+        await require_unrevoked(call)
     cursor = feed_cursor(epoch, events[-1].position) if events else after or feed_cursor(epoch, 0)
     return Reply({"events": [event.view() for event in events], "next": cursor})
 
