@@ -109,6 +109,18 @@ async def test_headers_that_are_too_long_or_never_end_close_the_connection(new_n
         writer.close()
 
 
+async def test_trailers_are_bounded_as_headers_are(new_node):
+    url = new_node().start().url
+    chunked = SIGN_UP.replace("Content-Length: 2", "Transfer-Encoding: chunked") + "\r\n2\r\n{}\r\n0\r\n"
+    for trailer, answer in [
+        ("A: b\r\n\r\n", b"HTTP/1.1 200"),
+        ("A: " + "b" * MOST_HEAD_BYTES, b"HTTP/1.1 400"),
+    ]:
+        reader, writer = await begin_request(url, chunked + trailer)
+        assert await reader.readexactly(12) == answer
+        writer.close()
+
+
 async def test_sigterm_finishes_requests_ends_streams_and_closes_the_store(node):
     async with Api(node.url) as api:
         player = await api.new_player()

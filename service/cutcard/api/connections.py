@@ -30,7 +30,7 @@ class _HeadWithBody:
 
 class BoundedConnection(HttpToolsProtocol):
     _head_bytes: int | None = None
-    """Of a head that is still arriving."""
+    """Of a head, or of a chunked body's trailers, that is still arriving."""
     _head_timer: asyncio.TimerHandle | None = None
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
@@ -63,7 +63,15 @@ class BoundedConnection(HttpToolsProtocol):
         if self.cycle and self.cycle.scope["method"] == "POST":
             self.cycle.transport = cast(asyncio.Transport, _HeadWithBody(self.transport))
 
+    def on_chunk_header(self) -> None:
+        self._head_bytes = 0  # If no body follows, this was the last chunk, and trailers may.
+
+    def on_body(self, body: bytes) -> None:
+        self._head_bytes = None
+        super().on_body(body)
+
     def on_message_complete(self) -> None:
+        self._head_bytes = None
         cast(dict[str, object], self.scope)[HAS_ARRIVED] = True
         super().on_message_complete()
 
