@@ -30,8 +30,14 @@ _EXCLUSIVE_S = 30
 _LONG_STATEMENT_S = 3600.0
 _STREAM_ROWS = 500
 _HOUSE_LOCK = 0x63757463  # "cutc"
-# A node that freezes while it holds a lock must not hold up the others for long.
-_SESSION = {"application_name": "cutcard", "idle_in_transaction_session_timeout": "10s", "jit": "off"}
+_SESSION = {
+    "application_name": "cutcard",
+    "jit": "off",
+    # A node that freezes while it holds a lock must not hold up the others for long.
+    "idle_in_transaction_session_timeout": "10s",
+    # Or a statement that we gave up would run on, and the pool's bound would not hold at the server.
+    "client_connection_check_interval": "1s",
+}
 _OUTAGES = (
     OSError,
     asyncpg.InterfaceError,
@@ -47,6 +53,9 @@ _OUTAGES = (
 
 
 _BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED"
+_BEGIN_SNAPSHOT = (
+    "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL idle_in_transaction_session_timeout = '10min'"
+)
 
 
 async def _begin_exclusive(connection: "Connection") -> None:
@@ -135,9 +144,10 @@ class PostgresStore(Store):
     def __init__(self, pool: FairPool, url: str) -> None:
         super().__init__()
         self._pool = pool
-        self._watch = HangWatch(url, pool.drop_idle)
+        self._watch = HangWatch(url, self._drop_connections)
         # Long reads must leave connections for bets.
         self._snapshots = asyncio.Semaphore(max(1, pool.size // 4))
+        self._long_reads: set[Connection] = set()
 
     @classmethod
     async def connect(cls, url: str, connections: int) -> Self:
@@ -197,13 +207,21 @@ class PostgresStore(Store):
 
     @asynccontextmanager
     async def snapshot(self) -> AsyncIterator[Snapshot]:
-        async with (
-            self._snapshots,
-            self.connection() as connection,
-            connection.transaction(isolation="repeatable_read", readonly=True),
-        ):
-            await connection.execute("SET LOCAL idle_in_transaction_session_timeout = '10min'")
-            yield _PostgresSnapshot(connection)
+        async with self._snapshots, self.connection() as connection:
+            await connection.execute(_BEGIN_SNAPSHOT)
+            self._long_reads.add(connection)
+            try:
+                yield _PostgresSnapshot(connection)
+            finally:
+                self._long_reads.remove(connection)
+            # A read that was cut short loses its connection instead, which waits for no answer.
+            await connection.execute("ROLLBACK")
+
+    def _drop_connections(self) -> None:
+        """All but those whose statements will soon time out."""
+        self._pool.drop_idle()
+        for connection in self._long_reads:
+            connection.terminate()
 
     async def has_table(self, reader: Reader, name: str) -> bool:
         found = await reader.row(

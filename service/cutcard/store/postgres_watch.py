@@ -34,6 +34,7 @@ class HangWatch:
         while await self._times_out():
             if not self.is_hung:
                 log.error("store.hung")
+                self._drop_connections()
             self.is_hung = True
         if self.is_hung:
             # After a failover the pool's connections lead nowhere, and nothing has closed them.
