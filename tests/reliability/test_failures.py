@@ -1,6 +1,7 @@
 """A failure before, during or after a commit gives an error, leaves nothing half done, and is mended."""
 
 import asyncio
+import random
 import resource
 from contextlib import asynccontextmanager
 
@@ -144,3 +145,20 @@ async def test_a_full_disk_refuses_bets_and_service_resumes_when_there_is_room(n
         assert (await player.balance())["available"] == str(1001 + credited)
         assert (await player.play({"ante": "1"}))["state"] == "settled"
     assert node.run("audit").returncode == 0
+
+
+async def test_long_reads_that_are_abandoned_at_any_moment_leave_the_store_working(house):
+    counting = "WITH RECURSIVE up (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up WHERE n < 20000) "
+    wide = f"SELECT {', '.join('n' * 30)} FROM up"
+
+    async def read():
+        async with house.store.snapshot() as snapshot:
+            return sum([row[0] async for row in snapshot.stream(f"{counting} {wide}")])
+
+    chance = random.Random(1)
+    for _ in range(300):
+        reading = asyncio.create_task(read())
+        await asyncio.sleep(chance.random() * 0.003)
+        reading.cancel()
+        await asyncio.gather(reading, return_exceptions=True)
+    assert await read() == 20000 * 20001 // 2

@@ -8,7 +8,9 @@ with a refusal, until the batch that they read from is durable.
 import asyncio
 import sqlite3
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
-from contextlib import asynccontextmanager, contextmanager, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from cutcard.errors import UnavailableError
@@ -89,17 +91,28 @@ class _SqliteTransaction(Transaction):
 
 
 class _SqliteSnapshot(Snapshot):
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._connection = connection
+    """On one thread of its own: closing a connection under a cancelled read would crash the process."""
+
+    def __init__(self, path: Path) -> None:
+        self._connection = _connect(path, "query_only = ON")
+        self._connection.execute("BEGIN")
+        self._thread = ThreadPoolExecutor(1)
+        self._in_thread = partial(asyncio.get_running_loop().run_in_executor, self._thread)
 
     async def rows(self, sql: str, *arguments: Argument) -> Sequence[Row]:
-        return await asyncio.to_thread(lambda: self._connection.execute(sql, arguments).fetchall())
+        return await self._in_thread(lambda: self._connection.execute(sql, arguments).fetchall())
 
     async def stream(self, sql: str, *arguments: Argument) -> AsyncIterator[Row]:
-        cursor = await asyncio.to_thread(self._connection.execute, sql, arguments)
-        while page := await asyncio.to_thread(cursor.fetchmany, _STREAM_ROWS):
+        cursor = await self._in_thread(self._connection.execute, sql, arguments)
+        while page := await self._in_thread(cursor.fetchmany, _STREAM_ROWS):
             for row in page:
                 yield row
+
+    async def aclose(self) -> None:
+        self._connection.interrupt()
+        closed = self._in_thread(self._connection.close)
+        self._thread.shutdown(wait=False)
+        await asyncio.shield(closed)
 
 
 class _Batch:
@@ -204,13 +217,8 @@ class SqliteStore(Store):
     async def snapshot(self) -> AsyncIterator[Snapshot]:
         async with self._snapshots:
             with _outages():
-                connection = _connect(self.path, "query_only = ON")
-                try:
-                    connection.execute("BEGIN")
-                    yield _SqliteSnapshot(connection)
-                finally:
-                    connection.interrupt()
-                    connection.close()
+                async with aclosing(_SqliteSnapshot(self.path)) as snapshot:
+                    yield snapshot
 
     def require_unmoved(self) -> None:
         with _outages():
