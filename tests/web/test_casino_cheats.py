@@ -8,7 +8,8 @@ from playwright.async_api import expect
 
 from cutcard.dealer.rounds import Round
 from cutcard.dealer.step import signed
-from cutcard.ledger.wallet import Wallet
+from cutcard.ledger.wallet import Wallet, open_wallet
+from cutcard_verify.protocol.encoding import parse_amount
 from tests.web.wire import cut_off, intercept, reload_cut_off, seeds_sent, tamper
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -226,3 +227,37 @@ async def test_a_reversed_win_pauses_play_however_many_entries_follow_it(casino)
     await expect(tab.page.get_by_role("alert")).to_contain_text(won["id"])
     await tab.click("I understand, go on", "ended")
     assert await tab.verify_journal() == 2
+
+
+async def test_a_debit_is_named_though_it_is_called_play_or_buried_under_later_entries(casino):
+    tab = await casino.seated()
+    casino.is_honest = False
+    async with casino.house.transaction(tab.player.id) as transaction:
+        wallet = await open_wallet(transaction, tab.player.id, "USDT")
+        for cause, taken in (("settlement", parse_amount("40")), ("adjustment", parse_amount("9"))):
+            wallet.post(cause, "rnd_unplayed", casino.house.clock(), available=-taken, house=taken)
+    for _ in range(2):
+        await casino.api.deposit(tab.player, "1")
+    await tab.deal()
+    await tab.click("Fold", "ended")
+    await expect(tab.hint).to_have_text(
+        "Also in your ledger: other rounds −40 USDT, adjustment −9 USDT, deposit +2 USDT."  # noqa: RUF001
+    )
+
+
+async def test_a_restore_that_loses_a_round_just_before_its_ledger_is_read_is_no_fault(casino):
+    tab = await casino.seated()
+    await tab.deal()
+    casino.is_honest = False
+
+    async def restore(route):
+        async with casino.house.transaction(exclusive=True) as transaction:
+            transaction.write("UPDATE house SET epoch = epoch + 1")
+            transaction.write("INSERT INTO epochs (epoch) SELECT epoch FROM house")
+        page = await (await route.fetch()).json()
+        await route.fulfill(json=page | {"entries": []})
+
+    await intercept(tab, "ledger", restore)
+    await tab.click("Fold")
+    assert await tab.stop_code("surprise") == "restored"
+    assert (await tab.verify("Download evidence"))["proofs"] == 1

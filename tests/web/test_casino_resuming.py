@@ -6,6 +6,7 @@ import pytest
 from playwright.async_api import expect
 
 from cutcard.clock import HOUR_MS
+from cutcard_verify.protocol.encoding import hash_text
 from tests.web.casino import Tab
 from tests.web.wire import cut_off, intercept, mend, reload_cut_off, seeds_sent
 
@@ -191,3 +192,34 @@ async def test_a_browser_whose_clock_is_a_year_out_plays_without_alarm(casino):
         await tab.deal()
         await tab.click("Fold", "ended")
     assert await tab.verify_journal() == 2
+
+
+async def test_a_round_that_ends_elsewhere_while_the_player_sits_down_accuses_nobody(casino):
+    tab = await casino.signed_in()
+    unfinished = await tab.player.bet({"ante": "5"}, client_seed_hash=hash_text("a seed"))
+    await tab.player.act(unfinished, "deal", client_seed="a seed")
+
+    async def fold_behind_the_reply(route):
+        reply = await route.fetch()
+        await tab.player.act(unfinished, "fold")
+        await route.fulfill(response=reply)
+
+    await intercept(tab, "seat", fold_behind_the_reply)
+    await tab.sit("three-card", phase="stopped")
+    assert await tab.stop_code("surprise") == "decision"
+    await tab.click("I understand, go on", "betting")
+    assert await tab.verify_journal() == 1
+
+
+async def test_a_round_that_begins_elsewhere_while_the_player_sits_down_is_taken_over(casino):
+    tab = await casino.signed_in()
+
+    async def bet_ahead_of_the_request(route):
+        if (await tab.player.seat())["round"] is None:
+            await tab.player.bet({"ante": "5"})
+        await route.continue_()
+
+    await intercept(tab, "seat", bet_ahead_of_the_request)
+    await tab.sit("three-card", phase="deciding")
+    await tab.click("Fold", "ended")
+    await expect(tab.balance).to_have_text("995")

@@ -1,7 +1,7 @@
 /** Tables, amounts and times as people read them, and amounts as people type them. */
 
 import { displayAmount, isAmount, parseAmount } from "../fair/amount.js";
-import { parseChange } from "../play/books.js";
+import { isPlay, parseChange } from "../play/books.js";
 
 /** @import { LedgerEntry, Table } from "../play/types.js" */
 
@@ -55,11 +55,20 @@ export function when(time) {
   return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 }
 
-/** The last things other than play that moved a balance. @param {LedgerEntry[]} entries */
+/** What else moved a balance, totalled by cause so that no entry can hide behind later ones. @param {LedgerEntry[]} entries */
 export function ledgerNews(entries) {
-  const moves = entries
-    .slice(-2)
-    .map(({ cause, change, currency }) => `${cause} ${money(change.available, currency, { signed: true })}`);
+  /** @type {Map<string, {cause: string, currency: string, units: bigint}>} */
+  const totals = new Map();
+  for (const entry of entries) {
+    const { currency, change } = entry;
+    const cause = isPlay(entry) ? "other rounds" : entry.cause;
+    const total = totals.get(`${cause} ${currency}`) ?? { cause, currency, units: 0n };
+    total.units += parseChange(change.available) + parseChange(change.withdraw_only);
+    totals.set(`${cause} ${currency}`, total);
+  }
+  const moves = [...totals.values()]
+    .filter(({ units }) => units !== 0n)
+    .map(({ cause, currency, units }) => `${cause} ${money(units, currency, { signed: true })}`);
   return moves.length > 0 ? `Also in your ledger: ${moves.join(", ")}.` : "";
 }
 

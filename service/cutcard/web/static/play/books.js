@@ -19,6 +19,11 @@ export function parseChange(text = "0") {
   return text.startsWith("-") ? -parseAmount(text.slice(1)) : parseAmount(text);
 }
 
+/** @param {LedgerEntry} entry */
+export function isPlay({ cause }) {
+  return CAUSES_IN_PLAY.includes(cause);
+}
+
 /** @param {Api} api @returns {Promise<SeatState["books"]>} */
 export async function openBooks(api) {
   return { ...(await api.get("balances")), savedAt: Date.now() };
@@ -38,7 +43,7 @@ function pageAfter(api, cursor) {
 }
 
 /**
- * Walks the ledger from where `books` stand. Gives the books after it, and the entries that were not play.
+ * Walks the ledger from where `books` stand. Gives the books after it, and the entries that were not this round's play.
  * @param {Api} api @param {SeatState["books"]} books @param {Proof} proof
  * @param {{id: string, adopted: boolean, balance: Balance}} round `balance` is what the house reported with the proof
  */
@@ -49,6 +54,7 @@ export async function checkBooks(api, books, proof, round) {
   /** @type {LedgerEntry[]} */
   const others = [];
   let isReportedBalanceReal = false;
+  let isStakedBefore = round.adopted;
   for await (const entry of entriesAfter(api, after)) {
     if (!follows(after.balances[entry.currency] ?? EMPTY, entry.change, entry.balance)) {
       throw fault(
@@ -58,19 +64,20 @@ export async function checkBooks(api, books, proof, round) {
       );
     }
     after.balances[entry.currency] = entry.balance;
-    if (!CAUSES_IN_PLAY.includes(entry.cause)) others.push(entry);
-    else if (entry.subject === round.id) {
+    if (!isPlay(entry) || entry.subject !== round.id) others.push(entry);
+    else {
       if (entry.currency !== currency || parseChange(entry.change.withdraw_only) !== 0n) {
         throw fault("balance", "The round moved money that was no part of it.", proof);
       }
       moved.available += parseChange(entry.change.available);
       moved.held += parseChange(entry.change.held);
       isReportedBalanceReal = false;
+      if (entry.cause === "bet") isStakedBefore = false;
     }
     // The reported balance must be one that the ledger reaches at or after the round's last entry.
     if (entry.currency === currency) isReportedBalanceReal ||= follows(entry.balance, EMPTY, round.balance);
   }
-  const due = dueMovement(proof, round.adopted);
+  const due = dueMovement(proof, isStakedBefore);
   if (moved.available !== due.available || moved.held !== due.held) {
     const [was, owed] = [moved, due].map(({ available }) => displayAmount(available, { signed: true }));
     const message = `The round moved your balance by ${was} ${currency}, but its proof says ${owed}, with nothing left held.`;
@@ -90,10 +97,10 @@ export function checkNoneReversed(entries) {
   throw surprise("reversed", text);
 }
 
-/** An adopted round's stakes and hold were taken before the books were opened. @param {Proof} proof @param {boolean} adopted */
-function dueMovement({ rules, record }, adopted) {
+/** @param {Proof} proof @param {boolean} isStakedBefore whether the stakes and hold were taken before the books were opened */
+function dueMovement({ rules, record }, isStakedBefore) {
   const net = sumAmounts(record.returns) - sumAmounts(record.bets);
-  if (!adopted) return { available: net, held: 0n };
+  if (!isStakedBefore) return { available: net, held: 0n };
   const hold = rules.game === "red-dog" ? 0n : parseAmount(record.bets.ante ?? "0");
   return { available: net + sumAmounts(openingBets(record.bets)) + hold, held: -hold };
 }

@@ -7,12 +7,20 @@
 
 import { drawSeed } from "../fair/cut.js";
 import { hash } from "../fair/encoding.js";
-import { fault, surprise } from "./alarm.js";
+import { Alarm, fault, surprise } from "./alarm.js";
 import { Refusal } from "./api.js";
 import { checkBooks, checkNoneReversed, isFarBehind, openBooks } from "./books.js";
 import { proofsFrom, takeSeat } from "./place.js";
 import { alarmAtRefusal, isConclusive } from "./refusals.js";
-import { checkCards, checkEnding, checkIsLater, checkProofIsOurs, offerAccepted, same } from "./witness.js";
+import {
+  checkCards,
+  checkEnding,
+  checkIsLater,
+  checkNotRestored,
+  checkProofIsOurs,
+  offerAccepted,
+  same,
+} from "./witness.js";
 
 /** @import { Commitment, Proof, Signed } from "../fair/types.js" */
 /** @import { Place } from "./place.js" */
@@ -32,7 +40,7 @@ export function freshDeck(commitment) {
 
 export class Dealing {
   #place;
-  /** Ledger entries other than play that the checks came across. @type {LedgerEntry[]} */
+  /** The ledger's entries that were no part of the rounds checked. @type {LedgerEntry[]} */
   otherEntries = [];
 
   /** @param {Place} place @param {SeatState} state */
@@ -194,7 +202,7 @@ export class Dealing {
     }
     let { books } = this.state;
     if (round !== null && reply !== null) {
-      const checked = await checkBooks(this.#place.api, books, proof, { ...round, balance: reply.balance });
+      const checked = await this.#checkBooks(proof, round, reply);
       checkEnding(round, proof, isReply);
       books = checked.books;
       this.otherEntries.push(...checked.others);
@@ -206,6 +214,20 @@ export class Dealing {
       proof.receipt,
     );
     checkNoneReversed(this.otherEntries);
+  }
+
+  /** @param {Proof} proof @param {SeenRound} round @param {Round} reply */
+  async #checkBooks(proof, round, { balance }) {
+    try {
+      return await checkBooks(this.#place.api, this.state.books, proof, { ...round, balance });
+    } catch (error) {
+      // A restore since the proof came may have taken the round out of the ledger.
+      if (error instanceof Alarm) {
+        const { commitment } = await takeSeat(this.#place);
+        checkNotRestored(proof.commitment.statement, commitment, proof);
+      }
+      throw error;
+    }
   }
 
   /** A refusal changed nothing, so what was saved for the request is taken back. @param {string} path @param {unknown} body @param {Partial<SeatState>} undo */

@@ -12,10 +12,11 @@ import { checkCards, checkProofIsOurs, same } from "./witness.js";
 
 /** @param {Place} place @param {SeatState | null} earlier */
 export async function sitAfresh(place, earlier) {
+  // The books come first, so that a round which is then found open must end after them.
+  const books = await openBooks(place.api);
   const { commitment, round } = await takeSeat(place);
   const missed = earlier ? await missedProofs(place, earlier, commitment) : [];
   const adopted = round && (await adopt(place, round, commitment));
-  const books = await openBooks(place.api);
   /** @type {SeatState} */
   const state = {
     ...freshDeck(commitment),

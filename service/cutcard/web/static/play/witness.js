@@ -24,14 +24,18 @@ export async function checkSeat(commitment, house, player, table) {
   }
 }
 
+/** @param {Commitment} saved @param {Signed<Commitment>} offered @param {Proof[]} unsaved evidence that the journal lacks */
+export function checkNotRestored(saved, offered, ...unsaved) {
+  if (offered.statement.epoch <= saved.epoch) return;
+  const text =
+    "The house says that it was restored from a backup. Rounds and payments since that backup may be lost, so check your balances.";
+  throw surprise("restored", text, ...unsaved, offered);
+}
+
 /** For a commitment that is not the saved one. @param {Commitment} saved @param {Signed<Commitment>} offered */
 export function checkIsLater(saved, offered) {
   const { epoch, number } = offered.statement;
-  if (epoch > saved.epoch) {
-    const text =
-      "The house says that it was restored from a backup. Rounds and payments since that backup may be lost, so check your balances.";
-    throw surprise("restored", text, offered);
-  }
+  checkNotRestored(saved, offered);
   if (epoch < saved.epoch || number <= saved.number) {
     throw fault("fork", `The house replaced deck ${saved.number}, which it had already signed for.`, offered);
   }
