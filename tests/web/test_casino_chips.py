@@ -122,3 +122,21 @@ async def test_on_a_phone_the_whole_table_fits_and_takes_taps(casino):
         assert await tab.page.evaluate(strays) == []
     await tab.page.set_viewport_size({"width": 740, "height": 360})
     assert await tab.page.evaluate(strays) == []
+
+
+async def test_on_a_phone_the_longest_hand_names_keep_clear_of_the_paytables(casino):
+    tab = await casino.seated("three-card-six-bonus", "Qs Js Ts Qh Jh Th", device=PHONE)
+    await tab.deal()
+    await tab.click("Play", "ended")
+    overlapped = """() => {
+        const boxes = (selector) => [...document.querySelectorAll(selector)]
+            .map((node) => [node.textContent, node.getBoundingClientRect()]);
+        const meet = (one, other) => one.left < other.right && other.left < one.right
+            && one.top < other.bottom && other.top < one.bottom;
+        return boxes(".hand-name")
+            .filter(([, name]) => boxes(".paytable, .word").some(([, other]) => meet(name, other)))
+            .map(([text]) => text);
+    }"""
+    for size in (PHONE["viewport"], {"width": 390, "height": 844}):
+        await tab.page.set_viewport_size(size)
+        assert await tab.page.evaluate(overlapped) == []

@@ -105,7 +105,7 @@ async def test_history_checks_each_round_and_its_export_agrees_with_the_journal(
 
 
 async def test_a_withdrawal_is_confirmed_held_and_cancelled(casino):
-    tab = await casino.signed_in()
+    tab = await casino.signed_in(device=PHONE)
     await tab.go("Balances")
     await expect(section(tab, "Deposits")).to_contain_text("1,000 USDT")
     await tab.page.get_by_label("Amount").fill("12.000001")
@@ -116,6 +116,8 @@ async def test_a_withdrawal_is_confirmed_held_and_cancelled(casino):
         await expect(section(tab, "Withdraw").get_by_role("status")).to_contain_text(outcome)
     row = section(tab, "Your money").get_by_role("row", name="USDT").get_by_role("cell")
     await expect(row).to_have_text(["987.999999", "12.000001"])
+    cancel = await tab.button("Cancel").bounding_box()
+    assert cancel["x"] + cancel["width"] <= PHONE["viewport"]["width"]
     await tab.click("Cancel")
     await expect(row).to_have_text(["1,000", "0"])
     await expect(section(tab, "Withdrawals")).to_contain_text("cancelled")

@@ -3,7 +3,7 @@
 import { NoAnswer, Refusal } from "../play/api.js";
 import { element } from "../ui/dom.js";
 import { sentence } from "../ui/steps.js";
-import { Mistake } from "./words.js";
+import { Mistake, when } from "./words.js";
 
 /** @import { Attributes, Child } from "../ui/dom.js" */
 
@@ -42,6 +42,11 @@ export function panel(title, ...children) {
 /** @param {string} text */
 export function note(text) {
   return element("p", { class: "muted" }, text);
+}
+
+/** A table cell with its time on a line below, which leaves a phone room for the figures. @param {string} text @param {string} time */
+export function dated(text, time) {
+  return element("span", { class: "two-lines" }, text, element("small", {}, when(time)));
 }
 
 /** Rethrows what is not the player's to put right. @param {unknown} error */

@@ -1,7 +1,7 @@
 /** The Daily giveaway: the player's tickets in each draw, its winners, and the file that proves them. */
 
 import { download, element, facts, table } from "../../ui/dom.js";
-import { button, note, panel, showDialog } from "../widgets.js";
+import { button, dated, note, panel, showDialog } from "../widgets.js";
 import { cutTo, money, when } from "../words.js";
 import { listing } from "./listing.js";
 import { entrantView, prizeList, prizesPanel } from "./prizes.js";
@@ -21,7 +21,7 @@ const TICKET_DECIMALS = 4;
 /** @param {Visit} visit */
 export async function giveawayPage({ player: { api } }) {
   const cellsOf = (/** @type {Draw} */ draw) => [
-    element("span", { class: "two-lines" }, draw.name, element("small", {}, when(draw.end))),
+    dated(draw.name, draw.end),
     draw.state,
     cutTo(draw.you.tickets, TICKET_DECIMALS),
     button("Details", () => showDialog(draw.name, ...drawView(api, draw))),

@@ -6,8 +6,8 @@ import { readProof } from "../../fair/shapes.js";
 import { cardElement } from "../../ui/card.js";
 import { download, element } from "../../ui/dom.js";
 import { faultIn, journalButtons, showProof, stopView } from "../evidence.js";
-import { button, note, panel } from "../widgets.js";
-import { money, tableName, when } from "../words.js";
+import { button, dated, note, panel } from "../widgets.js";
+import { money, tableName } from "../words.js";
 import { listing } from "./listing.js";
 
 /** @import { Round } from "../../play/types.js" */
@@ -49,7 +49,7 @@ async function cellsOf(house, round) {
   const fault = proof && (await faultIn(house, proof));
   const resume = returns ? "none" : element("a", { href: `#/table/${round.table}` }, "Resume");
   return [
-    element("span", { class: "two-lines" }, tableName(round.table), element("small", {}, when(round.time))),
+    dated(tableName(round.table), round.time),
     element("span", { class: "dealt-cards" }, ...cards.map((card) => cardElement(card, { compact: true }))),
     money(sumAmounts(bets), String(currency)),
     round.state === "settled" ? net : round.state,

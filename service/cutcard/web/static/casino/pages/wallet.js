@@ -6,6 +6,7 @@ import {
   button,
   confirmed,
   currencyChoice,
+  dated,
   explain,
   field,
   form,
@@ -13,7 +14,7 @@ import {
   note,
   panel,
 } from "../widgets.js";
-import { money, readTypedAmount, when } from "../words.js";
+import { money, readTypedAmount } from "../words.js";
 import { listing } from "./listing.js";
 
 /** @import { LedgerEntry } from "../../play/types.js" */
@@ -29,13 +30,10 @@ export async function walletPage(visit) {
   const showBalances = () => balances.replaceChildren(balancesView(player));
   const [withdrawals, deposits] = await Promise.all([
     withdrawalsList(player),
-    listing(
-      player.api,
-      "deposits",
-      "deposits",
-      ["Time", "Amount", "State"],
-      ({ time, amount, currency, state }) => [when(time), money(amount, currency), state],
-    ),
+    listing(player.api, "deposits", "deposits", ["Amount", "State"], ({ time, amount, currency, state }) => [
+      dated(money(amount, currency), time),
+      state,
+    ]),
     player.purse.refresh(),
   ]);
   showBalances();
@@ -114,15 +112,14 @@ async function withdrawalsList({ api, purse }) {
     api,
     "withdrawals",
     "withdrawals",
-    ["Requested", "Amount", "Address", "State", "Detail"],
+    ["Amount", "State", "Detail", "Address"],
     (item) => [
-      when(item.time),
-      money(item.amount, item.currency),
-      element("code", {}, item.address),
+      dated(money(item.amount, item.currency), item.time),
       item.state,
       ["pending", "approved"].includes(item.state)
         ? button("Cancel", () => cancel(item.id))
         : (item.reason ?? item.transaction_id),
+      element("code", {}, item.address),
     ],
   );
   return { node: element("div", {}, list.node, problem), reload: list.reload };
@@ -139,18 +136,14 @@ function ledgerView({ api }) {
     /** @type {LedgerEntry[]} */
     const entries = [...earlier, ...page.entries];
     const rows = entries.map(({ time, cause, currency, change, balance }) => [
-      when(time),
-      cause,
+      dated(cause, time),
       money(change.available, currency, { signed: true }),
       money(balance.available),
       money(balance.held),
     ]);
     const more =
       page.entries.length === LEDGER_PAGE ? button("Show later entries", () => load(entries, page.next)) : "";
-    node.replaceChildren(
-      table("Ledger entries", ["Time", "Cause", "Change", "Available", "Held"], rows),
-      more,
-    );
+    node.replaceChildren(table("Ledger entries", ["Cause", "Change", "Available", "Held"], rows), more);
   };
   node.append(button("Show the ledger", () => load([], "")));
   return node;
