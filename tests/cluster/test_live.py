@@ -40,10 +40,11 @@ async def test_a_stream_ends_with_its_key_and_tells_nothing_more(api, house, pla
 
 
 async def test_a_stream_that_falls_behind_is_told_to_resync(api, house, player):
+    deposit = (await api.events())[-1]
     async with live(api.url, player) as updates:
         async with house.transaction(player.id) as transaction:
             for _ in range(hub.MOST_WAITING_EVENTS + 1):
-                record_event(transaction, "test.noise", house.clock(), {"player": player.id})
+                record_event(transaction, deposit["type"], house.clock(), deposit["data"])
         assert [(await updates.next())[0] for _ in range(2)] == ["update", "resync"]
 
 

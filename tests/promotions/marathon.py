@@ -8,6 +8,7 @@ import asyncio
 import random
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from cutcard.clock import DAY_MS, HOUR_MS, SECOND_MS
@@ -15,6 +16,7 @@ from cutcard.dealer.actions import Action, act
 from cutcard.dealer.betting import Bet, place_bet
 from cutcard.dealer.corrections import reverse_round, void_round
 from cutcard.dealer.seating import take_seat
+from cutcard.errors import UnavailableError
 from cutcard.money import CURRENCIES, SMALLEST_UNIT, load_amount
 from cutcard.promotions.progress import counted_position
 from cutcard_verify.protocol.encoding import format_amount, format_time
@@ -143,18 +145,26 @@ class Marathon:
     async def _one_round(self, player):
         table, currency = self.random.choice(list(LIMITS)), self.random.choice(CURRENCIES)
         commitment = (
-            self._decks.get((player, table)) or (await take_seat(self.house, player, table))["commitment"]
+            self._decks.get((player, table)) or (await self._send(take_seat, player, table))["commitment"]
         )
         bet = Bet(commitment["statement"]["deck_hash"], currency, self._bets(table, currency), "seed")
-        current = await place_bet(self.house, player, table, bet)
+        current = await self._send(place_bet, player, table, bet)
         if current["actions"] and self.random.random() < 0.005:
-            current = await void_round(self.house, current["id"], "malfunction")
+            current = await self._send(void_round, current["id"], "malfunction")
         elif current["actions"]:
-            current = await act(
-                self.house, player, current["id"], Action(self.random.choice(current["actions"]))
+            current = await self._send(
+                act, player, current["id"], Action(self.random.choice(current["actions"]))
             )
         self._decks[player, table] = current["proof"]["receipt"]
         return {"id": current["id"], "state": current["state"], "settled": current["proof"]["record"]["time"]}
+
+    async def _send(self, step, *arguments):
+        """There are more players than connections, so a starved machine sheds a step. It is sent again."""
+        for _ in range(10):
+            with suppress(UnavailableError):
+                return await step(self.house, *arguments)
+            await asyncio.sleep(1)
+        return await step(self.house, *arguments)
 
     def _bets(self, table, currency):
         unit = SMALLEST_UNIT[currency]
