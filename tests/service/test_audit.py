@@ -21,6 +21,7 @@ DAMAGE = [
     ),
     ("""UPDATE rounds SET bets = '{"ante":"8"}' WHERE state = 'open'""", "held by 7 and not 8"),
     (f"UPDATE rounds SET state = 'reversed' WHERE {WON}", "no reversal was signed"),
+    (f"UPDATE rounds SET deck = (SELECT signature FROM commitments LIMIT 1) WHERE {WON}", "is no card"),
     ("DELETE FROM rounds WHERE state = 'reshuffled'", "its chain has a gap"),
     ("UPDATE seats SET number = number - 1", "not at its newest commitment"),
     ("UPDATE seats SET secret = (SELECT secret FROM seats WHERE table_id = 'red-dog')", "does not decrypt"),

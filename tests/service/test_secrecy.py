@@ -53,7 +53,9 @@ async def test_mid_round_no_hidden_card_salt_or_key_is_anywhere_in_the_clear(req
         assert secret not in shown
         assert secret.encode() not in stored
         assert secret.encode().hex().encode() not in stored
-    assert bytes.fromhex(record["salt"]) not in stored
+    for packed in (bytes.fromhex(record["salt"]), bytes(map(DECK.index, record["deck"].split()))):
+        assert packed not in stored
+        assert packed.hex().encode() not in stored
 
 
 async def test_what_is_shown_before_a_bet_says_nothing_of_the_deck(player, monkeypatch):

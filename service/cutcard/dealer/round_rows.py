@@ -6,6 +6,7 @@ from cutcard.dealer.seats import SEAT_COLUMNS, Commitment, Seat, commitment_colu
 from cutcard.ledger.wallet import BALANCE_COLUMNS
 from cutcard.money import dump_amounts, load_amounts
 from cutcard.store.base import Argument, Row, Transaction
+from cutcard_verify.games.cards import DECK
 
 ROUND_COLUMNS = (
     "rounds.seq, rounds.started, rounds.currency, rounds.client_seed_hash, rounds.acceptance_key, "
@@ -24,6 +25,7 @@ ROUND_JOINS = """
 """
 SELECT_ROUNDS = f"SELECT house.id AS house_id, {ROUND_COLUMNS} {ROUND_JOINS}"
 
+_BYTE_OF_CARD = {card: byte for byte, card in enumerate(DECK)}
 _PROGRESS = (
     "state",
     "deadline",
@@ -65,7 +67,7 @@ def round_from_row(row: Row) -> Round:
         statement = found.acceptance_statement(row["acceptance_key"].hex())
         found.acceptance = {"statement": statement, "signature": row["acceptance_signature"].hex()}
     if row["receipt_number"] is not None:
-        found.deck = Deck(row["salt"].hex(), row["deck"])
+        found.deck = Deck(row["salt"].hex(), _unpack_cards(row["deck"]))
         found.receipt = Commitment.from_row(seat, row, "receipt")
     return found
 
@@ -96,5 +98,16 @@ def _progress(current: Round) -> tuple[Argument, ...]:
         None if current.returns is None else dump_amounts(current.returns),
         current.ended,
         bytes.fromhex(current.deck.salt) if current.deck else None,
-        current.deck.text if current.deck else None,
+        _pack_cards(current.deck.text) if current.deck else None,
     )
+
+
+def _pack_cards(text: str) -> bytes:
+    return bytes(map(_BYTE_OF_CARD.__getitem__, text.split()))
+
+
+def _unpack_cards(packed: bytes) -> str:
+    try:
+        return " ".join([DECK[byte] for byte in packed])
+    except IndexError:
+        raise ValueError("its stored deck holds something that is no card") from None

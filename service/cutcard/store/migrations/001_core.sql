@@ -158,9 +158,9 @@ CREATE TABLE rounds (
     decision TEXT,
     returns TEXT,
     ended BIGINT,
-    -- Null until the deck is revealed.
+    -- Null until the deck is revealed. A card is one byte: 0 for 2c, 1 for 2d, and so on to 51 for As.
     salt BYTES,
-    deck TEXT
+    deck BYTES
 );
 CREATE INDEX rounds_by_player ON rounds (player, seq);
 CREATE INDEX rounds_by_ending ON rounds (player, ended, seq) WHERE ended IS NOT NULL;
