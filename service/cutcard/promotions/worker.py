@@ -10,13 +10,15 @@ from cutcard.promotions.prizes import pay_prizes
 from cutcard.promotions.races import close_ended_races
 
 _PAUSE_S = 1.0
+# Often, so that each batch is small: bets wait while one is counted.
+_COUNTING_PAUSE_S = 0.25
 
 
 async def run(house: House) -> None:
     if house.is_demo:
         await set_sample_terms(house)
     await asyncio.gather(
-        repeat("counting", lambda: count_batch(house), _PAUSE_S),
+        repeat("counting", lambda: count_batch(house), _COUNTING_PAUSE_S),
         repeat("races", lambda: _tend_races(house), _PAUSE_S),
         repeat("prizes", lambda: pay_prizes(house), _PAUSE_S),
     )

@@ -7,11 +7,12 @@ from cutcard.jobs import repeat
 from cutcard.watching.requests import save_requests
 from cutcard.watching.returns import count_events
 
-_PAUSE_S = 5.0
+_COUNTING_PAUSE_S = 0.5
+_SAVING_PAUSE_S = 5.0
 
 
 async def run(house: House) -> None:
     await asyncio.gather(
-        repeat("returns", lambda: count_events(house), _PAUSE_S),
-        repeat("request-counts", lambda: save_requests(house.store), _PAUSE_S),
+        repeat("returns", lambda: count_events(house), _COUNTING_PAUSE_S),
+        repeat("request-counts", lambda: save_requests(house.store), _SAVING_PAUSE_S),
     )
