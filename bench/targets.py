@@ -1,6 +1,7 @@
 """The servers under load, and what one spell of load costs them."""
 
 import asyncio
+import gc
 import random
 import subprocess
 import sys
@@ -145,6 +146,8 @@ async def compare(
     targets: Sequence[Target], rounds: int, sealed: bool = False, rate: float | None = None
 ) -> list[Tally]:
     """Takes turns in short spells, so that a machine whose speed drifts treats every target alike."""
+    # A full collection would pause these players for a tenth of a second, and count against the server.
+    gc.freeze()
     spells = 4
     tallies = [Tally() for _ in targets]
     for target in targets:

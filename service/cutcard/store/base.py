@@ -55,6 +55,13 @@ class Transaction(Reader):
     def write(self, sql: str, *arguments: Argument) -> None:
         """One INSERT, UPDATE or DELETE. It may be sent later, but before the next read or the commit."""
 
+    def write_computed(self, sql: str, *arguments: Argument, last: Callable[[], Argument]) -> None:
+        """An INSERT whose `last` argument is slow to compute, which a store may do on another core.
+
+        It is written before the next read under any of this transaction's locks, and commits with the rest.
+        """
+        self.write(sql, *arguments, last())
+
     @abstractmethod
     async def write_many(self, sql: str, rows: Iterable[Sequence[Argument]]) -> None: ...
 

@@ -1,13 +1,13 @@
 """The embedded store: many requests to one synced commit.
 
 Each transaction is a savepoint in a shared batch, run on the event loop, where a statement costs
-microseconds. Only the commit, which waits for the disk, goes to a thread. Nobody hears back, even
-with a refusal, until the batch that they read from is durable.
+microseconds. Only the late writes and the commit, which waits for the disk, go to a thread. Nobody
+hears back, even with a refusal, until the batch that they read from is durable.
 """
 
 import asyncio
 import sqlite3
-from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
 from functools import partial
@@ -16,6 +16,7 @@ from pathlib import Path
 from cutcard.errors import UnavailableError
 from cutcard.logs import log
 from cutcard.store.base import Argument, Reader, Row, Snapshot, Store, Transaction
+from cutcard.store.late_writes import LateWrite, write_late
 
 _WAIT_FOR_OTHER_PROCESS_S = 5.0
 _STREAM_ROWS = 500
@@ -43,7 +44,7 @@ def _connect(path: Path, *pragmas: str) -> sqlite3.Connection:
     return connection
 
 
-def _unavailable(error: sqlite3.Error) -> UnavailableError:
+def _unavailable(error: Exception) -> UnavailableError:
     log.error("store.failed", reason=str(error))
     return UnavailableError()
 
@@ -67,14 +68,23 @@ class _SqliteTransaction(Transaction):
     def __init__(self, connection: sqlite3.Connection, locks: Sequence[str], exclusive: bool) -> None:
         super().__init__(locks, exclusive)
         self._connection = connection
+        self.late_writes: list[LateWrite] = []
 
     async def rows(self, sql: str, *arguments: Argument) -> Sequence[Row]:
         self.has_written |= "RETURNING" in sql
+        write_late(self._connection, self.late_writes)
         return self._connection.execute(sql, arguments).fetchall()
 
     def write(self, sql: str, *arguments: Argument) -> None:
         self.has_written = True
         self._connection.execute(sql, arguments)
+
+    def write_computed(self, sql: str, *arguments: Argument, last: Callable[[], Argument]) -> None:
+        if self._exclusive:
+            self.write(sql, *arguments, last())
+        else:
+            self.has_written = True
+            self.late_writes.append(LateWrite(sql, arguments, last))
 
     async def write_many(self, sql: str, rows: Iterable[Sequence[Argument]]) -> None:
         self.has_written = True
@@ -119,6 +129,8 @@ class _Batch:
     def __init__(self) -> None:
         self.ended = asyncio.Event()
         self.is_durable = False
+        self.late_writes: list[LateWrite] = []
+        self.late_locks: set[str] = set()
 
     async def wait(self) -> None:
         await self.ended.wait()
@@ -150,15 +162,29 @@ class SqliteStore(Store):
             async with self._turn:
                 with _outages():
                     batch = self._batch or await self._begin_batch()
+                    if exclusive or not batch.late_locks.isdisjoint(locks):
+                        self._catch_up(batch)
                     transaction = _SqliteTransaction(self._writer, locks, exclusive)
                     with self._savepoint():
                         yield transaction
+                    if transaction.late_writes:
+                        batch.late_writes += transaction.late_writes
+                        batch.late_locks.update(locks)
         except Exception:
             if batch:
                 await batch.wait()
             raise
         await batch.wait()
         self.announce(transaction)
+
+    def _catch_up(self, batch: _Batch) -> None:
+        try:
+            write_late(self._writer, batch.late_writes)
+        except Exception as error:
+            # The rest of that write's step is in the batch, and must not stand without it.
+            self._end_batch(is_durable=False)
+            raise _unavailable(error) from error
+        batch.late_locks.clear()
 
     @contextmanager
     def _savepoint(self) -> Iterator[None]:
@@ -198,12 +224,16 @@ class SqliteStore(Store):
             if batch is not self._batch:
                 return
             try:
-                await asyncio.to_thread(self._writer.execute, "COMMIT")
-            except sqlite3.Error as error:
+                await asyncio.to_thread(self._finish, batch)
+            except Exception as error:
                 _unavailable(error)
                 self._end_batch(is_durable=False)
             else:
                 self._end_batch(is_durable=True)
+
+    def _finish(self, batch: _Batch) -> None:
+        write_late(self._writer, batch.late_writes)
+        self._writer.execute("COMMIT")
 
     def _end_batch(self, is_durable: bool) -> None:
         batch, self._batch = self._batch, None
