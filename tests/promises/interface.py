@@ -15,6 +15,7 @@ from cutcard import client
 from cutcard.api.app import create_app
 from cutcard.cli.main import create_command
 from cutcard.settings import EnvironmentSettings
+from cutcard_verify import checks
 from tests.support.processes import run_command
 
 SNAPSHOT = Path(__file__).with_name("interface.txt")
@@ -100,17 +101,23 @@ def _call_facts(name, function):
             yield f"{REQUIRED}{name} {parameter.name}"
 
 
+def _class_facts(name, kind):
+    yield from (f"python {name} is a {base.__name__}" for base in kind.__mro__[1:-1])
+    fields = [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
+    for member in [member for member in [*vars(kind), *fields] if not member.startswith("_")]:
+        yield f"python {name}.{member}"
+        if inspect.isfunction(getattr(kind, member, None)):
+            yield from _call_facts(f"{name}.{member}", getattr(kind, member))
+
+
 def _python_facts():
-    for name in client.__all__:
-        kind = getattr(client, name)
+    exported = {name: getattr(module, name) for module in (client, checks) for name in module.__all__}
+    for name, value in exported.items():
         yield f"python {name}"
-        yield from (f"python {name} is a {base.__name__}" for base in kind.__mro__[1:-1])
-        fields = [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
-        for member in [member for member in [*vars(kind), *fields] if not member.startswith("_")]:
-            yield f"python {name}.{member}"
-            if inspect.isfunction(getattr(kind, member, None)):
-                yield from _call_facts(f"{name}.{member}", getattr(kind, member))
-    yield from _call_facts("Client", client.Client)
+        if inspect.isclass(value):
+            yield from _class_facts(name, value)
+        if inspect.isfunction(value) or value in (client.Client, checks.Keyring):
+            yield from _call_facts(name, value)
 
 
 def _setting_facts():

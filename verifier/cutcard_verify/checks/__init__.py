@@ -12,5 +12,6 @@ from cutcard_verify.checks.conduct import check_proof
 from cutcard_verify.checks.errors import CheckError, UnreadableError
 from cutcard_verify.checks.keyring import Keyring
 from cutcard_verify.checks.proof import Proof
+from cutcard_verify.protocol.signatures import load_public_key
 
-__all__ = ["CheckError", "Keyring", "Proof", "UnreadableError", "check_proof"]
+__all__ = ["CheckError", "Keyring", "Proof", "UnreadableError", "check_proof", "load_public_key"]
