@@ -1,11 +1,14 @@
 """A write that the store may finish later is still part of its transaction."""
 
 import asyncio
+import time
 
 import pytest
 
 from cutcard.errors import UnavailableError
+from cutcard.store.connect import open_sqlite
 
+CREATE = "CREATE TABLE notes (name TEXT PRIMARY KEY, value INTEGER);\n"
 INSERT = "INSERT INTO notes (name, value) VALUES (?, ?)"
 SELECT = "SELECT name, value FROM notes ORDER BY name"
 
@@ -13,7 +16,7 @@ SELECT = "SELECT name, value FROM notes ORDER BY name"
 @pytest.fixture
 async def store(house):
     async with house.transaction(exclusive=True) as transaction:
-        await transaction.run_script("CREATE TABLE notes (name TEXT PRIMARY KEY, value INTEGER);\n")
+        await transaction.run_script(CREATE)
     return house.store
 
 
@@ -58,3 +61,28 @@ async def test_only_whole_steps_stand_when_a_value_cannot_be_computed(store, loc
     async with store.transaction("a") as transaction:
         transaction.write_computed(INSERT, "afterwards", last=lambda: 2)
     assert (await notes(store))["afterwards"] == 2
+
+
+async def test_a_close_lets_the_steps_that_wait_behind_a_commit_finish(tmp_path):
+    """A forced stop closes the store while requests are still in hand."""
+    loop, is_committing = asyncio.get_running_loop(), asyncio.Event()
+
+    async def step(name):
+        async with store.transaction(name) as transaction:
+            transaction.write_computed(INSERT, name, last=compute)
+
+    def compute():
+        loop.call_soon_threadsafe(is_committing.set)
+        time.sleep(0.05)
+        return 1
+
+    async with open_sqlite(tmp_path, create=True) as store:
+        async with store.transaction(exclusive=True) as transaction:
+            await transaction.run_script(CREATE)
+        first = asyncio.create_task(step("first"))
+        await is_committing.wait()
+        second = asyncio.create_task(step("second"))
+        await asyncio.sleep(0)
+    await asyncio.gather(first, second)
+    async with open_sqlite(tmp_path, create=False) as store:
+        assert await notes(store) == {"first": 1, "second": 1}

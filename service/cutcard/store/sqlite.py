@@ -258,6 +258,9 @@ class SqliteStore(Store):
         return await reader.row("SELECT 1 FROM sqlite_master WHERE name = ?", name) is not None
 
     async def close(self) -> None:
-        await asyncio.gather(*self._commits)
-        self._reader.close()
-        self._writer.close()
+        if self._commits:
+            await asyncio.wait(self._commits)
+        # Steps that waited behind that commit begin another, and closing under its thread could crash.
+        async with self._turn:
+            self._reader.close()
+            self._writer.close()
