@@ -15,21 +15,26 @@ from urllib.request import Request, urlopen
 from totals import SIGNS, Totals
 
 
-def read_page(totals: Totals, url: str, key: str) -> None:
-    query = urlencode({"after": totals.cursor(), "type": ",".join(SIGNS), "limit": 1000, "wait": 25})
+def read_page(totals: Totals, url: str, key: str, **options: str | int) -> bool:
+    """False where the page was empty. A refusal that no wait would mend ends the program."""
+    query = urlencode({"after": totals.cursor(), "limit": 1000, **options})
     request = Request(f"{url}/v1/events?{query}", headers={"Authorization": f"Bearer {key}"})
-    with urlopen(request, timeout=60) as reply:
-        page = json.load(reply)
+    try:
+        with urlopen(request, timeout=60) as reply:
+            page = json.load(reply)
+    except HTTPError as error:
+        if error.code < 500 and error.code != 429:
+            sys.exit(f"Refused: {error.read().decode()}")
+        raise
     totals.apply(page["events"], page["next"])
+    return bool(page["events"])
 
 
 def follow(totals: Totals, url: str, key: str) -> None:
     while True:
         try:
-            read_page(totals, url, key)
+            read_page(totals, url, key, type=",".join(SIGNS), wait=25)
         except (OSError, HTTPException) as error:
-            if isinstance(error, HTTPError) and error.code < 500 and error.code != 429:
-                sys.exit(f"Refused: {error.read().decode()}")
             print(f"Trying again: {error}", file=sys.stderr)
             time.sleep(1)
 

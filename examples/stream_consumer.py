@@ -13,8 +13,8 @@ import sys
 import time
 from http.client import HTTPException
 from typing import Any
-from urllib.request import Request, urlopen
 
+from feed_consumer import read_page
 from redis import Redis, RedisError, ResponseError
 from totals import Totals
 
@@ -32,11 +32,7 @@ def catch_up(totals: Totals, url: str, key: str, entry_id: str) -> None:
         not totals.cursor().startswith(f"{epoch}-")
         or position_of(totals.cursor()) < position_of(entry_id) - 1
     ):
-        address = f"{url}/v1/events?limit=1000&after={totals.cursor()}"
-        with urlopen(Request(address, headers={"Authorization": f"Bearer {key}"}), timeout=60) as reply:
-            page = json.load(reply)
-        totals.apply(page["events"], page["next"])
-        if not page["events"]:
+        if not read_page(totals, url, key):
             return
 
 

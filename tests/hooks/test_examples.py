@@ -124,3 +124,18 @@ def test_the_totals_are_exact_at_any_size_and_in_any_order(tmp_path):
         )
     totals.apply([event("c", "round.settled", "0.1"), event("e", "round.voided", "7")])
     assert (totals.read()["p"]["ETH"]["counted"], totals.cursor()) == (large, "")
+
+
+@pytest.mark.parametrize("kind", ["feed", "stream"])
+async def test_an_example_whose_key_is_refused_stops_and_says_why(
+    kind, api, player, working_house, redis, tmp_path
+):
+    path = str(tmp_path / "totals.sqlite3")
+    arguments, variables, _ = await consumer_command(kind, api, path, redis)
+    command = [sys.executable, EXAMPLES / f"{kind}_consumer.py", path, *arguments]
+    variables["CUTCARD_OPERATOR_KEY"] = player.key
+    ended = await asyncio.to_thread(
+        subprocess.run, command, env=variables, capture_output=True, text=True, timeout=30
+    )
+    assert ended.returncode == 1
+    assert "needs an operator's key" in ended.stderr
