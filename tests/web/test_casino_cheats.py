@@ -7,7 +7,6 @@ import pytest
 from playwright.async_api import expect
 
 from cutcard.dealer.rounds import Round
-from cutcard.dealer.step import signed
 from cutcard.ledger.wallet import Wallet, open_wallet
 from cutcard_verify.protocol.encoding import parse_amount
 from tests.web.wire import cut_off, intercept, reload_cut_off, seeds_sent, tamper
@@ -18,7 +17,7 @@ WINNING_CARDS = "Kh Kd 4c Qs 8d 3c"
 
 
 def resign(casino, honest, **changes):
-    honest.update(signed(casino.house.keys, honest["statement"] | changes))
+    honest.update(casino.house.keys.signed(honest["statement"] | changes))
 
 
 async def evidence(tab):

@@ -6,7 +6,7 @@ from cutcard.dealer.deadlines import end_overdue_round
 from cutcard.dealer.round_rows import insert_round
 from cutcard.dealer.rounds import Round, State
 from cutcard.dealer.seats import Commitment, Seat
-from cutcard.dealer.step import load_round, load_seat, load_used_deck
+from cutcard.dealer.step import SeatStep, load_round, load_seat, load_used_deck
 from cutcard.errors import Code, RefusedError
 from cutcard.house.house import House
 from cutcard.house.state import read_state
@@ -41,19 +41,22 @@ async def reshuffle(house: House, player: str, table_id: str, deck_hash: str) ->
     async with house.transaction(player) as transaction:
         seat = await load_seat(house, transaction, player, table.id)
         if seat and seat.offers(deck_hash):
-            step = seat.step
-            discarded = Round(
-                step.seat, seat.commitment, State.RESHUFFLED, step.now, returns={}, ended=step.now
-            )
-            transitions.reveal(step, discarded, step.open_deck(seat.commitment))
-            insert_round(transaction, discarded)
-            return {"proof": discarded.proof()}
+            return {"proof": discard_deck(seat).proof()}
         used = await load_used_deck(house, transaction, player, table.id, deck_hash)
         if used and used[1].state is State.RESHUFFLED:
             return {"proof": used[1].proof()}
         if used and used[1].is_unfinished:
             raise RefusedError(Code.ROUND_OPEN, f"Finish round {used[1].id} before shuffling.", "deck_hash")
         raise stale_deck()
+
+
+def discard_deck(seat: SeatStep) -> Round:
+    """Reveals the seat's unplayed deck, and commits to another."""
+    step = seat.step
+    discarded = Round(step.seat, seat.commitment, State.RESHUFFLED, step.now, returns={}, ended=step.now)
+    transitions.reveal(step, discarded, step.open_deck(seat.commitment))
+    insert_round(step.transaction, discarded)
+    return discarded
 
 
 async def _new_seat(house: House, transaction: Transaction, player: str, table: Table) -> Commitment:

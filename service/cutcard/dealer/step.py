@@ -14,7 +14,6 @@ from cutcard.ledger.wallet import BALANCE_COLUMNS, Wallet, wallet_from_row
 from cutcard.players.player import PLAYER_COLUMNS, Player
 from cutcard.store.base import Row, Transaction
 from cutcard_verify.protocol.encoding import Json
-from cutcard_verify.protocol.signatures import sign
 
 _STEP_COLUMNS = f"{HOUSE_COLUMNS}, {PLAYER_COLUMNS}, seats.deck_key, seats.secret"
 _SELECT_SEAT = f"""
@@ -66,7 +65,7 @@ class Step:
         return Deck.decrypt(self.row["secret"], key, self.seat.place_of_deck(commitment.number))
 
     def sign(self, statement: Json) -> Json:
-        return signed(self.keys, statement)
+        return self.keys.signed(statement)
 
     def view(self, current: Round) -> Json:
         return current.view(self.wallet(current.currency).balance)
@@ -81,11 +80,6 @@ class SeatStep:
 
     def offers(self, deck_hash: str) -> bool:
         return self.commitment.deck_hash == deck_hash and self.unfinished_round is None
-
-
-def signed(keys: Keyring, statement: Json) -> Json:
-    signature = sign(keys.signing_key(statement["key"]).private, statement)
-    return {"statement": statement, "signature": signature.hex()}
 
 
 async def load_seat(

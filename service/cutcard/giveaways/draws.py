@@ -16,7 +16,6 @@ from cutcard.house.state import HouseState
 from cutcard.promotions.periods import Period
 from cutcard.store.base import Reader, Row
 from cutcard_verify.protocol.encoding import Json, format_time
-from cutcard_verify.protocol.signatures import sign
 
 GIVEAWAY = "giveaway"
 SELECT_DRAWS = (
@@ -103,5 +102,4 @@ class Signer:
         return {"type": statement_type, **common, "draw": self.draw, **members}
 
     def signed(self, statement: Json) -> str:
-        signature = sign(self.house.keys.signing_key(self.state.signing_key).private, statement)
-        return orjson.dumps({"statement": statement, "signature": signature.hex()}).decode()
+        return orjson.dumps(self.house.keys.signed(statement)).decode()

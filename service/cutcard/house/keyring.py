@@ -15,7 +15,8 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from cutcard.errors import SetupError
 from cutcard.house.files import new_file
-from cutcard_verify.protocol.signatures import fingerprint, public_pem
+from cutcard_verify.protocol.encoding import Json
+from cutcard_verify.protocol.signatures import fingerprint, public_pem, sign
 
 SIGNING_KEY_BITS = 3072
 OPERATOR_KEY_FILE = "operator.key"
@@ -47,6 +48,11 @@ class Keyring:
                 raise _foreign(path)
             self._signing_keys[wanted] = key
         return self._signing_keys[wanted]
+
+    def signed(self, statement: Json) -> Json:
+        """By the key that the statement names."""
+        signature = sign(self.signing_key(statement["key"]).private, statement)
+        return {"statement": statement, "signature": signature.hex()}
 
     def deck_key(self, wanted: str) -> AESGCM:
         if wanted not in self._deck_keys:

@@ -9,7 +9,6 @@ import asyncio
 import orjson
 
 from cutcard.dealer.closing import set_closed
-from cutcard.dealer.step import signed
 from cutcard.errors import Code, RefusedError, SetupError
 from cutcard.events.record import record_event
 from cutcard.house.house import House
@@ -70,7 +69,7 @@ async def change_key(
     if kind is KeyKind.SIGNING:
         pem = keys.signing_key(key).pem
         statement = {"type": ROTATION, "key": state.signing_key, "new_key": pem, "time": format_time(time)}
-        rotation = None if leaked else signed(keys, statement)
+        rotation = None if leaked else keys.signed(statement)
     previous = active_key(state, kind)
     change = KeyChange(
         house=state.id,

@@ -4,9 +4,7 @@ A deck under a retired deck key is encrypted again. An unplayed deck that a leak
 is reshuffled, with its proof. An unfinished round is never ended here: that is the operator's decision.
 """
 
-from cutcard.dealer import transitions
-from cutcard.dealer.round_rows import insert_round
-from cutcard.dealer.rounds import Round, State
+from cutcard.dealer.seating import discard_deck
 from cutcard.dealer.step import SeatStep, load_seat
 from cutcard.events.record import record_event
 from cutcard.house.house import House
@@ -62,9 +60,7 @@ def _move(seat: SeatStep, leaked: set[str]) -> None:
 
 
 def _reshuffle(seat: SeatStep) -> None:
+    discard_deck(seat)
     step = seat.step
-    discarded = Round(step.seat, seat.commitment, State.RESHUFFLED, step.now, returns={}, ended=step.now)
-    transitions.reveal(step, discarded, step.open_deck(seat.commitment))
-    insert_round(step.transaction, discarded)
     data = {"player": step.seat.player, "table": step.seat.table, "deck_hash": seat.commitment.deck_hash}
     record_event(step.transaction, "deck.replaced", step.now, data)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from cutcard.cli.local import DataDir, KeysDir, run
-from cutcard.cli.output import printable
+from cutcard.cli.output import PrintedFindings
 from cutcard.errors import SetupError
 
 if TYPE_CHECKING:
@@ -30,19 +30,13 @@ async def _audit(settings: "Settings") -> int:
     from cutcard.store.connect import open_store
     from cutcard.store.migrate import require_current_schema
 
-    findings = 0
-
-    def report(finding: str) -> None:
-        nonlocal findings
-        findings += 1
-        typer.echo(printable(finding))
-
+    findings = PrintedFindings()
     keys = Keyring(settings.keys_dir)
     async with open_store(settings, create=False) as store:
         await require_current_schema(store)
         if (signing_key := await store.value("SELECT signing_key FROM house")) is None:
             raise SetupError("The store holds no house. `cutcard serve` makes one.")
         keys.signing_key(signing_key)
-        counts = await run_checks(store, keys, report)
+        counts = await run_checks(store, keys, findings.report)
     typer.echo(f"Checked {', '.join(f'{count} {kind}' for kind, count in sorted(counts.items()))}.")
-    return findings
+    return findings.count

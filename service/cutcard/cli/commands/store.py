@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from cutcard.cli.local import DataDir, KeysDir, run
-from cutcard.cli.output import printable
+from cutcard.cli.output import PrintedFindings
 from cutcard.errors import SetupError, UnavailableError
 
 if TYPE_CHECKING:
@@ -65,16 +65,10 @@ async def _require_whole(settings: "Settings", store: "Store") -> None:
     from cutcard.audit.run import audit
     from cutcard.house.keyring import Keyring
 
-    findings = 0
-
-    def report(finding: str) -> None:
-        nonlocal findings
-        findings += 1
-        typer.echo(printable(finding))
-
+    findings = PrintedFindings()
     keys = Keyring(settings.keys_dir)
     keys.signing_key(await store.value("SELECT signing_key FROM house"))
     keys.deck_key(await store.value("SELECT deck_key FROM house"))
-    await audit(store, keys, report)
-    if findings:
-        raise SetupError(f"The audit has {findings} findings, so the move has stopped.")
+    await audit(store, keys, findings.report)
+    if findings.count:
+        raise SetupError(f"The audit has {findings.count} findings, so the move has stopped.")
