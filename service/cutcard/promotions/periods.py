@@ -30,12 +30,11 @@ class Period:
     state: PeriodState = PeriodState.OPEN
     waiting: int = 0
     """How many of its rounds wait for a rate."""
-    finished: int | None = None
 
     @classmethod
     def from_row(cls, row: Row) -> Self:
         state = PeriodState(row["state"])
-        return cls(row["id"], row["kind"], row["starts"], row["ends"], state, row["waiting"], row["finished"])
+        return cls(row["id"], row["kind"], row["starts"], row["ends"], state, row["waiting"])
 
     def phase(self, now: int) -> str:
         """The state as users see it: an open period is `scheduled`, `running` or `counting`."""

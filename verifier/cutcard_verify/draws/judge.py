@@ -44,8 +44,8 @@ class DrawJudge:
         lines[statement.get("type", DRAW_PAGE)].append(_Line(digest, place, statement))
 
     def finish(self, findings: Findings) -> None:
-        for (house, draw), lines in sorted(self._draws.items()):
-            case = _Case(house, draw, lines, self._pages, self._checks_beacon)
+        for (_, draw), lines in sorted(self._draws.items()):
+            case = _Case(draw, lines, self._pages, self._checks_beacon)
             try:
                 case.check()
             except CheckError as error:
@@ -57,10 +57,10 @@ class DrawJudge:
 
 class _Case:
     def __init__(
-        self, house: str, draw: str, lines: defaultdict[str, list[_Line]], pages: Pages, checks_beacon: bool
+        self, draw: str, lines: defaultdict[str, list[_Line]], pages: Pages, checks_beacon: bool
     ) -> None:
         self._checks_beacon = checks_beacon
-        self._house, self._draw, self._pages = house, draw, pages
+        self._draw, self._pages = draw, pages
         self._lines = defaultdict(list, {name: sorted(found) for name, found in lines.items()})
         self.place = min(line.place for found in lines.values() for line in found)
         """Of the statement that is being checked."""

@@ -144,12 +144,3 @@ function unquote(token) {
 export function quote(text) {
   return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
 }
-
-/** The one value in `text`; throws `Unreadable`. @param {string} text @returns {unknown} */
-export function parseJson(text) {
-  const reader = new JsonReader(text);
-  const { value, flaw } = reader.read();
-  reader.expectEnd();
-  if (flaw !== null) throw new Unreadable(flaw);
-  return value;
-}
