@@ -7,7 +7,7 @@ from playwright.async_api import expect
 
 from cutcard.clock import HOUR_MS
 from cutcard_verify.protocol.encoding import hash_text
-from tests.web.casino import Tab
+from tests.web.casino import Tab, stacking
 from tests.web.wire import cut_off, intercept, mend, reload_cut_off, seeds_sent
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -211,15 +211,19 @@ async def test_a_round_that_ends_elsewhere_while_the_player_sits_down_accuses_no
     assert await tab.verify_journal() == 1
 
 
-async def test_a_round_that_begins_elsewhere_while_the_player_sits_down_is_taken_over(casino):
+# This table pays the Ante bonus on a fold too, so the balance depends on the hand.
+@pytest.mark.parametrize(("hand", "balance"), [("9h 5d 2c", "995"), ("9h 8d 7c", "1,000")])
+async def test_a_round_that_begins_elsewhere_while_the_player_sits_down_is_taken_over(casino, hand, balance):
     tab = await casino.signed_in()
+    with stacking(hand) as seed:
+        await tab.player.seat()
 
     async def bet_ahead_of_the_request(route):
         if (await tab.player.seat())["round"] is None:
-            await tab.player.bet({"ante": "5"})
+            await tab.player.bet({"ante": "5"}, client_seed=seed)
         await route.continue_()
 
     await intercept(tab, "seat", bet_ahead_of_the_request)
     await tab.sit("three-card", phase="deciding")
     await tab.click("Fold", "ended")
-    await expect(tab.balance).to_have_text("995")
+    await expect(tab.balance).to_have_text(balance)
