@@ -74,7 +74,8 @@ async def test_live_keys_are_bounded(api, player, monkeypatch):
 
 
 async def test_suspension_pauses_money_and_closing_lets_it_out(house, api, player, clock):
-    dealt, pending = await player.bet({"ante": "1"}), await withdraw(player, "1")
+    table = "three-card-classic"  # Here a fold never earns the Ante bonus.
+    dealt, pending = await player.bet({"ante": "1"}, table), await withdraw(player, "1")
     approved = await take_steps(api, await withdraw(player, "1"), "approve")
     path, why = f"/v1/players/{player.id}", {"reason": "Checks."}
     await api.post(f"{path}/suspend", why)
@@ -85,7 +86,7 @@ async def test_suspension_pauses_money_and_closing_lets_it_out(house, api, playe
     await player.act(dealt, "fold")
 
     await api.post(f"{path}/reinstate", why)
-    dealt = await player.bet({"ante": "1"})
+    dealt = await player.bet({"ante": "1"}, table)
     assert await api.post(f"{path}/close", why) == await api.post(f"{path}/close", why)
     await player.act(dealt, "fold")
     assert refusal(await player.try_bet({"ante": "1"})) == RESTRICTED

@@ -64,7 +64,7 @@ async def test_play_and_fold_at_once_end_the_round_once(api, player):
 
 
 async def test_a_round_stands_through_deposits(api, player):
-    dealt = await player.bet({"ante": "10"})
+    dealt = await player.bet({"ante": "10"}, "three-card-classic")  # Here a fold never earns the Ante bonus.
     await api.deposit(player, "1")
     settled, *_ = await asyncio.gather(
         player.act(dealt, "fold"), *(api.deposit(player, "1") for _ in range(6))

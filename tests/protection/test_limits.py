@@ -56,9 +56,10 @@ async def test_a_new_limit_counts_what_its_period_already_holds(player, clock, m
 
 
 @pytest.mark.parametrize(("period", "end"), [("day", "03-05"), ("week", "03-09"), ("month", "04-01")])
-async def test_a_period_ends_at_midnight_and_no_sooner(api, player, clock, period, end):
+async def test_a_period_ends_at_midnight_and_no_sooner(api, player, stack, clock, period, end):
     await limit(player, "deposit", "1000", period)
     await limit(player, "loss", "20", period)
+    await stack(player, LOSING)
     await fold(player, "10")
     clock.now = parse_time(f"2026-{end}T00:00:00.000Z") - 1
     assert refusal(await player.try_bet({"ante": "10"})) == REFUSED
