@@ -101,7 +101,9 @@ class Store(Reader):
         """Refuses where this store's content has gone to another."""
         return
 
-    def announce(self, transaction: Transaction) -> None:
+    def _committed(self, transaction: Transaction) -> None:
+        # What was loaded points back at the transaction, and collecting such cycles pauses every request.
+        transaction.loaded.clear()
         if transaction.announcements:
             for listener in self.listeners:
                 listener(transaction.announcements)

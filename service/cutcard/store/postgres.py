@@ -203,7 +203,7 @@ class PostgresStore(Store):
             # After a failed statement that the block caught, PostgreSQL answers COMMIT with ROLLBACK.
             if await connection.execute("COMMIT") != "COMMIT":
                 raise UnavailableError
-        self.announce(transaction)
+        self._committed(transaction)
 
     @asynccontextmanager
     async def snapshot(self) -> AsyncIterator[Snapshot]:

@@ -175,7 +175,7 @@ class SqliteStore(Store):
                 await batch.wait()
             raise
         await batch.wait()
-        self.announce(transaction)
+        self._committed(transaction)
 
     def _catch_up(self, batch: _Batch) -> None:
         try:
