@@ -30,7 +30,6 @@ _WRITER_PRAGMAS = (
     "foreign_keys = ON",
     "temp_store = MEMORY",
     "cache_size = -32000",
-    "wal_autocheckpoint = 8000",
     "journal_size_limit = 67108864",
     "busy_timeout = 0",
 )
