@@ -1,6 +1,7 @@
 """A write that the store may finish later is still part of its transaction."""
 
 import asyncio
+import threading
 import time
 
 import pytest
@@ -63,8 +64,99 @@ async def test_only_whole_steps_stand_when_a_value_cannot_be_computed(store, loc
     assert (await notes(store))["afterwards"] == 2
 
 
-async def test_a_close_lets_the_steps_that_wait_behind_a_commit_finish(tmp_path):
+@pytest.mark.parametrize("failing", [None, 0, 1, 150, 299])
+async def test_in_a_large_batch_each_value_is_computed_once_for_its_own_row(store, failing):
+    computed = []
+
+    async def step(number):
+        def compute():
+            computed.append(number)
+            return number // (number != failing)
+
+        async with store.transaction(str(number)) as transaction:
+            transaction.write_computed(INSERT, str(number), last=compute)
+
+    ends = await asyncio.gather(*map(step, range(300)), return_exceptions=True)
+    acknowledged = [number for number, end in enumerate(ends) if end is None]
+    assert await notes(store) == {str(number): number for number in acknowledged}
+    assert len(acknowledged) == 300 if failing is None else failing not in acknowledged
+    assert len(computed) == len(set(computed))
+
+
+@pytest.fixture
+async def sqlite(tmp_path):
+    async with open_sqlite(tmp_path, create=True) as store:
+        async with store.transaction(exclusive=True) as transaction:
+            await transaction.run_script(CREATE)
+        yield store
+
+
+async def test_a_step_runs_while_an_earlier_value_is_computed_and_both_wait_for_it(sqlite, monkeypatch):
+    monkeypatch.setattr("cutcard.store.sqlite._MOST_GATHERING_S", 60)
+    loop, is_computing, has_run = asyncio.get_running_loop(), asyncio.Event(), asyncio.Event()
+    may_end = threading.Event()
+
+    def compute():
+        loop.call_soon_threadsafe(is_computing.set)
+        return int(may_end.wait(20))
+
+    async def slow():
+        async with sqlite.transaction("slow") as transaction:
+            transaction.write_computed(INSERT, "slow", last=compute)
+
+    async def quick():
+        await is_computing.wait()
+        await asyncio.sleep(0.01)
+        async with sqlite.transaction("quick") as transaction:
+            transaction.write(INSERT, "quick", 2)
+            has_run.set()
+
+    steps = [asyncio.create_task(slow()), asyncio.create_task(quick())]
+    await has_run.wait()
+    await asyncio.sleep(0.01)
+    assert not any(step.done() for step in steps)
+    assert await notes(sqlite) == {}
+    may_end.set()
+    await asyncio.gather(*steps)
+    assert await notes(sqlite) == {"slow": 1, "quick": 2}
+
+
+async def test_steps_that_never_stop_coming_do_not_put_off_the_commit(sqlite):
+    async def step(name):
+        async with sqlite.transaction(name) as transaction:
+            transaction.write_computed(INSERT, name, last=lambda: 1)
+
+    steps = [asyncio.create_task(step("first"))]
+    while not steps[0].done():
+        assert len(steps) < 100_000
+        steps.append(asyncio.create_task(step(str(len(steps)))))
+        await asyncio.sleep(0)
+    await asyncio.gather(*steps)
+    assert len(await notes(sqlite)) == len(steps)
+
+
+async def test_a_value_that_is_computed_for_a_cancelled_request_commits_with_its_step(sqlite):
+    has_run = asyncio.Event()
+
+    async def step():
+        async with sqlite.transaction("a") as transaction:
+            transaction.write(INSERT, "plain", 1)
+            transaction.write_computed(INSERT, "computed", last=lambda: time.sleep(0.02) or 2)
+            has_run.set()
+
+    request = asyncio.create_task(step())
+    await has_run.wait()
+    request.cancel()
+    async with sqlite.transaction("b"):
+        pass
+    assert request.cancelled()
+    assert await notes(sqlite) == {"plain": 1, "computed": 2}
+
+
+@pytest.mark.parametrize("is_gathering", [True, False])
+async def test_a_close_lets_the_steps_that_wait_behind_a_commit_finish(tmp_path, monkeypatch, is_gathering):
     """A forced stop closes the store while requests are still in hand."""
+    monkeypatch.setattr("cutcard.store.sqlite._MOST_GATHERING_S", 60 if is_gathering else 0)
     loop, is_committing = asyncio.get_running_loop(), asyncio.Event()
 
     async def step(name):
@@ -81,6 +173,8 @@ async def test_a_close_lets_the_steps_that_wait_behind_a_commit_finish(tmp_path)
             await transaction.run_script(CREATE)
         first = asyncio.create_task(step("first"))
         await is_committing.wait()
+        await asyncio.sleep(0.01)
+        monkeypatch.setattr("cutcard.store.sqlite._MOST_GATHERING_S", 60)
         second = asyncio.create_task(step("second"))
         await asyncio.sleep(0)
     await asyncio.gather(first, second)

@@ -1,34 +1,53 @@
-"""Writes whose last argument is slow to compute, saved up so that all cores can compute them at once."""
+"""Writes whose last argument is slow to compute, which other cores do while the event loop goes on."""
 
 import os
 import sqlite3
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
 
 from cutcard.store.base import Argument
 
 _CORES = os.cpu_count() or 1
-_other_cores = ThreadPoolExecutor(_CORES, "late-writes")
+_other_cores = ThreadPoolExecutor(max(_CORES - 1, 1), "late-writes")
+# A small batch ends sooner if each is begun at once. A large one costs less CPU if they are saved up.
+_MOST_BEGUN_EARLY = 4 * _CORES
 
 
-class LateWrite(NamedTuple):
+@dataclass(slots=True, repr=False)
+class LateWrite:
     sql: str
     arguments: tuple[Argument, ...]
-    last: Callable[[], Argument]
+    compute_last: Callable[[], Argument]
+    last: Argument = None
+    early: Future[None] | None = None
+
+
+def begin_early(writes: Sequence[LateWrite]) -> None:
+    for write in writes[:_MOST_BEGUN_EARLY]:
+        write.early = write.early or _other_cores.submit(_compute, [write])
+
+
+def first_under_way(writes: Sequence[LateWrite]) -> Future[None] | None:
+    return next((write.early for write in writes if write.early and not write.early.done()), None)
 
 
 def write_late(connection: sqlite3.Connection, writes: list[LateWrite]) -> None:
-    """Empties `writes`. Each core takes a whole share: waking a thread for each write costs too much."""
+    """Empties `writes`. Those that no core has yet begun are shared out, to this thread too."""
     if not writes:
         return
-    own, *others = [writes[core::_CORES] for core in range(min(_CORES, len(writes)))]
-    computing = _other_cores.map(_complete, others)
-    for share in (_complete(own), *computing):
-        for sql, arguments in share:
-            connection.execute(sql, arguments)
+    waiting = [write for write in writes if write.early is None or write.early.cancel()]
+    computing = [write.early for write in writes if write.early and not write.early.cancelled()]
+    for core in range(1, min(_CORES, len(waiting))):
+        computing.append(_other_cores.submit(_compute, waiting[core::_CORES]))
+    _compute(waiting[::_CORES])
+    for share in computing:
+        share.result()
+    for write in writes:
+        connection.execute(write.sql, (*write.arguments, write.last))
     writes.clear()
 
 
-def _complete(writes: Sequence[LateWrite]) -> list[tuple[str, tuple[Argument, ...]]]:
-    return [(write.sql, (*write.arguments, write.last())) for write in writes]
+def _compute(writes: Sequence[LateWrite]) -> None:
+    for write in writes:
+        write.last = write.compute_last()

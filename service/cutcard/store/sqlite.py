@@ -1,12 +1,13 @@
 """The embedded store: many requests to one synced commit.
 
 Each transaction is a savepoint in a shared batch, run on the event loop, where a statement costs
-microseconds. Only the late writes and the commit, which waits for the disk, go to a thread. Nobody
+microseconds. Only the late writes and the commit, which waits for the disk, go to threads. Nobody
 hears back, even with a refusal, until the batch that they read from is durable.
 """
 
 import asyncio
 import sqlite3
+import time
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
@@ -16,9 +17,10 @@ from pathlib import Path
 from cutcard.errors import UnavailableError
 from cutcard.logs import log
 from cutcard.store.base import Argument, Reader, Row, Snapshot, Store, Transaction
-from cutcard.store.late_writes import LateWrite, write_late
+from cutcard.store.late_writes import LateWrite, begin_early, first_under_way, write_late
 
 _WAIT_FOR_OTHER_PROCESS_S = 5.0
+_MOST_GATHERING_S = 0.008
 _STREAM_ROWS = 500
 _SNAPSHOTS = 4
 MOVED_MARK = 1
@@ -128,6 +130,7 @@ class _Batch:
     def __init__(self) -> None:
         self.ended = asyncio.Event()
         self.is_durable = False
+        self.steps = 0
         self.late_writes: list[LateWrite] = []
         self.late_locks: set[str] = set()
 
@@ -161,6 +164,7 @@ class SqliteStore(Store):
             async with self._turn:
                 with _outages():
                     batch = self._batch or await self._begin_batch()
+                    batch.steps += 1
                     if exclusive or not batch.late_locks.isdisjoint(locks):
                         self._catch_up(batch)
                     transaction = _SqliteTransaction(self._writer, locks, exclusive)
@@ -169,6 +173,7 @@ class SqliteStore(Store):
                     if transaction.late_writes:
                         batch.late_writes += transaction.late_writes
                         batch.late_locks.update(locks)
+                        begin_early(batch.late_writes)
         except Exception:
             if batch:
                 await batch.wait()
@@ -217,8 +222,22 @@ class SqliteStore(Store):
         commit.add_done_callback(self._commits.discard)
         return self._batch
 
+    async def _gather(self, batch: _Batch) -> None:
+        """Leaves the writer to further steps, for as long as they come or a late write is under way."""
+        deadline, steps_seen = time.monotonic() + _MOST_GATHERING_S, 0
+        while time.monotonic() < deadline:
+            if computing := first_under_way(batch.late_writes):
+                # If it fails, `write_late` says so.
+                await asyncio.gather(asyncio.wrap_future(computing), return_exceptions=True)
+            elif steps_seen < batch.steps:
+                steps_seen = batch.steps
+                async with self._turn:  # First come, first served, so every step that waits joins.
+                    pass
+            else:
+                return
+
     async def _commit(self, batch: _Batch) -> None:
-        # The lock is first come, first served: every step that is already waiting joins this batch.
+        await self._gather(batch)
         async with self._turn:
             if batch is not self._batch:
                 return
@@ -257,9 +276,9 @@ class SqliteStore(Store):
         return await reader.row("SELECT 1 FROM sqlite_master WHERE name = ?", name) is not None
 
     async def close(self) -> None:
-        if self._commits:
+        # Steps that waited behind one commit begin another, and closing under its thread could crash.
+        while self._commits:
             await asyncio.wait(self._commits)
-        # Steps that waited behind that commit begin another, and closing under its thread could crash.
         async with self._turn:
             self._reader.close()
             self._writer.close()
