@@ -5,6 +5,8 @@ from collections.abc import AsyncIterator
 from contextlib import closing
 from pathlib import Path
 
+import psutil
+
 from bench.targets import Row, Tally, compare, cutcard, floor
 from tests.support.processes import Postgres, Redis
 
@@ -20,8 +22,14 @@ async def on_sqlite(folder: Path, rounds: int) -> AsyncIterator[Row]:
         peak = await compare([bare, ours], rounds)
         yield _against_floor("Cut rounds, SQLite", *peak)
         rate = peak[1].rate / 2
+        psutil.cpu_times_percent()
         slow, our = await compare([bare, ours], rounds, rate=rate)
-        detail = f"{our.p99_ms:.1f} ms over {slow.p99_ms:.1f} ms a request, at {rate:.0f} rounds/s"
+        # On a virtual machine, the host's pauses can be longer than anything that either server does.
+        stolen = psutil.cpu_times_percent().steal
+        detail = (
+            f"{our.p99_ms:.1f} ms over {slow.p99_ms:.1f} ms a request, at {rate:.0f} rounds/s; "
+            f"the host took {stolen}% of the CPU"
+        )
         yield "p99 latency over the floor's", f"{our.p99_ms / slow.p99_ms:.1f}", detail
 
 
