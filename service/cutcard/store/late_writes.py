@@ -2,16 +2,16 @@
 
 import os
 import sqlite3
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 
 from cutcard.store.base import Argument
 
-_CORES = os.cpu_count() or 1
-_other_cores = ThreadPoolExecutor(max(_CORES - 1, 1), "late-writes")
-# A small batch ends sooner if each is begun at once. A large one costs less CPU if they are saved up.
-_MOST_BEGUN_EARLY = 4 * _CORES
+_OTHER_CORES = max((os.cpu_count() or 1) - 1, 1)
+_threads = ThreadPoolExecutor(_OTHER_CORES, "late-writes")
 
 
 @dataclass(slots=True, repr=False)
@@ -20,34 +20,41 @@ class LateWrite:
     arguments: tuple[Argument, ...]
     compute_last: Callable[[], Argument]
     last: Argument = None
-    early: Future[None] | None = None
 
 
-def begin_early(writes: Sequence[LateWrite]) -> None:
-    for write in writes[:_MOST_BEGUN_EARLY]:
-        write.early = write.early or _other_cores.submit(_compute, [write])
+class LateWrites:
+    """Those of one batch. Threads share a queue of them, since a future for each would cost more CPU."""
 
+    def __init__(self) -> None:
+        self._unwritten: list[LateWrite] = []
+        self._untaken: deque[LateWrite] = deque()
+        self._workers: list[Future[None]] = []
 
-def first_under_way(writes: Sequence[LateWrite]) -> Future[None] | None:
-    return next((write.early for write in writes if write.early and not write.early.done()), None)
+    def begin(self, writes: Sequence[LateWrite]) -> None:
+        self._unwritten += writes
+        self._untaken += writes
+        if len(self.under_way()) < _OTHER_CORES:
+            self._workers.append(_threads.submit(self._compute))
 
+    def under_way(self) -> list[Future[None]]:
+        return [worker for worker in self._workers if not worker.done()]
 
-def write_late(connection: sqlite3.Connection, writes: list[LateWrite]) -> None:
-    """Empties `writes`. Those that no core has yet begun are shared out, to this thread too."""
-    if not writes:
-        return
-    waiting = [write for write in writes if write.early is None or write.early.cancel()]
-    computing = [write.early for write in writes if write.early and not write.early.cancelled()]
-    for core in range(1, min(_CORES, len(waiting))):
-        computing.append(_other_cores.submit(_compute, waiting[core::_CORES]))
-    _compute(waiting[::_CORES])
-    for share in computing:
-        share.result()
-    for write in writes:
-        connection.execute(write.sql, (*write.arguments, write.last))
-    writes.clear()
+    def finish(self, connection: sqlite3.Connection) -> None:
+        """This thread computes those that no other has taken. If it raises, the batch must be undone."""
+        self._compute()
+        for worker in self._workers:
+            if not worker.cancel():
+                worker.result()
+        for write in self._unwritten:
+            connection.execute(write.sql, (*write.arguments, write.last))
+        self._unwritten.clear()
+        self._workers.clear()
 
+    def _compute(self) -> None:
+        while write := self._take():
+            write.last = write.compute_last()
 
-def _compute(writes: Sequence[LateWrite]) -> None:
-    for write in writes:
-        write.last = write.compute_last()
+    def _take(self) -> LateWrite | None:
+        with suppress(IndexError):  # Asking first would race with the other threads.
+            return self._untaken.popleft()
+        return None

@@ -7,7 +7,6 @@ hears back, even with a refusal, until the batch that they read from is durable.
 
 import asyncio
 import sqlite3
-import time
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
@@ -17,10 +16,10 @@ from pathlib import Path
 from cutcard.errors import UnavailableError
 from cutcard.logs import log
 from cutcard.store.base import Argument, Reader, Row, Snapshot, Store, Transaction
-from cutcard.store.late_writes import LateWrite, begin_early, first_under_way, write_late
+from cutcard.store.late_writes import LateWrite, LateWrites
 
 _WAIT_FOR_OTHER_PROCESS_S = 5.0
-_MOST_GATHERING_S = 0.008
+_MOST_GATHERING_S = 0.004
 _STREAM_ROWS = 500
 _SNAPSHOTS = 4
 MOVED_MARK = 1
@@ -73,7 +72,9 @@ class _SqliteTransaction(Transaction):
 
     async def rows(self, sql: str, *arguments: Argument) -> Sequence[Row]:
         self.has_written |= "RETURNING" in sql
-        write_late(self._connection, self.late_writes)
+        for write in self.late_writes:
+            self.write(write.sql, *write.arguments, write.compute_last())
+        self.late_writes.clear()
         return self._connection.execute(sql, arguments).fetchall()
 
     def write(self, sql: str, *arguments: Argument) -> None:
@@ -131,7 +132,7 @@ class _Batch:
         self.ended = asyncio.Event()
         self.is_durable = False
         self.steps = 0
-        self.late_writes: list[LateWrite] = []
+        self.late_writes = LateWrites()
         self.late_locks: set[str] = set()
 
     async def wait(self) -> None:
@@ -171,9 +172,8 @@ class SqliteStore(Store):
                     with self._savepoint():
                         yield transaction
                     if transaction.late_writes:
-                        batch.late_writes += transaction.late_writes
                         batch.late_locks.update(locks)
-                        begin_early(batch.late_writes)
+                        batch.late_writes.begin(transaction.late_writes)
         except Exception:
             if batch:
                 await batch.wait()
@@ -183,7 +183,7 @@ class SqliteStore(Store):
 
     def _catch_up(self, batch: _Batch) -> None:
         try:
-            write_late(self._writer, batch.late_writes)
+            batch.late_writes.finish(self._writer)
         except Exception as error:
             # The rest of that write's step is in the batch, and must not stand without it.
             self._end_batch(is_durable=False)
@@ -224,11 +224,11 @@ class SqliteStore(Store):
 
     async def _gather(self, batch: _Batch) -> None:
         """Leaves the writer to further steps, for as long as they come or a late write is under way."""
-        deadline, steps_seen = time.monotonic() + _MOST_GATHERING_S, 0
-        while time.monotonic() < deadline:
-            if computing := first_under_way(batch.late_writes):
-                # If it fails, `write_late` says so.
-                await asyncio.gather(asyncio.wrap_future(computing), return_exceptions=True)
+        steps_seen = 0
+        while True:
+            if computing := batch.late_writes.under_way():
+                # If it fails, `finish` says so.
+                await asyncio.gather(asyncio.wrap_future(computing[0]), return_exceptions=True)
             elif steps_seen < batch.steps:
                 steps_seen = batch.steps
                 async with self._turn:  # First come, first served, so every step that waits joins.
@@ -237,7 +237,9 @@ class SqliteStore(Store):
                 return
 
     async def _commit(self, batch: _Batch) -> None:
-        await self._gather(batch)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_MOST_GATHERING_S):
+                await self._gather(batch)
         async with self._turn:
             if batch is not self._batch:
                 return
@@ -250,7 +252,7 @@ class SqliteStore(Store):
                 self._end_batch(is_durable=True)
 
     def _finish(self, batch: _Batch) -> None:
-        write_late(self._writer, batch.late_writes)
+        batch.late_writes.finish(self._writer)
         self._writer.execute("COMMIT")
 
     def _end_batch(self, is_durable: bool) -> None:
