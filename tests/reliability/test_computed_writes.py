@@ -3,6 +3,7 @@
 import asyncio
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -122,17 +123,59 @@ async def test_a_step_runs_while_an_earlier_value_is_computed_and_both_wait_for_
 
 
 async def test_steps_that_never_stop_coming_do_not_put_off_the_commit(sqlite):
+    steps = []
+
     async def step(name):
         async with sqlite.transaction(name) as transaction:
-            transaction.write_computed(INSERT, name, last=lambda: 1)
+            transaction.write(INSERT, name, 1)
+            if not steps[0].done() and len(steps) < 500:
+                steps.append(asyncio.create_task(step(str(len(steps)))))
+            await asyncio.sleep(0.002)  # The next step now waits for the writer.
 
-    steps = [asyncio.create_task(step("first"))]
-    while not steps[0].done():
-        assert len(steps) < 100_000
-        steps.append(asyncio.create_task(step(str(len(steps)))))
-        await asyncio.sleep(0)
-    await asyncio.gather(*steps)
-    assert len(await notes(sqlite)) == len(steps)
+    steps.append(asyncio.create_task(step("first")))
+    for task in steps:
+        await task
+    assert len(await notes(sqlite)) == len(steps) < 500
+
+
+async def test_an_exclusive_step_sees_what_was_computed_under_other_locks(sqlite):
+    async def write():
+        async with sqlite.transaction("a") as transaction:
+            transaction.write_computed(INSERT, "a", last=lambda: 1)
+
+    async def read():
+        async with sqlite.transaction(exclusive=True) as transaction:
+            return await notes(transaction)
+
+    assert await asyncio.gather(write(), read()) == [None, {"a": 1}]
+
+
+@pytest.mark.parametrize("locks", ["ab", "aa"])
+async def test_a_panic_in_a_library_undoes_its_batch_and_the_store_goes_on(sqlite, locks):
+    class Panic(BaseException):
+        pass
+
+    def panic():
+        raise Panic
+
+    async def step(lock, name, compute):
+        async with sqlite.transaction(lock) as transaction:
+            transaction.write_computed(INSERT, name, last=compute)
+
+    steps = step(locks[0], "failing", panic), step(locks[1], "beside it", lambda: 1)
+    ends = await asyncio.wait_for(asyncio.gather(*steps, return_exceptions=True), 20)
+    assert [type(end) for end in ends] == [UnavailableError] * 2
+    await step("a", "afterwards", lambda: 2)
+    assert await notes(sqlite) == {"afterwards": 2}
+
+
+async def test_a_step_succeeds_where_no_further_thread_can_start(sqlite, monkeypatch):
+    refusing = ThreadPoolExecutor(1)
+    refusing.shutdown()  # It now raises the RuntimeError that a limit on threads does.
+    monkeypatch.setattr("cutcard.store.late_writes._threads", refusing)
+    async with sqlite.transaction("a") as transaction:
+        transaction.write_computed(INSERT, "a", last=lambda: 1)
+    assert await notes(sqlite) == {"a": 1}
 
 
 async def test_a_value_that_is_computed_for_a_cancelled_request_commits_with_its_step(sqlite):
@@ -154,7 +197,7 @@ async def test_a_value_that_is_computed_for_a_cancelled_request_commits_with_its
 
 
 @pytest.mark.parametrize("is_gathering", [True, False])
-async def test_a_close_lets_the_steps_that_wait_behind_a_commit_finish(tmp_path, monkeypatch, is_gathering):
+async def test_a_close_lets_the_steps_that_have_begun_finish(tmp_path, monkeypatch, is_gathering):
     """A forced stop closes the store while requests are still in hand."""
     monkeypatch.setattr("cutcard.store.sqlite._MOST_GATHERING_S", 60 if is_gathering else 0)
     loop, is_committing = asyncio.get_running_loop(), asyncio.Event()
@@ -180,3 +223,23 @@ async def test_a_close_lets_the_steps_that_wait_behind_a_commit_finish(tmp_path,
     await asyncio.gather(first, second)
     async with open_sqlite(tmp_path, create=False) as store:
         assert await notes(store) == {"first": 1, "second": 1}
+
+
+async def test_a_close_refuses_new_steps_and_so_ends_under_a_task_that_keeps_making_them(tmp_path):
+    acknowledged = {}
+
+    async def keep_writing():
+        for number in range(1000):
+            async with store.transaction("a") as transaction:
+                transaction.write(INSERT, str(number), number)
+            acknowledged[str(number)] = number
+
+    async with open_sqlite(tmp_path, create=True) as store:
+        async with store.transaction(exclusive=True) as transaction:
+            await transaction.run_script(CREATE)
+        writing = asyncio.create_task(keep_writing())
+        await asyncio.sleep(0)
+    with pytest.raises(UnavailableError):
+        await writing
+    async with open_sqlite(tmp_path, create=False) as store:
+        assert await notes(store) == acknowledged == {"0": 0}

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from cutcard.store.base import Argument
 
@@ -19,7 +19,8 @@ class LateWrite:
     sql: str
     arguments: tuple[Argument, ...]
     compute_last: Callable[[], Argument]
-    last: Argument = None
+    last: Argument = field(init=False)
+    """Unset until it is computed, so that writing too soon raises."""
 
 
 class LateWrites:
@@ -34,7 +35,8 @@ class LateWrites:
         self._unwritten += writes
         self._untaken += writes
         if len(self.under_way()) < _OTHER_CORES:
-            self._workers.append(_threads.submit(self._compute))
+            with suppress(RuntimeError):  # No thread could start. The step stands, and `finish` computes.
+                self._workers.append(_threads.submit(self._compute))
 
     def under_way(self) -> list[Future[None]]:
         return [worker for worker in self._workers if not worker.done()]
@@ -52,7 +54,11 @@ class LateWrites:
 
     def _compute(self) -> None:
         while write := self._take():
-            write.last = write.compute_last()
+            try:
+                write.last = write.compute_last()
+            except BaseException as error:
+                # A panic in a Rust library is no Exception, and would leave the batch open for ever.
+                raise RuntimeError(f"a late write failed: {error}") from error
 
     def _take(self) -> LateWrite | None:
         with suppress(IndexError):  # Asking first would race with the other threads.

@@ -153,6 +153,7 @@ class SqliteStore(Store):
         self._snapshots = asyncio.Semaphore(_SNAPSHOTS)
         self._batch: _Batch | None = None
         self._commits: set[asyncio.Task[None]] = set()
+        self._is_closing = False
 
     async def rows(self, sql: str, *arguments: Argument) -> Sequence[Row]:
         with _outages():
@@ -160,6 +161,8 @@ class SqliteStore(Store):
 
     @asynccontextmanager
     async def transaction(self, *locks: str, exclusive: bool = False) -> AsyncIterator[Transaction]:
+        if self._is_closing:
+            raise UnavailableError
         batch = None
         try:
             async with self._turn:
@@ -223,7 +226,7 @@ class SqliteStore(Store):
         return self._batch
 
     async def _gather(self, batch: _Batch) -> None:
-        """Leaves the writer to further steps, for as long as they come or a late write is under way."""
+        """Leaves the writer to further steps, while some wait for it or a late write is under way."""
         steps_seen = 0
         while True:
             if computing := batch.late_writes.under_way():
@@ -278,6 +281,7 @@ class SqliteStore(Store):
         return await reader.row("SELECT 1 FROM sqlite_master WHERE name = ?", name) is not None
 
     async def close(self) -> None:
+        self._is_closing = True
         # Steps that waited behind one commit begin another, and closing under its thread could crash.
         while self._commits:
             await asyncio.wait(self._commits)
