@@ -132,7 +132,8 @@ async def test_steps_that_never_stop_coming_do_not_put_off_the_commit(sqlite):
                 steps.append(asyncio.create_task(step(str(len(steps)))))
             await asyncio.sleep(0.002)  # The next step now waits for the writer.
 
-    steps.append(asyncio.create_task(step("first")))
+    # Two chains of steps, so that one is always waiting when the other lets go.
+    steps += [asyncio.create_task(step(name)) for name in ("first", "second")]
     for task in steps:
         await task
     assert len(await notes(sqlite)) == len(steps) < 500
