@@ -4,6 +4,7 @@ import asyncio
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
 
 import pytest
 
@@ -84,11 +85,17 @@ async def test_in_a_large_batch_each_value_is_computed_once_for_its_own_row(stor
     assert len(computed) == len(set(computed))
 
 
-@pytest.fixture
-async def sqlite(tmp_path):
-    async with open_sqlite(tmp_path, create=True) as store:
+@asynccontextmanager
+async def new_sqlite(folder):
+    async with open_sqlite(folder, create=True) as store:
         async with store.transaction(exclusive=True) as transaction:
             await transaction.run_script(CREATE)
+        yield store
+
+
+@pytest.fixture
+async def sqlite(tmp_path):
+    async with new_sqlite(tmp_path) as store:
         yield store
 
 
@@ -212,9 +219,7 @@ async def test_a_close_lets_the_steps_that_have_begun_finish(tmp_path, monkeypat
         time.sleep(0.05)
         return 1
 
-    async with open_sqlite(tmp_path, create=True) as store:
-        async with store.transaction(exclusive=True) as transaction:
-            await transaction.run_script(CREATE)
+    async with new_sqlite(tmp_path) as store:
         first = asyncio.create_task(step("first"))
         await is_committing.wait()
         await asyncio.sleep(0.01)
@@ -235,9 +240,7 @@ async def test_a_close_refuses_new_steps_and_so_ends_under_a_task_that_keeps_mak
                 transaction.write(INSERT, str(number), number)
             acknowledged[str(number)] = number
 
-    async with open_sqlite(tmp_path, create=True) as store:
-        async with store.transaction(exclusive=True) as transaction:
-            await transaction.run_script(CREATE)
+    async with new_sqlite(tmp_path) as store:
         writing = asyncio.create_task(keep_writing())
         await asyncio.sleep(0)
     with pytest.raises(UnavailableError):
