@@ -15,6 +15,7 @@ from cutcard.house.files import new_file
 from cutcard.house.house import House
 from cutcard.house.opening import bare_house
 from cutcard.logs import log
+from cutcard.recovery.drafts import copy_sqlite, fold_log_in
 from cutcard.settings import Settings
 from cutcard.store.base import Snapshot, Store
 from cutcard.store.connect import open_store
@@ -34,6 +35,7 @@ async def back_up(settings: Settings, path: Path) -> Json:
         try:
             with new_file(path) as draft:
                 await _copy(store, draft)
+                fold_log_in(draft)
                 _retire(draft)
         except (OSError, sqlite3.Error) as error:
             raise SetupError(f"Cannot write {path}: {getattr(error, 'strerror', error)}.") from None
@@ -53,15 +55,6 @@ async def _copy(store: Store, draft: Path) -> None:
             for table in _create_schema(target, await schema_version(store, snapshot)):
                 await _copy_table(snapshot, table, target)
         target.commit()
-
-
-def copy_sqlite(source: Path, draft: Path) -> None:
-    """In one step, and so from one read transaction, which holds up no writer."""
-    with (
-        closing(sqlite3.connect(f"{source.resolve().as_uri()}?mode=ro", uri=True)) as reading,
-        closing(sqlite3.connect(draft)) as writing,
-    ):
-        reading.backup(writing)
 
 
 def _create_schema(target: sqlite3.Connection, version: int) -> list[str]:
@@ -90,8 +83,6 @@ async def _copy_table(snapshot: Snapshot, table: str, target: sqlite3.Connection
 
 def _retire(draft: Path) -> None:
     with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
-        # Out of WAL mode, so that the one file is all of it, and opens on a read-only disk.
-        connection.execute("PRAGMA journal_mode = DELETE")
         if reason := connection.execute("SELECT retired FROM house").fetchone()[0]:
             raise SetupError(reason)
         connection.execute("UPDATE house SET retired = ?", [IS_BACKUP])

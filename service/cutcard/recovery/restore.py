@@ -12,12 +12,13 @@ from contextlib import closing
 from pathlib import Path
 
 from cutcard.clock import Clock, system_clock
-from cutcard.errors import SetupError
+from cutcard.errors import SetupError, UnavailableError
 from cutcard.house.files import new_file
 from cutcard.house.key_changes import KeyKind, copy_key_history
 from cutcard.house.keyring import Keyring
 from cutcard.house.opening import bare_house
-from cutcard.recovery.backup import IS_BACKUP, copy_sqlite
+from cutcard.recovery.backup import IS_BACKUP
+from cutcard.recovery.drafts import copy_sqlite, fold_log_in
 from cutcard.recovery.epochs import start_epoch
 from cutcard.settings import Settings
 from cutcard.store.base import Store
@@ -37,7 +38,9 @@ async def restore(
         await asyncio.to_thread(_copy_backup, backup, draft)
         async with open_sqlite(draft.parent, create=False) as store:
             await migrate(store)
-            return await _start_epoch(settings, store, replaced_keys, clock, backup.name)
+            report = await _start_epoch(settings, store, replaced_keys, clock, backup.name)
+        await asyncio.to_thread(fold_log_in, draft)
+        return report
 
     try:
         if settings.database_url is None:
@@ -49,8 +52,12 @@ async def restore(
                 with tempfile.TemporaryDirectory(prefix="cutcard-restore-") as folder:
                     report = await make_store(Path(folder, SQLITE_FILE))
                     await _fill(target, Path(folder, SQLITE_FILE))
-    except OSError as error:
-        raise SetupError(f"Cannot write the restored store: {error.strerror}.") from None
+    except (OSError, sqlite3.Error) as error:
+        raise SetupError(f"Cannot write the restored store: {getattr(error, 'strerror', error)}.") from None
+    except UnavailableError:
+        raise SetupError(
+            "Cannot write the restored store. See that it has room, and run `cutcard restore` again."
+        ) from None
     async with open_store(settings, create=False) as store:
         await copy_key_history(store, Keyring(settings.keys_dir))
     return report
@@ -87,7 +94,7 @@ def _copy_backup(backup: Path, draft: Path) -> None:
     except sqlite3.Error as error:
         raise SetupError(
             f"Cannot restore from {backup}: {error}. "
-            "It must be whole and unpacked, as `cutcard backup` wrote it."
+            "It must be whole and unpacked, as `cutcard backup` wrote it, and the disk must have room for it."
         ) from None
     if verdict != "ok":
         raise SetupError(f"{backup} is damaged. Use another backup.")

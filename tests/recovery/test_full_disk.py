@@ -1,0 +1,61 @@
+"""However far a backup or a restore gets before the disk fills, it leaves a whole file or none."""
+
+import asyncio
+import subprocess
+
+import pytest
+
+from tests.support.processes import COMMANDS, environment
+
+pytestmark = pytest.mark.parametrize("database_url", [None])
+
+
+@pytest.fixture
+async def busy_house(api, house):
+    """Its open rounds make a restored store larger than the backup, and its ballast larger than the log."""
+    for _ in range(20):
+        await (await api.new_player()).bet({"ante": "1"})
+    async with house.transaction(exclusive=True) as transaction:
+        await transaction.run_script("CREATE TABLE ballast AS SELECT zeroblob(2000000);\n")
+
+
+@pytest.fixture
+def cutcard(settings, tmp_path):
+    """Runs a command on the test's keys. No file of its own may grow past `room` bytes."""
+
+    async def run(*arguments, room="unlimited"):
+        return await asyncio.to_thread(
+            subprocess.run,
+            ["prlimit", f"--fsize={room}", COMMANDS / "cutcard", *arguments],
+            env=environment(keys_dir=settings.keys_dir, data_dir=settings.data_dir),
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("spare", "said"), [(-8192, "must have room"), (0, "Cannot write"), (8192, "Cannot write")]
+)
+async def test_a_restore_without_room_leaves_nothing_and_can_be_run_again(
+    busy_house, backup, cutcard, tmp_path, spare, said
+):
+    file, folder = await backup(), tmp_path / "restored"
+    refused = await cutcard("restore", file, "--data-dir", folder, room=file.stat().st_size + spare)
+    assert list(folder.iterdir()) == []
+    assert refused.returncode == 1
+    assert said in refused.stderr.splitlines()[-1]
+
+    assert (await cutcard("restore", file, "--data-dir", folder)).returncode == 0
+    assert (await cutcard("audit", "--data-dir", folder)).returncode == 0
+
+
+async def test_a_backup_without_room_leaves_nothing(busy_house, backup, cutcard, tmp_path):
+    size, folder = (await backup()).stat().st_size, tmp_path / "backups"
+    refused = await cutcard("backup", folder / "second.sqlite3", room=size - 8192)
+    assert list(folder.iterdir()) == []
+    assert refused.returncode == 1
+    assert refused.stderr.startswith("cutcard: Cannot write")
