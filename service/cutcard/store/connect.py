@@ -54,6 +54,6 @@ def _connect_sqlite(path: Path, create: bool) -> SqliteStore:
                 raise SetupError(f"There is no store in {path.parent}. `cutcard serve` makes one.")
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             path.touch(mode=0o600)
-        return SqliteStore(path)
+        return SqliteStore(path, checkpoints=create)  # Only a node may create a store.
     except (OSError, sqlite3.Error) as error:
         raise SetupError(f"Cannot open the store {path}: {error}") from None

@@ -22,7 +22,7 @@ from cutcard.store.base import Row, Store
 from cutcard.store.migrate import require_current_schema
 from cutcard.store.postgres import PostgresStore
 from cutcard.store.postgres_copy import copy_tables
-from cutcard.store.sqlite import MOVED_MARK, SqliteStore
+from cutcard.store.sqlite import DURABILITY_PRAGMAS, MOVED_MARK, SqliteStore
 
 Check = Callable[[Store], Awaitable[None]]
 
@@ -100,8 +100,8 @@ def _writing(path: Path) -> Iterator[sqlite3.Connection]:
     """Beside the store's own connection, which refuses a sealed file."""
     try:
         with closing(sqlite3.connect(path, timeout=_WAIT_FOR_NODE_S, isolation_level=None)) as connection:
-            connection.execute("PRAGMA synchronous = FULL")
-            connection.execute("PRAGMA fullfsync = ON")
+            for pragma in DURABILITY_PRAGMAS:
+                connection.execute(f"PRAGMA {pragma}")
             connection.execute("BEGIN IMMEDIATE")
             yield connection
             connection.execute("COMMIT")

@@ -24,10 +24,13 @@ _STREAM_ROWS = 500
 _SNAPSHOTS = 4
 MOVED_MARK = 1
 """The `user_version` of a file whose content has gone to PostgreSQL. It never takes another transaction."""
+DURABILITY_PRAGMAS = ("synchronous = FULL", "fullfsync = ON", "wal_autocheckpoint = 0")
+"""For every writer. Only a node checkpoints: before SQLite 3.51.3, two that do can lose commits."""
+# A checkpoint holds up every step. At SQLite's 1,000 pages, they take three times as long in all.
+_CHECKPOINT_PAGES = 4000
 _WRITER_PRAGMAS = (
     "journal_mode = WAL",
-    "synchronous = FULL",
-    "fullfsync = ON",
+    *DURABILITY_PRAGMAS,
     "foreign_keys = ON",
     "temp_store = MEMORY",
     "cache_size = -32000",
@@ -144,10 +147,12 @@ class _Batch:
 class SqliteStore(Store):
     dialect = "sqlite"
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, checkpoints: bool) -> None:
         super().__init__()
         self.path = path
         self._writer = _connect(path, *_WRITER_PRAGMAS)
+        if checkpoints:
+            self._writer.execute(f"PRAGMA wal_autocheckpoint = {_CHECKPOINT_PAGES}")
         self._reader = _connect(path, "query_only = ON")
         self._turn = asyncio.Lock()
         self._snapshots = asyncio.Semaphore(_SNAPSHOTS)
