@@ -1,9 +1,11 @@
 """A database that is dead or hung, too many requests, and clients that stall."""
 
 import asyncio
+import subprocess
 from urllib.parse import urlsplit
 
 import asyncpg
+import psutil
 import pytest
 
 from cutcard.api import call
@@ -47,6 +49,41 @@ async def test_service_stops_and_resumes_with_the_database(new_node, own_postgre
         await require_resumed(api, player)
         with frozen(own_postgres):
             assert node.stop() == 0
+
+
+async def test_a_database_that_cannot_write_its_files_is_an_outage(new_node, own_postgres):
+    node = new_node(database_url=own_postgres.new_database()).start()
+    async with Api(node.url) as api:
+        player = await api.new_player()
+        deck_hash = await player.deck_hash()
+        server = psutil.Process(own_postgres.process.pid)
+        for process in [server, *server.children()]:
+            limit = ["prlimit", "--fsize=1024", f"--pid={process.pid}"]
+            await asyncio.to_thread(subprocess.run, limit, user=own_postgres.user)
+        for _ in range(20):
+            assert refusal(await player.try_bet({"ante": "1"}, deck_hash=deck_hash)) == (503, "unavailable")
+        own_postgres.kill()
+        own_postgres.start()
+        assert (await player.balance()) == {"available": "1000", "held": "0"}
+        await require_resumed(api, player)
+    assert node.run("audit").returncode == 0
+
+
+async def test_a_database_that_turns_new_connections_away_is_an_outage(new_node, own_postgres):
+    database_url = own_postgres.new_database()
+    node = new_node(database_url=database_url).start()
+    name = database_url.rpartition("/")[2]
+    async with Api(node.url) as api:
+        player = await api.new_player()
+        admin = await asyncpg.connect(own_postgres.url("postgres"))
+        await admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
+        await admin.execute("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = $1", name)
+        await admin.execute(f"ALTER DATABASE {name} RENAME TO away")
+        await require_unavailable(api, player)
+        await admin.execute(f"ALTER DATABASE away RENAME TO {name}")
+        await admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
+        await admin.close()
+        await require_resumed(api, player)
 
 
 async def test_overload_is_shed_but_streams_and_probes_do_not_count(new_node, postgres):

@@ -95,6 +95,7 @@ async def test_a_failure_after_the_commit_is_mended_by_repeating(house, player, 
         reply = await send()
         house.store.listeners.remove(fail)
         assert refusal(reply) == (500, "internal")
+        assert reply.headers["Connection"] == "close"
         committed = await contents(house)
         ok(await send())
         assert await contents(house) == committed

@@ -62,6 +62,9 @@ def problem_reply(refusal: RefusedError) -> Reply:
         reply.headers["Retry-After"] = str(refusal.retry_after_s)
     if refusal.code is Code.UNAUTHORIZED:
         reply.headers["WWW-Authenticate"] = "Bearer"
+    if refusal.code is Code.INTERNAL:
+        # The server drops the connection after a fault, and a client must not send on it meanwhile.
+        reply.headers["Connection"] = "close"
     return reply
 
 

@@ -49,8 +49,9 @@ _OUTAGES = (
     asyncpg.TransactionRollbackError,
     asyncpg.PostgresSystemError,
     asyncpg.ObjectNotInPrerequisiteStateError,
+    # PostgreSQL reports some failed writes, on a full disk too, as internal errors.
+    asyncpg.InternalServerError,
 )
-
 
 _BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED"
 _BEGIN_SNAPSHOT = (
@@ -170,7 +171,10 @@ class PostgresStore(Store):
         try:
             connection = await self._pool.borrow()
             yield connection
-        except _OUTAGES as error:
+        except (*_OUTAGES, asyncpg.PostgresError) as error:
+            # Whatever keeps a connection from opening is an outage, such as a changed password.
+            if connection is not None and not isinstance(error, _OUTAGES):
+                raise
             is_sound = False
             log.error("store.failed", reason=type(error).__name__)
             if isinstance(error, TimeoutError):
