@@ -42,15 +42,16 @@ def environment(**settings):
     }
 
 
-def run_command(*arguments, cwd=None, stdin=None, **settings):
-    """Runs an installed command, such as `cutcard`, to its end."""
+def run_command(*arguments, cwd=None, stdin=None, stdout=subprocess.PIPE, room=None, **settings):
+    """Runs an installed command, such as `cutcard`, to its end. It can write no file past `room` bytes."""
     command = [COMMANDS / arguments[0], *map(str, arguments[1:])]
     return subprocess.run(
-        command,
+        command if room is None else ["prlimit", f"--fsize={room}", *command],
         env=environment(**settings),
         cwd=cwd,
         input=stdin,
-        capture_output=True,
+        stdout=stdout,
+        stderr=subprocess.PIPE,
         text=True,
         timeout=300,
     )

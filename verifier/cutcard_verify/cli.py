@@ -14,7 +14,7 @@ from cutcard_verify.checks import Keyring, Proof
 from cutcard_verify.command import report, workers
 from cutcard_verify.command.explain import explain
 from cutcard_verify.command.reading import Damage, decoded, read_keys, read_values
-from cutcard_verify.command.terminal import Progress, silence_stdout, write_lines
+from cutcard_verify.command.terminal import Progress, buffer_stdout, silence_stdout, write_lines
 from cutcard_verify.history.findings import Findings, Place
 from cutcard_verify.history.judge import Judge
 
@@ -24,6 +24,7 @@ _BROKEN_PIPE = 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    buffer_stdout()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     arguments = _parser().parse_intermixed_args(argv)

@@ -8,6 +8,7 @@ import typer
 from cutcard.cli import commands
 from cutcard.cli.output import printable
 from cutcard.errors import RefusedError, SetupError
+from cutcard_verify.command.terminal import buffer_stdout, silence_stdout
 
 
 def create_command() -> typer.Typer:
@@ -25,8 +26,13 @@ def create_command() -> typer.Typer:
 
 
 def main() -> None:
+    buffer_stdout()
     try:
         create_command()()
     except (SetupError, RefusedError) as error:
         typer.echo(f"cutcard: {printable(str(error))}", err=True)
+        raise SystemExit(1) from None
+    except OSError as error:
+        typer.echo(f"cutcard: Could not finish: {printable(str(error))}", err=True)
+        silence_stdout()
         raise SystemExit(1) from None

@@ -1,5 +1,6 @@
 """All that reaches the terminal passes through here, so no file can move the cursor or fake a line."""
 
+import io
 import os
 import sys
 import time
@@ -19,6 +20,12 @@ def printable(text: str) -> str:
 def write_lines(lines: Iterable[str], stream: TextIO) -> None:
     stream.writelines(printable(line) + "\n" for line in lines)
     stream.flush()
+
+
+def buffer_stdout() -> None:
+    """Under PYTHONUNBUFFERED, Python silently drops what a full disk cuts off a write."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and isinstance(sys.stdout.buffer, io.RawIOBase):
+        sys.stdout = os.fdopen(sys.stdout.fileno(), "w", encoding=sys.stdout.encoding, closefd=False)
 
 
 def silence_stdout() -> None:

@@ -80,6 +80,7 @@ def shuffles(
             committed = {"salt": deck.salt, "deck": deck.text, "deck_hash": deck.hash}
             line = json.dumps({**committed, "client_seed": client_seed, "order": line})
         sys.stdout.write(line + "\n")
+    sys.stdout.flush()
 
 
 def _tables(file: Path | None, table: str | None) -> list["Table"]:
