@@ -1,11 +1,11 @@
 """However far a backup or a restore gets before the disk fills, it leaves a whole file or none."""
 
 import asyncio
-import subprocess
+from functools import partial
 
 import pytest
 
-from tests.support.processes import COMMANDS, environment
+from tests.support.processes import run_command
 
 pytestmark = pytest.mark.parametrize("database_url", [None])
 
@@ -21,20 +21,8 @@ async def busy_house(api, house):
 
 @pytest.fixture
 def cutcard(settings, tmp_path):
-    """Runs a command on the test's keys. No file of its own may grow past `room` bytes."""
-
-    async def run(*arguments, room="unlimited"):
-        return await asyncio.to_thread(
-            subprocess.run,
-            ["prlimit", f"--fsize={room}", COMMANDS / "cutcard", *arguments],
-            env=environment(keys_dir=settings.keys_dir, data_dir=settings.data_dir),
-            cwd=tmp_path,
-            capture_output=True,
-            text=True,
-            timeout=120,
-        )
-
-    return run
+    options = {"cwd": tmp_path, "keys_dir": settings.keys_dir, "data_dir": settings.data_dir}
+    return partial(asyncio.to_thread, run_command, "cutcard", **options)
 
 
 @pytest.mark.parametrize(
@@ -59,3 +47,8 @@ async def test_a_backup_without_room_leaves_nothing(busy_house, backup, cutcard,
     assert list(folder.iterdir()) == []
     assert refused.returncode == 1
     assert refused.stderr.startswith("cutcard: Cannot write")
+
+
+async def test_a_backup_needs_no_log_beside_it(house, backup):
+    """Bytes 18 and 19 of a SQLite file are 2 in WAL mode, in which a failed last write goes unreported."""
+    assert (await backup()).read_bytes()[18:20] == b"\x01\x01"

@@ -20,4 +20,5 @@ def fold_log_in(draft: Path) -> None:
     Closing a store folds its log in too, but says nothing when a full disk stops it half way.
     """
     with closing(sqlite3.connect(draft)) as connection:
-        connection.execute("PRAGMA journal_mode = DELETE")
+        # The statement commits, and so can fail, only after its one row has been read.
+        connection.execute("PRAGMA journal_mode = DELETE").fetchall()

@@ -5,7 +5,6 @@ unfinished rounds get their stakes back, and the house is frozen until it is rec
 """
 
 from collections.abc import Collection
-from contextlib import suppress
 
 from cutcard.clock import MINUTE_MS
 from cutcard.dealer.corrections import refund_unfinished_rounds
@@ -16,6 +15,7 @@ from cutcard.house.house import House
 from cutcard.house.key_changes import KeyKind, changes_in_folder, key_changes
 from cutcard.house.keyring import write_once
 from cutcard.house.state import read_state
+from cutcard.logs import log
 from cutcard.recovery.key_report import deck_key_uses
 from cutcard.recovery.rotation import active_key, apply_change, change_key, make_key
 from cutcard.store.base import Transaction
@@ -81,8 +81,10 @@ def _reserve_epoch(house: House, earliest: int) -> int:
     marks = (path.name.rpartition("-")[2] for path in house.keys.folder.glob(f"epoch-{house.id}-*"))
     epoch = max([earliest, *(int(mark) + 1 for mark in marks if mark.isdecimal())])
     if house.keys.folder.is_dir():
-        with suppress(SetupError):  # Mounted read-only.
+        try:
             write_once(house.keys.folder / f"epoch-{house.id}-{epoch}", "")
+        except SetupError as error:  # The folder may be mounted read-only.
+            log.warning("keys.epoch_not_marked", reason=str(error))
     return epoch
 
 

@@ -17,6 +17,7 @@ from cutcard.house.files import new_file
 from cutcard.house.key_changes import KeyKind, copy_key_history
 from cutcard.house.keyring import Keyring
 from cutcard.house.opening import bare_house
+from cutcard.logs import log
 from cutcard.recovery.backup import IS_BACKUP
 from cutcard.recovery.drafts import copy_sqlite, fold_log_in
 from cutcard.recovery.epochs import start_epoch
@@ -56,10 +57,15 @@ async def restore(
         raise SetupError(f"Cannot write the restored store: {getattr(error, 'strerror', error)}.") from None
     except UnavailableError:
         raise SetupError(
-            "Cannot write the restored store. See that it has room, and run `cutcard restore` again."
+            "Cannot write the restored store, for the reason logged above. "
+            "Put that right, and run `cutcard restore` again."
         ) from None
-    async with open_store(settings, create=False) as store:
-        await copy_key_history(store, Keyring(settings.keys_dir))
+    try:
+        async with open_store(settings, create=False) as store:
+            await copy_key_history(store, Keyring(settings.keys_dir))
+    except (SetupError, UnavailableError) as error:
+        # The restore stands, and its report comes only once. A node copies the history when it starts.
+        log.warning("keys.history_not_copied", reason=str(error))
     return report
 
 
