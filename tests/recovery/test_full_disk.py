@@ -1,10 +1,13 @@
 """However far a backup or a restore gets before the disk fills, it leaves a whole file or none."""
 
 import asyncio
+import os
 from functools import partial
 
 import pytest
 
+from cutcard.errors import UnavailableError
+from cutcard.recovery import restore as restoring
 from tests.support.processes import run_command
 
 pytestmark = pytest.mark.parametrize("database_url", [None])
@@ -39,6 +42,31 @@ async def test_a_restore_without_room_leaves_nothing_and_can_be_run_again(
 
     assert (await cutcard("restore", file, "--data-dir", folder)).returncode == 0
     assert (await cutcard("audit", "--data-dir", folder)).returncode == 0
+
+
+async def test_a_restore_whose_report_cannot_be_written_says_that_it_stands(house, backup, cutcard, tmp_path):
+    file, folder = await backup(), tmp_path / "restored"
+    full = os.open("/dev/full", os.O_WRONLY)
+    result = await cutcard("restore", file, "--data-dir", folder, stdout=full)
+    os.close(full)
+    assert result.returncode == 1
+    assert "Restored, and frozen" in result.stderr
+    assert (await cutcard("audit", "--data-dir", folder)).returncode == 0
+
+
+@pytest.mark.parametrize("in_place", [False, True])
+async def test_a_fault_after_a_restore_does_not_lose_its_report(
+    house, settings, backup, empty_store, monkeypatch, in_place
+):
+    async def fail(*_):
+        raise UnavailableError
+
+    monkeypatch.setattr(restoring, "copy_key_history", fail)
+    file = await backup()
+    report = await (
+        restoring.restore_in_place(settings) if in_place else restoring.restore(empty_store(), file)
+    )
+    assert report["house"] == house.id
 
 
 async def test_a_backup_without_room_leaves_nothing(busy_house, backup, cutcard, tmp_path):

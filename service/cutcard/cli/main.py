@@ -33,6 +33,6 @@ def main() -> None:
         typer.echo(f"cutcard: {printable(str(error))}", err=True)
         raise SystemExit(1) from None
     except OSError as error:
-        typer.echo(f"cutcard: Could not finish: {printable(str(error))}", err=True)
         silence_stdout()
+        typer.echo(f"cutcard: Could not finish: {printable(str(error))}", err=True)
         raise SystemExit(1) from None

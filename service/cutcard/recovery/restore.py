@@ -60,12 +60,7 @@ async def restore(
             "Cannot write the restored store, for the reason logged above. "
             "Put that right, and run `cutcard restore` again."
         ) from None
-    try:
-        async with open_store(settings, create=False) as store:
-            await copy_key_history(store, Keyring(settings.keys_dir))
-    except (SetupError, UnavailableError) as error:
-        # The restore stands, and its report comes only once. A node copies the history when it starts.
-        log.warning("keys.history_not_copied", reason=str(error))
+    await _copy_key_history(settings)
     return report
 
 
@@ -77,8 +72,17 @@ async def restore_in_place(
             raise SetupError(reason)
         await require_current_schema(store)
         report = await _start_epoch(settings, store, replaced_keys, clock, None)
-        await copy_key_history(store, Keyring(settings.keys_dir))
+    await _copy_key_history(settings)
     return report
+
+
+async def _copy_key_history(settings: Settings) -> None:
+    """The restore stands by now, and must not look as if it had failed. A node that starts does this too."""
+    try:
+        async with open_store(settings, create=False) as store:
+            await copy_key_history(store, Keyring(settings.keys_dir))
+    except Exception as error:
+        log.warning("keys.history_not_copied", reason=type(error).__name__)
 
 
 async def _start_epoch(

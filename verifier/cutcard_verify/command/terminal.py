@@ -24,13 +24,15 @@ def write_lines(lines: Iterable[str], stream: TextIO) -> None:
 
 def buffer_stdout() -> None:
     """Under PYTHONUNBUFFERED, Python silently drops what a full disk cuts off a write."""
-    if isinstance(sys.stdout, io.TextIOWrapper) and isinstance(sys.stdout.buffer, io.RawIOBase):
-        sys.stdout = os.fdopen(sys.stdout.fileno(), "w", encoding=sys.stdout.encoding, closefd=False)
+    old = sys.stdout
+    if isinstance(old, io.TextIOWrapper) and isinstance(old.buffer, io.RawIOBase):
+        sys.stdout = os.fdopen(old.fileno(), "w", encoding=old.encoding, errors=old.errors, closefd=False)
 
 
 def silence_stdout() -> None:
     """After a failed write, keep the interpreter's last flush from failing again."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if sys.stdout:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 class Progress:

@@ -60,9 +60,11 @@ def restore(
     configure_logs()
     settings = read_settings(Settings, data_dir=data_dir, keys_dir=keys_dir)
     kinds = [KeyKind(kind) for kind in new_key or ()]
-    print_json(
-        run(restoring.restore(settings, file, kinds) if file else restoring.restore_in_place(settings, kinds))
+    report = run(
+        restoring.restore(settings, file, kinds) if file else restoring.restore_in_place(settings, kinds)
     )
+    # First, since the restore stands even if its report cannot be written.
     typer.echo(
         "Restored, and frozen. Run `cutcard audit`, start a node, then `cutcard reconcile status`.", err=True
     )
+    print_json(report)
