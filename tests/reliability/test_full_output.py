@@ -1,14 +1,13 @@
 """A command whose output does not fit on the disk says so, and never passes a part off as the whole."""
 
 import json
-from pathlib import Path
 
 import pytest
 
+from tests.games.vectors import VECTORS
 from tests.support.api import Api
 from tests.support.processes import run_command
 
-VECTORS = Path(__file__).parents[1] / "vectors"
 VERIFY = ["cutcard-verify", "--key", VECTORS / "house.pem", VECTORS / "proofs/honest-three-card.jsonl"]
 
 

@@ -1,10 +1,9 @@
 """The verifier page as a player uses it, and the vectors that tests give it."""
 
-from pathlib import Path
-
 from playwright.async_api import expect
 
-VECTORS = Path(__file__).parents[1] / "vectors"
+from tests.games.vectors import VECTORS
+
 HOUSE_KEY = (VECTORS / "house.pem").read_text()
 
 
