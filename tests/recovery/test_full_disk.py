@@ -1,12 +1,15 @@
 """However far a backup or a restore gets before the disk fills, it leaves a whole file or none."""
 
 import asyncio
-import os
+import json
 from functools import partial
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from cutcard.errors import UnavailableError
+from cutcard.errors import SetupError, UnavailableError
+from cutcard.house import key_changes
 from cutcard.recovery import restore as restoring
 from tests.support.processes import run_command
 
@@ -20,6 +23,12 @@ async def busy_house(api, house):
         await (await api.new_player()).bet({"ante": "1"})
     async with house.transaction(exclusive=True) as transaction:
         await transaction.run_script("CREATE TABLE ballast AS SELECT zeroblob(2000000);\n")
+
+
+@pytest.fixture
+def full_file():
+    with Path("/dev/full").open("wb") as file:
+        yield file
 
 
 @pytest.fixture
@@ -44,29 +53,49 @@ async def test_a_restore_without_room_leaves_nothing_and_can_be_run_again(
     assert (await cutcard("audit", "--data-dir", folder)).returncode == 0
 
 
-async def test_a_restore_whose_report_cannot_be_written_says_that_it_stands(house, backup, cutcard, tmp_path):
+async def test_a_restore_whose_report_cannot_be_written_says_that_it_stands(
+    house, backup, cutcard, tmp_path, full_file
+):
     file, folder = await backup(), tmp_path / "restored"
-    full = os.open("/dev/full", os.O_WRONLY)
-    result = await cutcard("restore", file, "--data-dir", folder, stdout=full)
-    os.close(full)
+    result = await cutcard("restore", file, "--data-dir", folder, stdout=full_file)
     assert result.returncode == 1
     assert "Restored, and frozen" in result.stderr
     assert (await cutcard("audit", "--data-dir", folder)).returncode == 0
 
 
+async def test_a_restore_whose_log_cannot_be_written_still_gives_its_report(
+    house, backup, cutcard, tmp_path, full_file
+):
+    result = await cutcard("restore", await backup(), "--data-dir", tmp_path / "restored", stderr=full_file)
+    assert json.loads(result.stdout)["house"] == house.id
+
+
 @pytest.mark.parametrize("in_place", [False, True])
-async def test_a_fault_after_a_restore_does_not_lose_its_report(
-    house, settings, backup, empty_store, monkeypatch, in_place
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [
+        (SetupError("Too many clients."), "Too many clients."),
+        (UnavailableError("The store is away."), "The store is away."),
+        (RuntimeError("may hold a secret"), "RuntimeError"),
+    ],
+)
+async def test_a_fault_after_a_restore_keeps_its_report_and_warns_of_a_stale_key(
+    house, settings, backup, empty_store, monkeypatch, in_place, fault, reason
 ):
     async def fail(*_):
-        raise UnavailableError
+        raise fault
 
+    warnings = []
     monkeypatch.setattr(restoring, "copy_key_history", fail)
+    monkeypatch.setattr(key_changes, "log", SimpleNamespace(warning=lambda _, **said: warnings.append(said)))
     file = await backup()
     report = await (
         restoring.restore_in_place(settings) if in_place else restoring.restore(empty_store(), file)
     )
     assert report["house"] == house.id
+    (warning,) = warnings
+    assert warning["reason"] == reason
+    assert "house.pem" in warning["advice"]
 
 
 async def test_a_backup_without_room_leaves_nothing(busy_house, backup, cutcard, tmp_path):

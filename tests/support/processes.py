@@ -42,7 +42,9 @@ def environment(**settings):
     }
 
 
-def run_command(*arguments, cwd=None, stdin=None, stdout=subprocess.PIPE, room=None, **settings):
+def run_command(
+    *arguments, cwd=None, stdin=None, stdout=subprocess.PIPE, stderr=subprocess.PIPE, room=None, **settings
+):
     """Runs an installed command, such as `cutcard`, to its end. It can write no file past `room` bytes."""
     command = [COMMANDS / arguments[0], *map(str, arguments[1:])]
     return subprocess.run(
@@ -51,7 +53,7 @@ def run_command(*arguments, cwd=None, stdin=None, stdout=subprocess.PIPE, room=N
         cwd=cwd,
         input=stdin,
         stdout=stdout,
-        stderr=subprocess.PIPE,
+        stderr=stderr,
         text=True,
         timeout=300,
     )

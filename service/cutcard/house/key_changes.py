@@ -75,7 +75,15 @@ async def copy_key_history(reader: Reader, keys: Keyring) -> None:
                 return
         write_over(keys.folder / PUBLIC_KEY_FILE, to_pin)
     except (SetupError, OSError) as error:
-        log.warning("keys.history_not_copied", reason=str(error))
+        warn_of_stale_folder(str(error))
+
+
+def warn_of_stale_folder(reason: str) -> None:
+    advice = (
+        f"{PUBLIC_KEY_FILE} and change-*.json may be out of date. Start a node that can write to the keys "
+        "folder before you publish the key, back the folder up, or restore again."
+    )
+    log.warning("keys.history_not_copied", reason=reason, advice=advice)
 
 
 def changes_in_folder(keys: Keyring, house_id: str) -> list[KeyChange]:

@@ -14,10 +14,9 @@ from pathlib import Path
 from cutcard.clock import Clock, system_clock
 from cutcard.errors import SetupError, UnavailableError
 from cutcard.house.files import new_file
-from cutcard.house.key_changes import KeyKind, copy_key_history
+from cutcard.house.key_changes import KeyKind, copy_key_history, warn_of_stale_folder
 from cutcard.house.keyring import Keyring
 from cutcard.house.opening import bare_house
-from cutcard.logs import log
 from cutcard.recovery.backup import IS_BACKUP
 from cutcard.recovery.drafts import copy_sqlite, fold_log_in
 from cutcard.recovery.epochs import start_epoch
@@ -81,8 +80,10 @@ async def _copy_key_history(settings: Settings) -> None:
     try:
         async with open_store(settings, create=False) as store:
             await copy_key_history(store, Keyring(settings.keys_dir))
+    except (SetupError, UnavailableError) as error:
+        warn_of_stale_folder(str(error))
     except Exception as error:
-        log.warning("keys.history_not_copied", reason=type(error).__name__)
+        warn_of_stale_folder(type(error).__name__)  # Its text was not written to be shown.
 
 
 async def _start_epoch(

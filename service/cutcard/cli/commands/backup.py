@@ -63,8 +63,11 @@ def restore(
     report = run(
         restoring.restore(settings, file, kinds) if file else restoring.restore_in_place(settings, kinds)
     )
-    # First, since the restore stands even if its report cannot be written.
-    typer.echo(
-        "Restored, and frozen. Run `cutcard audit`, start a node, then `cutcard reconcile status`.", err=True
-    )
-    print_json(report)
+    # The restore stands even if one of the two outputs cannot be written, so the other must say so.
+    try:
+        print_json(report)
+    finally:
+        typer.echo(
+            "Restored, and frozen. Run `cutcard audit`, start a node, then `cutcard reconcile status`.",
+            err=True,
+        )
