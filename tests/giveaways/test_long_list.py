@@ -9,20 +9,24 @@ from cutcard_verify.command.reading import MAXIMUM_VALUE_CHARACTERS
 from tests.giveaways.support import download, finish, of_type, start_giveaway, verdict, view
 
 ENTRANTS = 100_000
+# On a busy machine, all of them in one call outlast the store's time limit for a statement.
+ROWS_AT_ONCE = 5_000
 
 
 async def fill(house, draw):
     """Writes players and their totals directly, since playing for each would take minutes."""
     players = [f"plr_{number:020x}" for number in range(ENTRANTS)]
     async with house.transaction(exclusive=True) as transaction:
-        await transaction.write_many(
-            "INSERT INTO players (id, referral_code, time) VALUES (?, ?, 0)",
-            [(player, player) for player in players],
-        )
-        await transaction.write_many(
-            "INSERT INTO period_totals (period, player, usd, reached) VALUES (?, ?, ?, 0)",
-            [(draw["id"], player, to_sortable(10**36 + 1)) for player in players],
-        )
+        for start in range(0, ENTRANTS, ROWS_AT_ONCE):
+            some = players[start : start + ROWS_AT_ONCE]
+            await transaction.write_many(
+                "INSERT INTO players (id, referral_code, time) VALUES (?, ?, 0)",
+                [(player, player) for player in some],
+            )
+            await transaction.write_many(
+                "INSERT INTO period_totals (period, player, usd, reached) VALUES (?, ?, ?, 0)",
+                [(draw["id"], player, to_sortable(10**36 + 1)) for player in some],
+            )
     return players
 
 
