@@ -8,10 +8,10 @@ from pathlib import Path
 
 import httpx
 
+from tests.games.vectors import VECTORS
 from tests.support import processes
 
 ROOT = Path(__file__).parents[1]
-VECTORS = ROOT / "tests/vectors"
 
 
 def run(*command, cwd):

@@ -8,7 +8,6 @@ import sys
 from collections import Counter
 from functools import cache
 from itertools import permutations
-from pathlib import Path
 
 import pytest
 
@@ -16,15 +15,16 @@ from cutcard_verify.checks.errors import DRAW_ERRORS
 from cutcard_verify.draws import beacon, drum
 from cutcard_verify.draws.tickets import format_tickets, total_shares
 from cutcard_verify.history.findings import DRAW_WARNINGS
+from tests.games.vectors import VECTORS
 from tests.giveaways import forger
 from tests.giveaways.support import winners_by_the_manual
 from tests.verifier.house import house
 from tests.verifier.running import run_on, verify
 from tests.verifier.test_docs import ROOT, blocks, output, page
 
-VECTORS = Path(__file__).parents[1] / "vectors" / "draws"
-EXPECTED = json.loads((VECTORS / "expected.json").read_text())
-PEM = (VECTORS / "house.pem").read_bytes()
+DRAWS = VECTORS / "draws"
+EXPECTED = json.loads((DRAWS / "expected.json").read_text())
+PEM = (DRAWS / "house.pem").read_bytes()
 _check_once = cache(beacon.is_round_signature)
 
 
@@ -34,10 +34,10 @@ def remembered_checks(monkeypatch):
 
 
 def vector(name):
-    return (VECTORS / name).read_bytes()
+    return (DRAWS / name).read_bytes()
 
 
-@pytest.mark.parametrize("name", sorted(path.name for path in VECTORS.glob("*.jsonl")))
+@pytest.mark.parametrize("name", sorted(path.name for path in DRAWS.glob("*.jsonl")))
 def test_each_vector_gets_its_verdict_in_any_order_and_repeated(name):
     expected, lines = EXPECTED[name], vector(name).splitlines(keepends=True)
     for content in (lines, lines[::-1] * 2):
@@ -91,7 +91,7 @@ def test_rounds_are_three_seconds_apart():
 
 def test_without_the_extra_it_says_that_the_beacon_was_not_checked():
     program = "import sys; sys.modules['py_ecc'] = None; import cutcard_verify.__main__"
-    command = [sys.executable, "-c", program, "--key", VECTORS / "house.pem", VECTORS / "honest.jsonl"]
+    command = [sys.executable, "-c", program, "--key", DRAWS / "house.pem", DRAWS / "honest.jsonl"]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "signature was NOT checked" in result.stdout and "[draw-beacon-unchecked]" in result.stdout
 

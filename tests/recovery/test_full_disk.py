@@ -4,12 +4,11 @@ import asyncio
 import json
 from functools import partial
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
+from structlog.testing import capture_logs
 
 from cutcard.errors import SetupError, UnavailableError
-from cutcard.house import key_changes
 from cutcard.recovery import restore as restoring
 from tests.support.processes import run_command
 
@@ -85,15 +84,14 @@ async def test_a_fault_after_a_restore_keeps_its_report_and_warns_of_a_stale_key
     async def fail(*_):
         raise fault
 
-    warnings = []
     monkeypatch.setattr(restoring, "copy_key_history", fail)
-    monkeypatch.setattr(key_changes, "log", SimpleNamespace(warning=lambda _, **said: warnings.append(said)))
     file = await backup()
-    report = await (
-        restoring.restore_in_place(settings) if in_place else restoring.restore(empty_store(), file)
-    )
+    with capture_logs() as logged:
+        report = await (
+            restoring.restore_in_place(settings) if in_place else restoring.restore(empty_store(), file)
+        )
     assert report["house"] == house.id
-    (warning,) = warnings
+    (warning,) = [line for line in logged if line["log_level"] == "warning"]
     assert warning["reason"] == reason
     assert "house.pem" in warning["advice"]
 

@@ -4,17 +4,17 @@ import asyncio
 import resource
 import subprocess
 from contextlib import AsyncExitStack, suppress
-from pathlib import Path
 
 import psutil
 import pytest
 
+from tests.games.vectors import VECTORS
 from tests.support.api import Api, refusal
 from tests.support.processes import COMMANDS
 
 MEGABYTE = 2**20
 CAPS = {resource.RLIMIT_DATA: 400 * MEGABYTE, resource.RLIMIT_CPU: 60}
-HOUSE_KEY = Path(__file__).parents[1] / "vectors/house.pem"
+HOUSE_KEY = VECTORS / "house.pem"
 
 
 def apply_caps(pid):

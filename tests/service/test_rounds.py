@@ -1,14 +1,10 @@
 """Rounds through the API: what is dealt, what is paid, and what is held meanwhile."""
 
-import json
-from pathlib import Path
-
 import pytest
 
 from cutcard_verify.protocol.encoding import hash_text
+from tests.games.vectors import TABLES
 from tests.support.api import refusal
-
-TABLES = json.loads((Path(__file__).parents[1] / "vectors/tables.json").read_text())["tables"]
 
 
 async def test_the_tables_are_those_that_ship(api):
