@@ -104,13 +104,13 @@ async def test_red_dog_announces_the_spread_and_takes_a_raise_up_to_the_ante(cas
     for typed, reason in [
         ("5.01", "up to your Ante"),
         ("0", "up to"),
-        ("1,5", "no comma"),
+        ("1,000", "could mean 1000 or 1"),
         ("1.0000001", "6 decimals"),
     ]:
         await amount.fill(typed)
         await expect(tab.hint).to_contain_text(reason)
         await expect(tab.button("Raise")).to_be_disabled()
-    await amount.fill(" 02.50")
+    await amount.fill(" 02,50")
     await tab.click("Raise", "ended")
     assert (await tab.cards("board"), await tab.bets()) == ("5d 7c 9s", {"ante": "5", "raise": "2.5"})
     await expect(tab.word).to_contain_text("You win 15 USDT")

@@ -2,7 +2,8 @@
 
 import { parseAmount } from "../../fair/amount.js";
 import { openingBets } from "../../fair/settle.js";
-import { Mistake, money, readTypedAmount } from "../words.js";
+import { readTypedAmount } from "../typed-amount.js";
+import { Mistake, money } from "../words.js";
 import { totalOf } from "./layout.js";
 
 /** @import { SeatState } from "../../play/types.js" */
