@@ -4,7 +4,7 @@ import asyncio
 import json
 
 from cutcard.giveaways import totals
-from cutcard.promotions.fine import to_sortable
+from cutcard.promotions.unrounded import to_sortable
 from cutcard_verify.command.reading import MAXIMUM_VALUE_CHARACTERS
 from tests.giveaways.support import download, finish, of_type, start_giveaway, verdict, view
 

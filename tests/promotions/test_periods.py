@@ -6,12 +6,12 @@ import pytest
 
 from cutcard.clock import HOUR_MS
 from cutcard.promotions.closing import CLOCK_SKEW_MS, close_period
-from cutcard.promotions.fine import format_fine, from_sortable, to_sortable
 from cutcard.promotions.periods import Period, open_period
 from cutcard.promotions.prizes import award_prize, pay_prizes
 from cutcard.promotions.progress import COUNTING_LOCK
 from cutcard.promotions.rates import set_rates
 from cutcard.promotions.standings import every_standing
+from cutcard.promotions.unrounded import format_unrounded, from_sortable, to_sortable
 from cutcard_verify.protocol.encoding import COIN
 from tests.promotions.support import count, fold, reverse
 
@@ -25,7 +25,7 @@ async def period(house, clock):
 
 
 async def totals(reader, period):
-    return {each.player: format_fine(each.usd) async for each in every_standing(reader, period.id)}
+    return {each.player: format_unrounded(each.usd) async for each in every_standing(reader, period.id)}
 
 
 async def award_to_all(transaction, period, now):

@@ -16,9 +16,9 @@ from cutcard.giveaways.draws import Draw, Signer, Stage, draws_at, find_draw
 from cutcard.house.house import House
 from cutcard.house.state import read_state
 from cutcard.promotions.closing import close_period
-from cutcard.promotions.fine import from_sortable
 from cutcard.promotions.periods import Period, PeriodState, pseudonym
 from cutcard.promotions.progress import COUNTING_LOCK
+from cutcard.promotions.unrounded import from_sortable
 from cutcard.store.base import Reader, Transaction
 from cutcard_verify.draws import beacon
 from cutcard_verify.draws.tickets import MOST_PAGE_ENTRIES, Entries, format_tickets, total_shares

@@ -4,8 +4,8 @@ import asyncio
 
 from cutcard.giveaways.draws import Draw, Stage, draws_at
 from cutcard.house.house import House
-from cutcard.promotions.fine import from_sortable
 from cutcard.promotions.standings import every_standing
+from cutcard.promotions.unrounded import from_sortable
 from cutcard.store.base import Reader
 from cutcard_verify.draws.tickets import format_tickets, parse_tickets
 from cutcard_verify.protocol.encoding import Json

@@ -17,9 +17,9 @@ from cutcard.identifiers import new_id
 from cutcard.ledger.wallet import open_wallet
 from cutcard.money import SMALLEST_UNIT, load_amount
 from cutcard.paging import newest_first
-from cutcard.promotions.fine import format_fine, load_fine
 from cutcard.promotions.lookup import Key, rows_by_key
 from cutcard.promotions.terms import newest_terms
+from cutcard.promotions.unrounded import format_unrounded, load_unrounded
 from cutcard.store.base import Reader, Row, Transaction
 from cutcard_verify.protocol.encoding import COIN, Json, format_amount, format_time
 
@@ -29,12 +29,14 @@ class Commission:
     player: str
     currency: str
     accrued: int
-    """A fine amount."""
+    """An unrounded amount."""
     claimed: int
 
     @classmethod
     def from_row(cls, row: Row) -> Self:
-        return cls(row["player"], row["currency"], load_fine(row["accrued"]), load_amount(row["claimed"]))
+        return cls(
+            row["player"], row["currency"], load_unrounded(row["accrued"]), load_amount(row["claimed"])
+        )
 
     @property
     def balance(self) -> int:
@@ -49,9 +51,9 @@ class Commission:
         return {
             "player": self.player,
             "currency": self.currency,
-            "accrued": format_fine(self.accrued),
+            "accrued": format_unrounded(self.accrued),
             "claimed": format_amount(self.claimed),
-            "balance": format_fine(self.balance),
+            "balance": format_unrounded(self.balance),
             "claimable": format_amount(self.claimable),
         }
 
@@ -63,7 +65,10 @@ async def accrue(transaction: Transaction, changes: Mapping[Key, int]) -> None:
         "INSERT INTO commissions (player, currency, accrued) VALUES (?, ?, ?) "
         "ON CONFLICT (player, currency) DO UPDATE SET accrued = excluded.accrued",
         [
-            (*key, format_fine(change + (load_fine(stored[key]["accrued"]) if key in stored else 0)))
+            (
+                *key,
+                format_unrounded(change + (load_unrounded(stored[key]["accrued"]) if key in stored else 0)),
+            )
             for key, change in changes.items()
         ],
     )
@@ -118,7 +123,7 @@ async def _claimable_commission(reader: Reader, player: str, currency: str) -> C
     commission = Commission.from_row(row) if row else Commission(player, currency, 0, 0)
     if not commission.claimable:
         detail = (
-            f"currency: your commission is {format_fine(commission.balance)} {currency}, "
+            f"currency: your commission is {format_unrounded(commission.balance)} {currency}, "
             f"and a claim needs {format_amount(SMALLEST_UNIT[currency])}."
         )
         raise RefusedError(Code.INSUFFICIENT_FUNDS, detail, "currency")

@@ -24,7 +24,7 @@ class Figures:
     counted: int = 0
     theoretical_win: int = 0
     usd: int = 0
-    """A fine amount."""
+    """An unrounded amount."""
 
     @classmethod
     def load(cls, stored: str) -> Self:

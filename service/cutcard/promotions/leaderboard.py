@@ -9,11 +9,11 @@ from typing import Self
 
 from cutcard.house.house import House
 from cutcard.paging import read_cursor
-from cutcard.promotions.fine import format_fine
 from cutcard.promotions.periods import PeriodState, pseudonym
 from cutcard.promotions.prizes import prizes_of_period
 from cutcard.promotions.races import Race, find_race
 from cutcard.promotions.standings import Standing, count_players, leaders, rank_of, standing_of
+from cutcard.promotions.unrounded import format_unrounded
 from cutcard.store.base import Reader
 from cutcard_verify.protocol.encoding import Json, format_amount, format_time
 
@@ -33,7 +33,7 @@ class _Board:
         return {
             "rank": rank,
             "pseudonym": pseudonym(self.race.period.id, standing.player),
-            "counted_usd": format_fine(standing.usd),
+            "counted_usd": format_unrounded(standing.usd),
             "reached": format_time(standing.reached),
             "prize": None if prize is None else format_amount(prize),
         }

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import orjson
 
 from cutcard.promotions.daily_totals import Figures
-from cutcard.promotions.fine import format_fine
 from cutcard.promotions.progress import progress_view
+from cutcard.promotions.unrounded import format_unrounded
 from cutcard.store.base import Snapshot, Store
 from cutcard_verify.protocol.encoding import Json, format_amount
 
@@ -105,7 +105,7 @@ def _figures_view(figures: Figures) -> Json:
         "counted": format_amount(figures.counted),
         "theoretical_win": format_amount(figures.theoretical_win),
         # A part of the sum would pass for the whole.
-        "counted_usd": None if figures.waiting else format_fine(figures.usd),
+        "counted_usd": None if figures.waiting else format_unrounded(figures.usd),
         "waiting_rounds": figures.waiting,
     }
 

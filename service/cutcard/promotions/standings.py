@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import Self
 
 from cutcard.dealer.round_rows import SELECT_ROUNDS, round_from_row
-from cutcard.promotions.fine import from_sortable, to_sortable
 from cutcard.promotions.lookup import Key, rows_by_key
 from cutcard.promotions.periods import Period
+from cutcard.promotions.unrounded import from_sortable, to_sortable
 from cutcard.store.base import Argument, Reader, Row, Transaction
 
 _NOTHING = to_sortable(0)
@@ -22,7 +22,7 @@ _PAGE = 500
 class Standing:
     player: str
     usd: int
-    """A fine amount, above zero."""
+    """An unrounded amount, above zero."""
     reached: int
 
     @classmethod

@@ -34,7 +34,7 @@ class Terms:
         return cls(CommissionBasis(row["basis"]), load_amount(row["share"]), row["starts"])
 
     def commission(self, counted: int, theoretical_win: int) -> int:
-        """A fine amount. Above the theoretical win, referring one's own second account would pay."""
+        """An unrounded amount. Above the theoretical win, referring one's own second account would pay."""
         base = counted if self.basis is CommissionBasis.COUNTED else theoretical_win
         return max(0, min(base * self.share, theoretical_win * COIN))
 

@@ -10,9 +10,9 @@ from cutcard.audit.books import Books
 from cutcard.giveaways.draws import SELECT_DRAWS, Draw, Stage, page_entries
 from cutcard.giveaways.seeds import decrypt_seed
 from cutcard.giveaways.views import draw_file
-from cutcard.promotions.fine import from_sortable
 from cutcard.promotions.periods import pseudonym
 from cutcard.promotions.prizes import prizes_of_period
+from cutcard.promotions.unrounded import from_sortable
 from cutcard_verify.checks import Keyring
 from cutcard_verify.draws.tickets import format_tickets
 from cutcard_verify.history.findings import Place
