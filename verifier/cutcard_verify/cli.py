@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
+from cutcard_verify import __version__
 from cutcard_verify.checks import Keyring, Proof
 from cutcard_verify.command import report, workers
 from cutcard_verify.command.explain import explain
@@ -48,6 +49,7 @@ def _parser() -> argparse.ArgumentParser:
         description="Check, offline, that a Cutcard house dealt and paid as it promised.",
         epilog="Exit status: 0 all holds; 1 a check failed; 2 a wrong call, or unreadable or empty input.",
     )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     parser.add_argument(
         "files",
         metavar="FILE",

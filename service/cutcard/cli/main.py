@@ -1,21 +1,41 @@
 """Gathers the commands, and turns every expected failure into one line and an exit status."""
 
+import io
 import pkgutil
+import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
 from cutcard.cli import commands
+from cutcard.cli.help_groups import GroupedCommands
 from cutcard.cli.output import printable
 from cutcard.errors import RefusedError, SetupError
+from cutcard_verify import __version__
 from cutcard_verify.command.terminal import buffer_stdout, silence_stdout
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        typer.echo(f"cutcard {__version__}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Provably fair Three Card Poker and Red Dog."""
 
 
 def create_command() -> typer.Typer:
     # Typer's own tracebacks can show local variables, which here include keys.
     root = typer.Typer(
         name="cutcard",
-        help="Provably fair Three Card Poker and Red Dog.",
+        cls=GroupedCommands,
+        callback=_options,
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,
@@ -27,6 +47,8 @@ def create_command() -> typer.Typer:
 
 def main() -> None:
     buffer_stdout()
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8")  # Windows would write files and pipes in a code page.
     try:
         create_command()()
     except (SetupError, RefusedError) as error:

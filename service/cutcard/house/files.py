@@ -16,13 +16,14 @@ def new_file(path: Path, replace: bool = False) -> Iterator[Path]:
         draft = Path(folder, path.name)
         draft.touch(mode=0o600)
         yield draft
-        _sync(draft)
+        _sync(draft, os.O_RDWR)  # Windows syncs only what is open for writing.
         (os.replace if replace else os.link)(draft, path)
-    _sync(path.parent)
+    if os.name == "posix":  # Windows cannot open a folder.
+        _sync(path.parent, os.O_RDONLY)
 
 
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
+def _sync(path: Path, flags: int) -> None:
+    descriptor = os.open(path, flags)
     try:
         os.fsync(descriptor)
     finally:

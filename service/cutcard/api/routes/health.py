@@ -31,3 +31,13 @@ async def is_ready(call: Call) -> Reply:
     call.house.keys.signing_key(state.signing_key)
     call.house.keys.deck_key(state.deck_key)
     return Reply({"status": "ok"})
+
+
+@routes.add("HEAD /healthz", Open.PROBE, None)
+async def head_is_alive() -> Reply:
+    return await is_alive()
+
+
+@routes.add("HEAD /readyz", Open.PROBE, None)
+async def head_is_ready(call: Call) -> Reply:
+    return await is_ready(call)
