@@ -1,16 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP_INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --no-deps
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
-.PHONY: run test lint soak cluster bench lock
+.PHONY: run test test-all lint soak cluster bench lock
 
 run: .venv/installed
 	$(BIN)/cutcard serve --demo
 
-# Tests start hundreds of processes, which would each compile the source where PYTHONDONTWRITEBYTECODE is set.
 test: .venv/installed-dev
-	$(BIN)/python -m compileall -q service verifier
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+	$(PYTEST) -m "not external and not slow"
+
+test-all: .venv/installed-dev
+	$(PYTEST)
 
 lint: .venv/installed-dev node_modules/.package-lock.json
 	$(BIN)/ruff check .
@@ -20,7 +22,7 @@ lint: .venv/installed-dev node_modules/.package-lock.json
 	npm run --silent lint
 
 soak: .venv/installed-dev
-	SOAK=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --timeout 3600 tests/reliability
+	SOAK=1 $(PYTEST) --timeout 3600 tests/reliability
 
 cluster: .venv/installed
 	$(BIN)/python deploy/cluster.py

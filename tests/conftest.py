@@ -1,6 +1,9 @@
 """Fixtures for every test. One that asks for `house`, `api` or `node` runs on SQLite and on PostgreSQL."""
 
+import gc
 import os
+import shutil
+import sys
 
 import pytest
 from cryptography.hazmat.primitives import serialization
@@ -14,12 +17,39 @@ from cutcard_verify.protocol.signatures import fingerprint
 from tests.support.event_schemas import undeclared_events
 from tests.support.houses import Clock, audit_findings, serving, stacked_deck
 from tests.support.processes import OPERATOR_KEY, Node, Postgres, Redis
+from tests.support.shortcuts import take_shortcuts
+from tests.support.templates import write_schema
+
+EXTERNAL_FIXTURES = {"postgres", "own_postgres", "redis", "browser", "nginx", "pgbouncer", "firefox"}
+MARKERS = (
+    "damages_the_store: the audit that follows each test is left out",
+    "external: needs a program besides Python, so only `make test-all` runs it",
+    "slow: a long run, which only `make test-all` makes",
+)
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "damages_the_store: the audit that follows each test is left out")
+    for marker in MARKERS:
+        config.addinivalue_line("markers", marker)
     for name in [name for name in os.environ if name.startswith("CUTCARD_")]:
         del os.environ[name]
+    # Without bytecode, each process that the tests start would compile the source again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
+    take_shortcuts()
+    gc.set_threshold(50_000, 20, 100)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        if EXTERNAL_FIXTURES & set(item.fixturenames) or parameters.get("database_url") == "postgresql":
+            item.add_marker("external")
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)
@@ -46,10 +76,33 @@ def redis():
     server.kill()
 
 
+@pytest.fixture(scope="session")
+def postgres_template(postgres):
+    url = postgres.new_database()
+    write_schema(database_url=url)
+    return url.rpartition("/")[2]
+
+
+@pytest.fixture(scope="session")
+def sqlite_template(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("template") / "data"
+    write_schema(data_dir=folder)
+    return folder
+
+
 @pytest.fixture(params=["sqlite", "postgresql"])
 def database_url(request):
-    """None for SQLite."""
-    return request.getfixturevalue("postgres").new_database() if request.param == "postgresql" else None
+    """None for SQLite. The database is empty, unless the test takes a `house`."""
+    if request.param != "postgresql":
+        yield None
+        return
+    postgres = request.getfixturevalue("postgres")
+    template = (
+        request.getfixturevalue("postgres_template") if "house" in request.fixturenames else "template1"
+    )
+    url = postgres.new_database(template)
+    yield url
+    postgres.drop_database(url)
 
 
 @pytest.fixture(scope="session")
@@ -81,8 +134,10 @@ def clock():
 
 
 @pytest.fixture
-async def house(request, settings, clock):
+async def house(request, settings, clock, sqlite_template):
     """Whatever a test does, the audit must pass after it, and each event must fit its schema."""
+    if not settings.database_url and not settings.data_dir.exists():
+        shutil.copytree(sqlite_template, settings.data_dir)
     async with open_house(settings, clock) as opened:
         yield opened
         if not request.node.get_closest_marker("damages_the_store"):

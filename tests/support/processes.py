@@ -15,6 +15,8 @@ import httpx
 import psutil
 import pytest
 
+from tests.support.forking import Fork, run_fork
+
 OPERATOR_KEY = "operator-key-for-tests-" + "0" * 16
 COMMANDS = Path(sys.executable).parent
 
@@ -30,7 +32,7 @@ def wait_until(condition, what, seconds=90):
     while not (result := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"gave up waiting for {what}")
-        time.sleep(0.05)
+        time.sleep(0.02)
     return result
 
 
@@ -42,11 +44,28 @@ def environment(**settings):
     }
 
 
+def can_fork(command):
+    """Benchmarks measure whole processes, and a test of an installed copy must run that copy."""
+    return "PYTEST_VERSION" in os.environ and command[0].parent == Path(sys.executable).parent
+
+
 def run_command(
-    *arguments, cwd=None, stdin=None, stdout=subprocess.PIPE, stderr=subprocess.PIPE, room=None, **settings
+    *arguments,
+    cwd=None,
+    stdin=None,
+    stdout=subprocess.PIPE,
+    stderr=subprocess.PIPE,
+    room=None,
+    fresh=False,
+    **settings,
 ):
-    """Runs an installed command, such as `cutcard`, to its end. It can write no file past `room` bytes."""
+    """
+    Runs an installed command, such as `cutcard`, to its end. It can write no file past `room` bytes.
+    `fresh` starts a new interpreter in place of a fork, for a test of what happens at start-up.
+    """
     command = [COMMANDS / arguments[0], *map(str, arguments[1:])]
+    if can_fork(command) and not fresh and room is None and stdout == stderr == subprocess.PIPE:
+        return run_fork(command, cwd, environment(**settings), stdin or "", timeout=300)
     return subprocess.run(
         command if room is None else ["prlimit", f"--fsize={room}", *command],
         env=environment(**settings),
@@ -121,10 +140,13 @@ class Postgres:
 
         wait_until(is_ready, "PostgreSQL")
 
-    def new_database(self):
+    def new_database(self, template="template1"):
         name = f"house_{uuid.uuid4().hex}"
-        self._psql(f"CREATE DATABASE {name}").check_returncode()
+        self._psql(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY FILE_COPY").check_returncode()
         return self.url(name)
+
+    def drop_database(self, url):
+        self._psql(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)").check_returncode()
 
     def url(self, database):
         return f"postgresql://cutcard@127.0.0.1:{self.port}/{database}"
@@ -167,8 +189,8 @@ class Redis:
 class Node:
     """One `cutcard serve`, run in `folder`, so that its store is folder/data and its keys folder/keys."""
 
-    def __init__(self, folder, *options, **settings):
-        self.folder = folder
+    def __init__(self, folder, *options, fresh=False, **settings):
+        self.folder, self.fresh = folder, fresh
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.options = list(map(str, options))
@@ -178,9 +200,15 @@ class Node:
 
     def launch(self):
         command = [COMMANDS / "cutcard", "serve", "--port", str(self.port), *self.options]
-        with self.log_path.open("ab") as log:
-            self.process = subprocess.Popen(
-                command, cwd=self.folder, env=environment(**self.settings), stdout=log, stderr=log
+        start = Fork if can_fork(command) and not self.fresh else subprocess.Popen
+        with self.log_path.open("ab") as log, Path(os.devnull).open() as nothing:
+            self.process = start(
+                command,
+                cwd=self.folder,
+                env=environment(**self.settings),
+                stdin=nothing,
+                stdout=log,
+                stderr=log,
             )
         return self
 
