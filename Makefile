@@ -36,7 +36,7 @@ lock:
 	uv pip compile --quiet --universal --no-header --no-annotate --python-version 3.11 \
 		pyproject.toml --extra beacon --group dev -o requirements/dev.txt
 	uv pip compile --quiet --universal --no-header --no-annotate --python-version 3.11 \
-		pyproject.toml --constraints requirements/dev.txt -o requirements/run.txt
+		pyproject.toml --extra beacon --constraints requirements/dev.txt -o requirements/run.txt
 
 .venv/installed: pyproject.toml requirements/run.txt
 	$(PYTHON) -m venv .venv
