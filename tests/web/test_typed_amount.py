@@ -41,7 +41,8 @@ async def test_an_amount_is_read_as_typed_or_the_message_names_the_cause(fair):
     read = await fair(
         """const { readTypedAmount } = await import("/static/casino/typed-amount.js");
         return given.map((typed) => {
-            try { return fair.formatAmount(readTypedAmount(typed, 6)); } catch (error) { return error.message; }
+            try { return fair.formatAmount(readTypedAmount(typed, 6)); }
+            catch (error) { return error.message; }
         });""",
         list(TYPED),
     )

@@ -34,16 +34,20 @@ export function mountBar(house, router) {
 /** @param {House} house @param {Player} player */
 function purseView(house, { purse }) {
   const amount = element("strong", { id: "balance" });
+  const worth = element("small", { id: "worth" });
   const currency = currencyChoice(house.decimals);
   currency.ariaLabel = "Currency";
   currency.addEventListener("change", () => purse.choose(currency.value));
   const update = () => {
     amount.textContent = purse.currency in purse.balances ? money(purse.available) : "…";
-    amount.title = amount.textContent;
+    amount.classList.toggle("long", amount.textContent.length > 14);
+    worth.textContent = purse.inDollars(purse.available);
     currency.value = purse.currency;
     currency.disabled = purse.isLocked;
+    currency.title = purse.isLocked ? "A round keeps its currency until it ends." : "";
   };
   purse.addEventListener("change", update);
   update();
-  return [element("p", {}, element("small", {}, house.isDemo ? "Play money" : "Balance"), amount), currency];
+  const label = element("small", {}, house.isDemo ? "Play money" : "Balance");
+  return [element("p", {}, label, worth, amount), currency];
 }

@@ -7,11 +7,13 @@ const MAX_REPLY_CHARACTERS = 16_000_000;
 
 /** A 4xx: the request changed nothing. */
 export class Refusal extends Error {
-  /** @param {{code: string, detail: string, member?: string | null}} problem */
-  constructor({ code, detail, member }) {
+  /** @param {{code: string, detail: string, member?: string | null, wait?: number}} problem */
+  constructor({ code, detail, member, wait = 0 }) {
     super(member && detail.startsWith(`${member}: `) ? detail.slice(member.length + 2) : detail);
     this.code = code;
     this.member = member;
+    /** The milliseconds after which the same request may pass, where the house says. */
+    this.wait = wait;
   }
 }
 
@@ -82,8 +84,9 @@ export class Api extends EventTarget {
       // An export may take longer than any time-out, so long as it has begun.
       if (reply.headers.get("Content-Type") === "application/x-ndjson") clearTimeout(timer);
       if (reply.ok) return { value: await read(reply) };
-      if (reply.status < 500 && reply.status !== 429) return { problem: await reply.json() };
-      return { wait: 1000 * Math.min(Number(reply.headers.get("Retry-After")) || 0, 60) };
+      const wait = 1000 * (Number(reply.headers.get("Retry-After")) || 0);
+      if (reply.status < 500 && reply.status !== 429) return { problem: { ...(await reply.json()), wait } };
+      return { wait: Math.min(wait, 60_000) };
     } catch {
       // No connection, or a reply that was cut short or came from a proxy: the outcome is unknown.
       return {};
