@@ -1,6 +1,6 @@
 """Redis, for what nodes share and can rebuild. Nothing waits long for it, and nothing fails with it.
 
-One failed call marks it down. Calls then return at once, until a ping in the background is answered.
+One failed call marks it down. Calls then return at once, until a probe in the background succeeds.
 """
 
 import asyncio
@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager, suppress
 from typing import TypeVar
 
 from redis.asyncio import BlockingConnectionPool, Redis
-from redis.exceptions import AuthenticationError, RedisError
+from redis.exceptions import AuthenticationError, RedisError, ResponseError
 
 from cutcard.errors import SetupError
 from cutcard.logs import log
@@ -17,8 +17,14 @@ from cutcard.tasks import running
 
 ANSWER_S = 0.5
 OUTAGES = (RedisError, OSError)
-_PING_PAUSE_S = 0.5
+_PROBE_PAUSE_S = 0.5
 _CONNECTIONS = 16
+# A replica and a cluster node answer PING. But the one refuses a write, and the other keys of two slots.
+_PROBE = ("redis.call('SET', KEYS[1], '', 'PX', 1)", 2, "cutcard:probe:1", "cutcard:probe:2")
+_UNFIT = (
+    "CUTCARD_REDIS_URL must name a primary that takes writes, of Redis 6.2 or later: not a replica, "
+    "and not a node of Redis Cluster. Until it does, this node serves without Redis."
+)
 
 Result = TypeVar("Result")
 
@@ -37,6 +43,7 @@ class SharedRedis:
             ) from None
         self.client = Redis(connection_pool=self.pool)
         self.is_up = True
+        self._is_unfit = False
 
     async def attempt(self, call: Callable[[], Awaitable[Result]]) -> Result | None:
         """None where Redis is down."""
@@ -53,7 +60,7 @@ class SharedRedis:
     async def connected(self) -> AsyncIterator[None]:
         """A Redis that is away does not stop a start. A wrong password does, since no wait mends it."""
         try:
-            if isinstance(error := await self._ping(), AuthenticationError):
+            if isinstance(error := await self._probe(), AuthenticationError):
                 raise SetupError("Redis refuses the user or the password in CUTCARD_REDIS_URL.")
             if error:
                 self._mark_down(error)
@@ -63,26 +70,31 @@ class SharedRedis:
             await self._disconnect(in_use=True)
 
     def _mark_down(self, error: Exception) -> None:
-        if self.is_up:
+        if isinstance(error, ResponseError) and not self._is_unfit:
+            log.error("redis.unfit", reason=type(error).__name__, advice=_UNFIT)
+            self._is_unfit = True
+        elif self.is_up:
             log.warning("redis.down", reason=type(error).__name__)
         self.is_up = False
 
-    async def _ping(self) -> Exception | None:
+    async def _probe(self) -> Exception | None:
         try:
             async with asyncio.timeout(ANSWER_S):
-                await self.client.ping()
+                await self.client.eval(*_PROBE)
         except OUTAGES as error:
             return error
         return None
 
     async def _recover(self) -> None:
         while True:
-            await asyncio.sleep(_PING_PAUSE_S)
+            await asyncio.sleep(_PROBE_PAUSE_S)
             if not self.is_up:
                 await self._disconnect(in_use=False)
-                if await self._ping() is None:
+                if error := await self._probe():
+                    self._mark_down(error)
+                else:
                     log.info("redis.up")
-                    self.is_up = True
+                    self.is_up, self._is_unfit = True, False
 
     async def _disconnect(self, in_use: bool) -> None:
         with suppress(*OUTAGES):

@@ -64,16 +64,22 @@ async def _send_to(house: House, settings: HookSettings, webhook_id: str, holder
 
 
 async def _mirror_feed(house: House, url: str, settings: HookSettings) -> None:
-    """Until Redis fails."""
-    try:
-        async with Redis.from_url(
-            url, socket_timeout=_REDIS_TIMEOUT_S, socket_connect_timeout=_REDIS_TIMEOUT_S
-        ) as redis:
-            mirror = StreamMirror(house, redis, settings.event_stream_length)
-            while True:
-                has_more = await mirror.publish()
-                await asyncio.sleep(0 if has_more else _GATHER_S)
-    except (RedisError, OSError) as error:
-        log.warning("stream.waiting_for_redis", reason=type(error).__name__)
-    except SetupError as error:
-        log.error("stream.diverged", reason=str(error))
+    """A fault is logged once, however long it lasts."""
+    fault = None
+    while True:
+        try:
+            async with Redis.from_url(
+                url, socket_timeout=_REDIS_TIMEOUT_S, socket_connect_timeout=_REDIS_TIMEOUT_S
+            ) as redis:
+                mirror = StreamMirror(house, redis, settings.event_stream_length)
+                while True:
+                    has_more, fault = await mirror.publish(), None
+                    await asyncio.sleep(0 if has_more else _GATHER_S)
+        except (RedisError, OSError) as error:
+            if type(error) is not fault:
+                log.warning("stream.waiting_for_redis", reason=type(error).__name__)
+            fault = type(error)
+            await asyncio.sleep(_AFTER_REDIS_FAULT_S)
+        except SetupError as error:
+            log.error("stream.diverged", reason=str(error))
+            return
