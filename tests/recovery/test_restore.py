@@ -16,7 +16,7 @@ from cutcard.recovery.restore import restore, restore_in_place
 from cutcard.settings import Settings
 from cutcard.store import migrate
 from cutcard.store.connect import open_store
-from cutcard.store.postgres import _STATEMENT_S
+from cutcard.store.postgres_pool import STATEMENT_S
 from cutcard_verify.protocol.encoding import hash_text
 from tests.recovery.players_view import verify
 from tests.recovery.steps import delete_unneeded_files, rotate, sweep, unfreeze
@@ -222,7 +222,7 @@ async def test_a_restore_waits_out_a_commit_that_is_slower_than_a_request_may_be
         async with store.transaction() as transaction:
             await transaction.run_script(
                 "CREATE FUNCTION linger() RETURNS trigger LANGUAGE plpgsql AS "
-                f"$$ BEGIN PERFORM pg_sleep({_STATEMENT_S + 0.5}); RETURN NULL; END $$;"
+                f"$$ BEGIN PERFORM pg_sleep({STATEMENT_S + 0.5}); RETURN NULL; END $$;"
                 "CREATE CONSTRAINT TRIGGER linger AFTER INSERT ON restores INITIALLY DEFERRED "
                 "FOR EACH ROW EXECUTE FUNCTION linger();"
             )

@@ -6,9 +6,9 @@ So each sees all that the lock's last holder wrote, and no two deadlock.
 
 import asyncio
 import hashlib
+import ssl
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
-from functools import partial
 from typing import TYPE_CHECKING, Self
 
 import asyncpg
@@ -16,28 +16,17 @@ import asyncpg
 from cutcard.errors import SetupError, UnavailableError
 from cutcard.logs import log
 from cutcard.store.base import Argument, Reader, Row, Snapshot, Store, Transaction
-from cutcard.store.postgres_pool import FairPool
+from cutcard.store.postgres_pool import LONG_STATEMENT_S, FairPool
 from cutcard.store.postgres_sql import can_join, combined, numbered
 from cutcard.store.postgres_watch import HangWatch
 
 if TYPE_CHECKING:
     from cutcard.store.postgres_pool import Connection
 
-_CONNECT_S = 2.0
-_STATEMENT_S = 5.0
 # Founding a house makes an RSA key under the exclusive lock, while other nodes wait for it.
 _EXCLUSIVE_S = 30
-_LONG_STATEMENT_S = 3600.0
 _STREAM_ROWS = 500
 _HOUSE_LOCK = 0x63757463  # "cutc"
-_SESSION = {
-    "application_name": "cutcard",
-    "jit": "off",
-    # A node that freezes while it holds a lock must not hold up the others for long.
-    "idle_in_transaction_session_timeout": "10s",
-    # Or a statement that we gave up would run on, and the pool's bound would not hold at the server.
-    "client_connection_check_interval": "1s",
-}
 _OUTAGES = (
     OSError,
     asyncpg.InterfaceError,
@@ -60,7 +49,10 @@ _BEGIN_SNAPSHOT = (
 
 
 async def _begin_exclusive(connection: "Connection") -> None:
-    await connection.execute(f"{_BEGIN}; SET LOCAL idle_in_transaction_session_timeout = '{_EXCLUSIVE_S}s'")
+    await connection.execute(
+        f"{_BEGIN}; SET LOCAL lock_timeout = 0; "
+        f"SET LOCAL idle_in_transaction_session_timeout = '{_EXCLUSIVE_S}s'"
+    )
     await connection.execute(f"SELECT pg_advisory_xact_lock({_HOUSE_LOCK}, 0)", timeout=_EXCLUSIVE_S)
 
 
@@ -102,7 +94,7 @@ class _PostgresTransaction(Transaction):
     async def run_script(self, script: str) -> None:
         self.has_written = True
         await self.send_writes()
-        await self._connection.execute(script, timeout=_LONG_STATEMENT_S)
+        await self._connection.execute(script, timeout=LONG_STATEMENT_S)
 
 
 class _PostgresSnapshot(Snapshot):
@@ -110,58 +102,47 @@ class _PostgresSnapshot(Snapshot):
         self._connection = connection
 
     async def rows(self, sql: str, *arguments: Argument) -> Sequence[Row]:
-        return await self._connection.fetch(numbered(sql), *arguments, timeout=_LONG_STATEMENT_S)
+        return await self._connection.fetch(numbered(sql), *arguments, timeout=LONG_STATEMENT_S)
 
     async def stream(self, sql: str, *arguments: Argument) -> AsyncIterator[Row]:
         cursor = self._connection.cursor(
-            numbered(sql), *arguments, prefetch=_STREAM_ROWS, timeout=_LONG_STATEMENT_S
+            numbered(sql), *arguments, prefetch=_STREAM_ROWS, timeout=LONG_STATEMENT_S
         )
         async for row in cursor:
             yield row
 
 
-async def _connect(url: str) -> "Connection":
-    connection = await asyncpg.connect(
-        url,
-        timeout=_CONNECT_S,
-        command_timeout=_STATEMENT_S,
-        statement_cache_size=512,
-        max_cached_statement_lifetime=0,
-        server_settings=_SESSION,
-    )
-    try:
-        # Every other value syncs, and may also wait for a standby, which is the operator's choice.
-        if await connection.fetchval("SHOW synchronous_commit") == "off":
-            await connection.execute("SET synchronous_commit = on")
-    except BaseException:
-        connection.terminate()
-        raise
-    return connection
+def _why_not_opened(error: Exception) -> str:
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return f"{error.verify_message.rstrip('.')}. Check the host's name, or give sslrootcert=FILE."
+    if isinstance(error, asyncpg.UndefinedObjectError):
+        return f"{error}. Remove it from the URL, or if it is not there, use PostgreSQL 14 or later."
+    is_misspelt = isinstance(error, ValueError | OverflowError | IndexError)
+    # The library's message may quote the password, unless it is about a parameter.
+    if is_misspelt and (not isinstance(error, asyncpg.ClientConfigurationError) or "URI" in str(error)):
+        return "it is not a valid PostgreSQL URL."
+    return str(error).partition("\n")[0] or "it does not answer"
 
 
 class PostgresStore(Store):
     dialect = "postgresql"
 
-    def __init__(self, pool: FairPool, url: str) -> None:
+    def __init__(self, url: str, connections: int) -> None:
         super().__init__()
-        self._pool = pool
-        self._watch = HangWatch(url, self._drop_connections)
+        self._pool = FairPool(url, connections)
+        self._watch = HangWatch(self._pool)
         # Long reads must leave connections for bets.
-        self._snapshots = asyncio.Semaphore(max(1, pool.size // 4))
-        self._long_reads: set[Connection] = set()
+        self._snapshots = asyncio.Semaphore(max(1, connections // 4))
 
     @classmethod
     async def connect(cls, url: str, connections: int) -> Self:
-        pool = FairPool(partial(_connect, url), connections, _CONNECT_S)
         try:
-            pool.give_back(await pool.borrow(), is_sound=True)
-        except (ValueError, OverflowError, IndexError):
-            # The library's message may quote the password.
-            raise SetupError("CUTCARD_DATABASE_URL is not a valid PostgreSQL URL.") from None
-        except (*_OUTAGES, asyncpg.PostgresError) as error:
-            reason = str(error) or "it does not answer"
+            store = cls(url, connections)
+            store._pool.give_back(await store._pool.borrow(), is_sound=True)
+        except (ValueError, OverflowError, IndexError, *_OUTAGES, asyncpg.PostgresError) as error:
+            reason = _why_not_opened(error)
             raise SetupError(f"Cannot open the database in CUTCARD_DATABASE_URL: {reason}") from None
-        return cls(pool, url)
+        return store
 
     @asynccontextmanager
     async def connection(self) -> AsyncIterator["Connection"]:
@@ -204,8 +185,7 @@ class PostgresStore(Store):
             except Exception:
                 await connection.execute("ROLLBACK")
                 raise
-            # After a failed statement that the block caught, PostgreSQL answers COMMIT with ROLLBACK.
-            if await connection.execute("COMMIT") != "COMMIT":
+            if not await self._pool.commit(connection):
                 raise UnavailableError
         self._committed(transaction)
 
@@ -213,19 +193,9 @@ class PostgresStore(Store):
     async def snapshot(self) -> AsyncIterator[Snapshot]:
         async with self._snapshots, self.connection() as connection:
             await connection.execute(_BEGIN_SNAPSHOT)
-            self._long_reads.add(connection)
-            try:
-                yield _PostgresSnapshot(connection)
-            finally:
-                self._long_reads.remove(connection)
+            yield _PostgresSnapshot(connection)
             # A read that was cut short loses its connection instead, which waits for no answer.
             await connection.execute("ROLLBACK")
-
-    def _drop_connections(self) -> None:
-        """All but those whose statements will soon time out."""
-        self._pool.drop_idle()
-        for connection in self._long_reads:
-            connection.terminate()
 
     async def has_table(self, reader: Reader, name: str) -> bool:
         found = await reader.row(
@@ -235,4 +205,4 @@ class PostgresStore(Store):
 
     async def close(self) -> None:
         self._watch.stop()
-        self._pool.drop_idle()
+        self._pool.close_all()

@@ -5,21 +5,16 @@ a look through a new connection, and for as long as that times out too, requests
 """
 
 import asyncio
-from collections.abc import Callable
 from contextlib import suppress
 
-import asyncpg
-
 from cutcard.logs import log
-
-_ANSWER_S = 2.0
+from cutcard.store.postgres_pool import FairPool
 
 
 class HangWatch:
-    def __init__(self, url: str, drop_connections: Callable[[], None]) -> None:
+    def __init__(self, pool: FairPool) -> None:
         self.is_hung = False
-        self._url = url
-        self._drop_connections = drop_connections
+        self._pool = pool
         self._looking: asyncio.Task[None] | None = None
 
     def note_time_out(self) -> None:
@@ -34,18 +29,15 @@ class HangWatch:
         while await self._times_out():
             if not self.is_hung:
                 log.error("store.hung")
-                self._drop_connections()
+                self._pool.close_all()
             self.is_hung = True
-        if self.is_hung:
-            # After a failover the pool's connections lead nowhere, and nothing has closed them.
-            self._drop_connections()
-            self.is_hung = False
+        self.is_hung = False
 
     async def _times_out(self) -> bool:
         # Any refusal counts as an answer, since a request would get it as quickly.
         with suppress(Exception):
             try:
-                (await asyncpg.connect(self._url, timeout=_ANSWER_S)).terminate()
+                (await self._pool.connect()).terminate()
             except TimeoutError:
                 return True
         return False
