@@ -30,7 +30,9 @@ class CountingProgress(BaseModel):
     counted_through: TimeText | None = Field(
         description="The time of the last event that the totals include."
     )
-    events_behind: int = Field(description="Events of every type that counting has yet to read.")
+    events_behind: int = Field(
+        description="Events of every type that counting has yet to read, or to read again after a correction."
+    )
     waiting_for_rate: list[RateBacklog]
 
 

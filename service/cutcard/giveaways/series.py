@@ -14,9 +14,10 @@ from cutcard.giveaways.seeds import encrypt_seed
 from cutcard.house.house import House
 from cutcard.house.state import read_state
 from cutcard.identifiers import new_id
-from cutcard.money import load_amount, require_whole_units
+from cutcard.money import load_amount
 from cutcard.paging import newest_first
 from cutcard.promotions.periods import Period, open_period
+from cutcard.promotions.prizes import require_payable
 from cutcard.promotions.progress import COUNTING_LOCK, earliest_start
 from cutcard.store.base import Reader, Row, Transaction
 from cutcard_verify.draws import beacon
@@ -67,8 +68,7 @@ _DEMO_PRIZES = tuple(map(load_amount, ("250", "100", "50")))
 
 
 async def create_giveaway(house: House, plan: GiveawayPlan, reference: str) -> Giveaway:
-    for place, prize in enumerate(plan.prizes):
-        require_whole_units(prize, plan.currency, f"prizes.{place}")
+    require_payable(plan.prizes, plan.currency)
     async with house.transaction(COUNTING_LOCK) as transaction:
         row = await transaction.row("SELECT * FROM giveaways WHERE reference = ?", reference)
         if row is None:

@@ -9,14 +9,17 @@ from collections.abc import Awaitable, Callable
 
 from cutcard.clock import SECOND_MS
 from cutcard.events.feed import last_position, place_events
+from cutcard.events.record import record_event
 from cutcard.house.house import House
 from cutcard.house.state import read_state
-from cutcard.promotions.counting import count_batch, rated_backlogs
+from cutcard.logs import log
+from cutcard.promotions.counting import count_batch, must_reread
 from cutcard.promotions.periods import Period, PeriodState, find_period, finish_period
 from cutcard.promotions.progress import COUNTING_LOCK, counted_position
 from cutcard.store.base import Reader, Transaction
 
 CLOCK_SKEW_MS = 5 * SECOND_MS
+_UNREPORTED_DELAYS = "state = 'open' AND waiting > 0 AND ends <= ? AND delayed IS NULL"
 Conclude = Callable[[Transaction, Period, int], Awaitable[None]]
 
 
@@ -31,11 +34,30 @@ async def close_period(house: House, period_id: str, conclude: Conclude) -> bool
     async with house.transaction(COUNTING_LOCK) as transaction:
         now = house.clock()
         period = await _closable(transaction, period_id, now)
-        if period is None or await rated_backlogs(transaction):
+        if period is None or await must_reread(transaction):
             return False
         finish_period(transaction, period.id, PeriodState.CLOSED, now)
         await conclude(transaction, period, now)
     return True
+
+
+async def report_delayed_periods(house: House) -> None:
+    """Says once, of each period that is over, that it cannot close until a currency has a rate."""
+    if not await house.store.row(f"SELECT 1 FROM periods WHERE {_UNREPORTED_DELAYS}", house.clock()):
+        return
+    async with house.transaction(COUNTING_LOCK) as transaction:
+        if await must_reread(transaction):
+            return
+        now, delays = house.clock(), []
+        mark = f"UPDATE periods SET delayed = ? WHERE {_UNREPORTED_DELAYS} RETURNING *"
+        unrated = "SELECT currency FROM rate_backlogs WHERE rounds > 0 AND since < ? ORDER BY currency"
+        for period in map(Period.from_row, await transaction.rows(mark, now, now)):
+            currencies = [row["currency"] for row in await transaction.rows(unrated, period.end)]
+            delay = {"kind": period.kind, "period": period.id, "waiting_rounds": period.waiting}
+            delays.append(delay | {"currencies": currencies})
+            record_event(transaction, "period.waiting_for_rate", now, delays[-1])
+    for delay in delays:
+        log.warning("period.waiting_for_rate", **delay)
 
 
 async def count_all_so_far(house: House) -> None:
@@ -46,7 +68,7 @@ async def count_all_so_far(house: House) -> None:
     while await store.row("SELECT 1 FROM events WHERE position IS NULL AND seq <= ? LIMIT 1", newest):
         await place_events(store)
     target = await last_position(store)
-    while await counted_position(store) < target or await rated_backlogs(store):
+    while await counted_position(store) < target or await must_reread(store):
         await count_batch(house)
         await asyncio.sleep(0)
 

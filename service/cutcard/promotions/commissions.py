@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from cutcard.cashier.debts import repay_shortfall
+from cutcard.cashier.deposits import LARGEST_BALANCE
 from cutcard.errors import Code, RefusedError
 from cutcard.events.record import record_event
 from cutcard.house.house import House
@@ -18,6 +19,7 @@ from cutcard.ledger.wallet import open_wallet
 from cutcard.money import SMALLEST_UNIT, load_amount
 from cutcard.paging import newest_first
 from cutcard.promotions.lookup import Key, rows_by_key
+from cutcard.promotions.prizes import room_in
 from cutcard.promotions.terms import newest_terms
 from cutcard.promotions.unrounded import format_unrounded, load_unrounded
 from cutcard.store.base import Reader, Row, Transaction
@@ -44,8 +46,9 @@ class Commission:
 
     @property
     def claimable(self) -> int:
+        """At most what a balance can hold."""
         unit = SMALLEST_UNIT[self.currency]
-        return max(0, self.balance) // (unit * COIN) * unit
+        return min(max(0, self.balance) // (unit * COIN) * unit, LARGEST_BALANCE)
 
     def view(self) -> Json:
         return {
@@ -84,8 +87,11 @@ async def claim_commission(house: House, player: str, currency: str, reference: 
             return _claim_view(earlier)
         (await read_state(transaction)).require_unfrozen()
         commission = await _claimable_commission(transaction, player, currency)
-        claim_id, amount = new_id("clm"), commission.claimable
-        return await pay_claim(transaction, commission, claim_id, amount, reference, house.clock())
+        amount = min(commission.claimable, room_in(await open_wallet(transaction, player, currency)))
+        if amount <= 0:
+            detail = f"currency: your {currency} balance is full. The commission is kept until it has room."
+            raise RefusedError(Code.INVALID_REQUEST, detail, "currency")
+        return await pay_claim(transaction, commission, new_id("clm"), amount, reference, house.clock())
 
 
 async def referral_view(reader: Reader, player: str) -> Json:

@@ -2,7 +2,8 @@
 
 A batch's totals and the position that it reached are one transaction, so a crash or a second node repeats
 nothing. Rounds with no rate leave only a note of where in the feed they lie. Once there is a rate, that
-stretch is read again before anything newer, so a reversal is never valued before its round.
+stretch is read again before anything newer, so a reversal is never valued before its round. The
+rounds of a corrected rate are read again in the same way, before those.
 """
 
 from collections import defaultdict
@@ -10,6 +11,7 @@ from collections.abc import Sequence
 
 from cutcard.events.feed import last_position, place_events
 from cutcard.house.house import House
+from cutcard.money import load_amount
 from cutcard.promotions.periods import open_periods
 from cutcard.promotions.progress import COUNTING_LOCK, counted_position
 from cutcard.promotions.tally import Tally
@@ -24,16 +26,28 @@ async def count_batch(house: House) -> bool:
     """True where more may wait."""
     await place_events(house.store)
     is_behind = await counted_position(house.store) < await last_position(house.store)
-    if not is_behind and not await rated_backlogs(house.store):
+    if not is_behind and not await must_reread(house.store):
         return False
     async with house.store.transaction(COUNTING_LOCK) as transaction:
-        if backlogs := await rated_backlogs(transaction):
+        if revaluation := await _next_revaluation(transaction):
+            await _revalue(transaction, revaluation)
+            return True
+        if backlogs := await _rated_backlogs(transaction):
             await _count_late(transaction, backlogs)
             return True
         return await _count_new(transaction)
 
 
-async def rated_backlogs(reader: Reader) -> Sequence[Row]:
+async def must_reread(reader: Reader) -> bool:
+    """Whether a first rate or a correction has yet to reach the totals."""
+    return bool(await _next_revaluation(reader) or await _rated_backlogs(reader))
+
+
+async def _next_revaluation(reader: Reader) -> Row | None:
+    return await reader.row("SELECT * FROM revaluations ORDER BY seq LIMIT 1")
+
+
+async def _rated_backlogs(reader: Reader) -> Sequence[Row]:
     return await reader.rows(
         "SELECT * FROM rate_backlogs "
         "WHERE EXISTS (SELECT 1 FROM usd_rates WHERE usd_rates.currency = rate_backlogs.currency)"
@@ -50,7 +64,9 @@ async def _count_new(transaction: Transaction) -> bool:
     latest = max((turnover.settled for turnover in batch), default=-1)
     transaction.write(
         "UPDATE counting SET position = ?, latest = CASE WHEN latest < ? THEN ? ELSE latest END",
-        *(last, latest, latest),
+        last,
+        latest,
+        latest,
     )
     return last - position == BATCH_EVENTS
 
@@ -72,10 +88,32 @@ async def _count_late(transaction: Transaction, backlogs: Sequence[Row]) -> None
             await tally.add_late(turnover)
         transaction.write(
             "UPDATE rate_backlogs SET first_position = ?, rounds = rounds - ? WHERE currency = ?",
-            *(max(stretch.start, last + 1), sum(turnover.sign for turnover in late), currency),
+            max(stretch.start, last + 1),
+            sum(turnover.sign for turnover in late),
+            currency,
         )
     await tally.write()
     transaction.write("DELETE FROM rate_backlogs WHERE first_position > last_position")
+
+
+async def _revalue(transaction: Transaction, revaluation: Row) -> None:
+    """A cut goes backwards, from a reversal to its round, so that no total is ever below zero on the way."""
+    first, last = revaluation["first_position"], revaluation["last_position"]
+    change = load_amount(revaluation["change"])
+    if change > 0:
+        batch = await read_turnover(transaction, first, min(last, first + BATCH_EVENTS - 1))
+        first += BATCH_EVENTS
+    else:
+        batch = await read_turnover(transaction, max(first, last - BATCH_EVENTS + 1), last)
+        last -= BATCH_EVENTS
+    tally, times = await _new_tally(transaction, batch), range(revaluation["starts"], revaluation["ends"])
+    for turnover in batch:
+        if turnover.currency == revaluation["currency"] and turnover.settled in times:
+            tally.revalue(turnover, change)
+    await tally.write()
+    advance = "UPDATE revaluations SET first_position = ?, last_position = ? WHERE seq = ?"
+    transaction.write(advance, first, last, revaluation["seq"])
+    transaction.write("DELETE FROM revaluations WHERE first_position > last_position")
 
 
 async def _new_tally(transaction: Transaction, batch: Sequence[Turnover]) -> Tally:
@@ -95,5 +133,9 @@ def _note_backlogs(transaction: Transaction, unrated: Sequence[Turnover]) -> Non
             "INSERT INTO rate_backlogs (currency, first_position, last_position, rounds, since) "
             "VALUES (?, ?, ?, ?, ?) ON CONFLICT (currency) DO UPDATE SET "
             "last_position = excluded.last_position, rounds = rate_backlogs.rounds + excluded.rounds",
-            *(currency, first.position, last.position, rounds, first.settled),
+            currency,
+            first.position,
+            last.position,
+            rounds,
+            first.settled,
         )

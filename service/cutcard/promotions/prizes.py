@@ -1,21 +1,26 @@
 """Prizes: awarded together, then each paid once, under its winner's lock, from the promotions account."""
 
+import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 from cutcard.cashier.debts import repay_from_prize
+from cutcard.cashier.deposits import LARGEST_BALANCE
+from cutcard.errors import Code, RefusedError
 from cutcard.events.record import record_event
 from cutcard.house.house import House
 from cutcard.house.state import read_state
 from cutcard.identifiers import new_id
-from cutcard.ledger.wallet import open_wallet
-from cutcard.money import load_amount
+from cutcard.ledger.wallet import Wallet, open_wallet
+from cutcard.logs import log
+from cutcard.money import load_amount, require_whole_units
 from cutcard.paging import newest_first
 from cutcard.store.base import Reader, Row, Transaction
 from cutcard_verify.protocol.encoding import Json, format_amount, format_time
 
 SELECT_PRIZES = "SELECT prizes.*, periods.kind FROM prizes JOIN periods ON periods.id = prizes.period"
-_PAID_AT_ONCE = 100
+_READ_AT_ONCE = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +34,7 @@ class Prize:
     amount: int
     awarded: int
     paid: int | None
+    is_delayed: bool
 
     @classmethod
     def from_row(cls, row: Row) -> Self:
@@ -42,6 +48,7 @@ class Prize:
             amount=load_amount(row["amount"]),
             awarded=row["awarded"],
             paid=row["paid"],
+            is_delayed=row["paid"] is None and row["delayed"] is not None,
         )
 
     def facts(self) -> Json:
@@ -56,7 +63,22 @@ class Prize:
 
     def view(self) -> Json:
         paid = None if self.paid is None else format_time(self.paid)
-        return {"id": self.id, **self.facts(), "awarded": format_time(self.awarded), "paid": paid}
+        times = {"awarded": format_time(self.awarded), "paid": paid}
+        return {"id": self.id, **self.facts(), **times, "waiting_for_room": self.is_delayed}
+
+
+def room_in(wallet: Wallet) -> int:
+    return LARGEST_BALANCE - wallet.balance.total
+
+
+def require_payable(prizes: Sequence[int], currency: str) -> None:
+    """Of the prizes that a race or a giveaway's day offers."""
+    for place, prize in enumerate(prizes):
+        require_whole_units(prize, currency, f"prizes.{place}")
+    if sum(prizes) > LARGEST_BALANCE:
+        most = format_amount(LARGEST_BALANCE)
+        detail = f"prizes: together they are at most {most}, which is all that a balance can hold."
+        raise RefusedError(Code.INVALID_REQUEST, detail, "prizes")
 
 
 def award_prize(
@@ -66,21 +88,32 @@ def award_prize(
     transaction.write(
         "INSERT INTO prizes (id, period, place, player, currency, amount, awarded) "
         "VALUES (?, ?, ?, ?, ?, ?, ?)",
-        *(new_id("prz"), period_id, place, player, currency, format_amount(amount), now),
+        new_id("prz"),
+        period_id,
+        place,
+        player,
+        currency,
+        format_amount(amount),
+        now,
     )
 
 
-async def pay_prizes(house: House) -> bool:
-    """True where more may wait."""
-    rows = await house.store.rows(
-        f"{SELECT_PRIZES} WHERE prizes.paid IS NULL ORDER BY prizes.seq LIMIT {_PAID_AT_ONCE}"
-    )
-    for prize in map(Prize.from_row, rows):
-        async with house.transaction(prize.player) as transaction:
-            if (await read_state(transaction)).frozen:
-                return False
-            await _pay(transaction, prize, house.clock())
-    return len(rows) == _PAID_AT_ONCE
+async def pay_prizes(house: House) -> None:
+    """A prize that its winner's balance has no room for stays owed, and holds up no other."""
+    unpaid = f"{SELECT_PRIZES} WHERE prizes.paid IS NULL AND prizes.seq > ? ORDER BY prizes.seq LIMIT ?"
+    after = 0
+    while rows := await house.store.rows(unpaid, after, _READ_AT_ONCE):
+        after = rows[-1]["seq"]
+        for prize in map(Prize.from_row, rows):
+            async with house.transaction(prize.player) as transaction:
+                if (await read_state(transaction)).frozen:
+                    return
+                wallet = await open_wallet(transaction, prize.player, prize.currency)
+                if prize.amount <= room_in(wallet):
+                    await _pay(transaction, prize, house.clock())
+                elif not prize.is_delayed:
+                    await _delay(transaction, prize, house.clock())
+            await asyncio.sleep(0)
 
 
 async def prizes_of_period(reader: Reader, period_id: str) -> list[Prize]:
@@ -103,3 +136,10 @@ async def _pay(transaction: Transaction, prize: Prize, now: int) -> None:
         wallet.post("prize", prize.id, now, available=prize.amount, promotions=-prize.amount)
         record_event(transaction, "prize.paid", now, {"prize": prize.id, **prize.facts()})
         await repay_from_prize(wallet, prize.amount, prize.id, prize.period, now)
+
+
+async def _delay(transaction: Transaction, prize: Prize, now: int) -> None:
+    mark = "UPDATE prizes SET delayed = ? WHERE id = ? AND paid IS NULL AND delayed IS NULL RETURNING id"
+    if await transaction.row(mark, now, prize.id):
+        record_event(transaction, "prize.waiting_for_room", now, {"prize": prize.id, **prize.facts()})
+        log.warning("prize.waiting_for_room", prize=prize.id, player=prize.player)

@@ -1,7 +1,8 @@
 """How far counting has got.
 
 Totals, rates, referral terms and periods change only under `COUNTING_LOCK`. Whatever is made under it
-starts after the latest round that has been counted, so no round's rate, terms or periods ever change.
+starts after the latest round that has been counted, so no round's terms or periods ever change, nor its rate
+except by a correction.
 """
 
 from cutcard.events.feed import last_position
@@ -32,11 +33,13 @@ async def earliest_start(transaction: Transaction, wanted: int) -> int:
 async def progress_view(reader: Reader) -> Json:
     position = await counted_position(reader)
     unplaced = await reader.value("SELECT COUNT(*) FROM events WHERE position IS NULL")
+    stretches = await reader.rows("SELECT last_position - first_position + 1 FROM revaluations")
+    to_revalue = sum(row[0] for row in stretches)
     through = await reader.value("SELECT time FROM events WHERE position = ?", position)
     backlogs = await reader.rows("SELECT currency, rounds, since FROM rate_backlogs ORDER BY currency")
     return {
         "counted_through": None if through is None else format_time(through),
-        "events_behind": await last_position(reader) - position + unplaced,
+        "events_behind": await last_position(reader) - position + unplaced + to_revalue,
         "waiting_for_rate": [
             {"currency": row["currency"], "rounds": row["rounds"], "since": format_time(row["since"])}
             for row in backlogs

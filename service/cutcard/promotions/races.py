@@ -11,11 +11,11 @@ from cutcard.errors import Code, RefusedError
 from cutcard.events.record import record_event
 from cutcard.house.house import House
 from cutcard.identifiers import new_id
-from cutcard.money import load_amount, require_whole_units
+from cutcard.money import load_amount
 from cutcard.paging import newest_first
 from cutcard.promotions.closing import close_period
 from cutcard.promotions.periods import Period, PeriodState, finish_period, open_period, open_periods
-from cutcard.promotions.prizes import award_prize
+from cutcard.promotions.prizes import award_prize, require_payable
 from cutcard.promotions.progress import COUNTING_LOCK, earliest_start
 from cutcard.promotions.standings import Standing, leaders
 from cutcard.protection.exclusions import is_excluded
@@ -65,8 +65,7 @@ class Race:
 
 
 async def create_race(house: House, plan: RacePlan, reference: str | None) -> Race:
-    for place, prize in enumerate(plan.prizes):
-        require_whole_units(prize, plan.currency, f"prizes.{place}")
+    require_payable(plan.prizes, plan.currency)
     async with house.transaction(COUNTING_LOCK) as transaction:
         earlier = await transaction.row(f"{_SELECT} WHERE reference = ?", reference)
         if earlier is None:

@@ -1,7 +1,7 @@
 """Adds up a batch of rounds in memory, so that each total that it touches is written once."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from cutcard.money import CURRENCIES
 from cutcard.promotions.commissions import accrue
@@ -48,6 +48,13 @@ class Tally:
         self._add_waiting(figures, turnover, -turnover.sign)
         self._add_usd(figures, turnover, rate)
 
+    def revalue(self, turnover: Turnover, rate_change: int) -> None:
+        """For a round that is counted already. When its player's total was reached does not change."""
+        usd = turnover.sign * turnover.counted * rate_change
+        self._figures(turnover).usd += usd
+        for gain in self._gains_of(turnover):
+            gain.usd += usd
+
     async def write(self) -> None:
         if self._days:
             await add_figures(self._transaction, self._days)
@@ -72,13 +79,16 @@ class Tally:
     def _add_usd(self, figures: Figures, turnover: Turnover, rate: int) -> None:
         usd = turnover.sign * turnover.counted * rate
         figures.usd += usd
+        for gain in self._gains_of(turnover):
+            gain.usd += usd
+            gain.reached = max(gain.reached, turnover.settled)
+            gain.has_reversal |= usd < 0
+
+    def _gains_of(self, turnover: Turnover) -> Iterator[Gain]:
         for period in self._periods:
-            if usd and period.start <= turnover.settled < period.end:
+            if turnover.counted and period.start <= turnover.settled < period.end:
                 key = (period.id, turnover.player)
-                gain = self._gains.get(key) or self._gains.setdefault(key, Gain(period))
-                gain.usd += usd
-                gain.reached = max(gain.reached, turnover.settled)
-                gain.has_reversal |= usd < 0
+                yield self._gains.get(key) or self._gains.setdefault(key, Gain(period))
 
 
 def _add_coins(figures: Figures, turnover: Turnover) -> None:

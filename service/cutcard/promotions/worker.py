@@ -4,6 +4,7 @@ import asyncio
 
 from cutcard.house.house import House
 from cutcard.jobs import repeat
+from cutcard.promotions.closing import report_delayed_periods
 from cutcard.promotions.counting import count_batch
 from cutcard.promotions.demo import keep_race_running, set_sample_terms
 from cutcard.promotions.prizes import pay_prizes
@@ -20,6 +21,7 @@ async def run(house: House) -> None:
     await asyncio.gather(
         repeat("counting", lambda: count_batch(house), _COUNTING_PAUSE_S),
         repeat("races", lambda: _tend_races(house), _PAUSE_S),
+        repeat("delayed periods", lambda: report_delayed_periods(house), _PAUSE_S),
         repeat("prizes", lambda: pay_prizes(house), _PAUSE_S),
     )
 

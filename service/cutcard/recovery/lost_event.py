@@ -45,6 +45,11 @@ class LostEvent(Event):
         require_whole_units(amount, self.currency, name)
         return amount
 
+    def rate(self, name: str) -> int:
+        if rate := self._read(name, read_typed_amount):
+            return rate
+        raise _malformed(name)
+
     def _read(self, name: str, read: Callable[[Any], Value]) -> Value:
         try:
             return read(self.data[name])

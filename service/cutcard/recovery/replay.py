@@ -7,7 +7,7 @@ from cutcard.errors import Code, RefusedError, UnavailableError
 from cutcard.house.house import House
 from cutcard.house.state import read_state
 from cutcard.promotions.closing import count_all_so_far
-from cutcard.recovery import replay_accounts, replay_money, replay_promotions
+from cutcard.recovery import replay_accounts, replay_money, replay_promotions, replay_rates
 from cutcard.recovery.epochs import OVERLAP_MS
 from cutcard.recovery.lost_event import LostEvent
 from cutcard.recovery.lost_money import Reconciling
@@ -23,6 +23,8 @@ _HANDLERS: dict[str, Callable[[Reconciling, LostEvent], Awaitable[None]]] = {
     "balance.adjusted": replay_money.balance_adjusted,
     "prize.paid": replay_promotions.prize_paid,
     "commission.claimed": replay_promotions.commission_claimed,
+    "rate.set": replay_rates.rate_set,
+    "rate.corrected": replay_rates.rate_corrected,
     **replay_accounts.HANDLERS,
 }
 # A round that never ended, or was voided, has moved no money.

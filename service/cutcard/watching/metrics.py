@@ -16,6 +16,7 @@ from cutcard.errors import UnavailableError
 from cutcard.events.feed import last_position
 from cutcard.house.house import House
 from cutcard.house.state import read_state
+from cutcard.promotions.periods import open_periods
 from cutcard.store.base import Reader, Row
 from cutcard.watching.requests import BUCKETS_MS, UNBOUNDED_MS, save_requests
 from cutcard.watching.returns import BetReturn, count_events, counted_position, stored_returns
@@ -44,14 +45,14 @@ async def render_metrics(house: House) -> bytes:
     try:
         await save_requests(house.store)
         await count_events(house)
-        metrics = await _house_metrics(house.store)
+        metrics = await _house_metrics(house.store, house.clock())
     except UnavailableError:
         metrics = []
     is_up = GaugeMetricFamily("cutcard_store_up", "Whether the store answered.", bool(metrics))
     return generate_latest(_Gathered([is_up, *metrics, *_process_metrics()]))
 
 
-async def _house_metrics(reader: Reader) -> list[Metric]:
+async def _house_metrics(reader: Reader, now: int) -> list[Metric]:
     state = await read_state(reader)
     unfinished = await reader.value("SELECT COUNT(*) FROM rounds WHERE deadline IS NOT NULL")
     counted = await counted_position(reader)
@@ -70,6 +71,7 @@ async def _house_metrics(reader: Reader) -> list[Metric]:
         GaugeMetricFamily("cutcard_uncounted_events", "Events that these metrics lag behind.", uncounted),
         events,
         await _open_withdrawals(reader),
+        *await _promotion_delays(reader, now),
         *_return_metrics(await stored_returns(reader)),
         *_request_metrics(await reader.rows("SELECT * FROM request_counts ORDER BY route, method, status")),
     ]
@@ -82,6 +84,15 @@ async def _open_withdrawals(reader: Reader) -> Metric:
     for state in ("pending", "approved", "claimed"):
         gauge.add_metric([state], counts[state])
     return gauge
+
+
+async def _promotion_delays(reader: Reader, now: int) -> list[Metric]:
+    periods = GaugeMetricFamily("cutcard_periods_waiting_for_rate", "Over, and not closed.", labels=["kind"])
+    waiting = [period.kind for period in await open_periods(reader) if period.waiting and period.end <= now]
+    for kind in ("race", "giveaway"):
+        periods.add_metric([kind], waiting.count(kind))
+    owed = await reader.value("SELECT COUNT(*) FROM prizes WHERE paid IS NULL AND delayed IS NOT NULL")
+    return [periods, GaugeMetricFamily("cutcard_prizes_waiting_for_room", "Owed to a full balance.", owed)]
 
 
 def _return_metrics(returns: list[BetReturn]) -> Iterator[Metric]:

@@ -15,6 +15,22 @@ class RateSetData(EventData, event_type="rate.set"):
     start: TimeText = Field(alias="from", description="It values rounds that settle from then.")
 
 
+class RateCorrectedData(RateSetData, event_type="rate.corrected"):
+    """A wrong rate was replaced, for all the time that it held. Closed periods stand."""
+
+    wrong: AmountText
+    reason: str
+
+
+class PeriodWaitingData(EventData, event_type="period.waiting_for_rate"):
+    """A race or a giveaway's day is over, and cannot close until its rounds have a USD rate."""
+
+    kind: str = Field(examples=["race", "giveaway"])
+    period: str = Field(description="The id of the race or draw.")
+    waiting_rounds: int
+    currencies: list[Currency] = Field(description="Those in which rounds have waited since before its end.")
+
+
 class ReferralTermsSetData(EventData, ReferralTerms, event_type="referral_terms.set"):
     """There are new referral terms."""
 
@@ -48,6 +64,10 @@ class PrizePaidData(EventData, event_type="prize.paid"):
     player: str
     currency: Currency
     amount: AmountText
+
+
+class PrizeWaitingData(PrizePaidData, event_type="prize.waiting_for_room"):
+    """A winner's balance is too full for their prize, which is paid once there is room."""
 
 
 class CommissionClaimedData(EventData, event_type="commission.claimed"):

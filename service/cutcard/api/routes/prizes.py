@@ -24,6 +24,7 @@ class Prize(BaseModel):
     amount: AmountText
     awarded: TimeText
     paid: TimeText | None = Field(description="Null until the amount is in the winner's balance.")
+    waiting_for_room: bool = Field(description="The balance is too full. It is paid once there is room.")
 
 
 class Prizes(BaseModel):

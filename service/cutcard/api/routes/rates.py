@@ -14,13 +14,17 @@ from cutcard.api.fields import (
     Cursor,
     Limit,
     PositiveAmount,
+    Reason,
+    Time,
     TimeText,
 )
-from cutcard.api.promotion_shapes import CountingProgress
+from cutcard.api.promotion_shapes import CountingProgress, UsdText
 from cutcard.api.routing import Routes
+from cutcard.errors import Code
 from cutcard.players.api_keys import OperatorScope
 from cutcard.promotions import rates
-from cutcard.promotions.progress import progress_view
+from cutcard.promotions.progress import COUNTING_LOCK, progress_view
+from cutcard.promotions.rate_preview import preview_rate
 
 routes = Routes("Promotions")
 
@@ -38,6 +42,41 @@ class RatesRequest(Body):
         return given
 
 
+class RateCorrectionRequest(Body):
+    currency: Currency
+    wrong: PositiveAmount = Field(description="The rate to replace.", examples=["250000"])
+    rate: PositiveAmount = Field(description="What it should have been.", examples=["2500"])
+    start: Time | None = Field(
+        None, alias="from", description="The wrong rate's, where the currency has had it more than once."
+    )
+    reason: Reason
+
+
+class RateCorrection(BaseModel):
+    wrong: AmountText
+    rate: AmountText
+    time: TimeText
+
+
+class LastRate(BaseModel):
+    rate: AmountText
+    start: TimeText = Field(alias="from")
+
+
+class RatePreview(BaseModel):
+    currency: Currency
+    rate: AmountText
+    last: LastRate | None
+    unusual: bool = Field(description="It is a first rate, or over 20% from the last.")
+    waiting_rounds: int = Field(description="Rounds that it would value. Only a first rate has any.")
+    waiting_counted: AmountText = Field(description="What they count for, in coins.")
+    waiting_usd: UsdText
+
+
+class RatePreviews(BaseModel):
+    rates: list[RatePreview]
+
+
 class UsdRate(BaseModel):
     currency: Currency
     rate: AmountText
@@ -45,6 +84,7 @@ class UsdRate(BaseModel):
         alias="from", description="It values rounds that settle from then. A first rate reaches back to 1970."
     )
     time: TimeText = Field(description="When it was set.")
+    corrections: list[RateCorrection] = Field(description="Oldest first. `rate` is the last one's.")
 
 
 class UsdRates(BaseModel):
@@ -61,6 +101,24 @@ class UsdRateHistory(BaseModel):
 async def set_rates(call: Call, body: RatesRequest) -> Reply:
     """Sets rates for rounds that settle from now on. A currency's first also values those that waited."""
     return Reply(await rates.set_rates(call.house, body.rates))
+
+
+@routes.add("POST /v1/rates/preview", OperatorScope.PROMOTIONS, RatePreviews)
+async def preview_rates(call: Call, body: RatesRequest) -> Reply:
+    """What setting these rates would do. It changes nothing."""
+    async with call.house.store.snapshot() as snapshot:
+        previews = [await preview_rate(snapshot, currency, rate) for currency, rate in body.rates.items()]
+    return Reply({"rates": previews})
+
+
+@routes.add("POST /v1/rates/corrections", OperatorScope.PROMOTIONS, UsdRate, refusals=[Code.CONFLICT])
+async def correct_rate(call: Call, body: RateCorrectionRequest) -> Reply:
+    """Replaces a wrong rate. Reports and open periods are revalued, and closed periods stand."""
+    async with call.house.transaction(COUNTING_LOCK) as transaction:
+        corrected = await rates.correct_rate(
+            transaction, body.currency, body.wrong, body.rate, body.start, body.reason, call.house.clock()
+        )
+    return Reply(corrected)
 
 
 @routes.add("GET /v1/rates", Open.ANYONE, UsdRates)

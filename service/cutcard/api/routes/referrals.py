@@ -100,7 +100,7 @@ async def get_referral(call: Call) -> Reply:
     refusals=[Code.CONFLICT, Code.INSUFFICIENT_FUNDS, Code.HOUSE_FROZEN],
 )
 async def claim_commission(call: Call, body: CommissionClaimRequest) -> Reply:
-    """Moves all that is claimable in one currency to the balance. What is finer than its unit is kept."""
+    """Moves what is claimable in one currency to the balance, as far as that has room. The rest is kept."""
     return Reply(await commissions.claim_commission(call.house, call.player, body.currency, body.reference))
 
 

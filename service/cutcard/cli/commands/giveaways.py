@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from cutcard.cli.commands.rates import warn_of_missing_rates
 from cutcard.cli.local import KeysDir
 from cutcard.cli.operator import DEFAULT_URL, Operator, Url, segment
 
@@ -28,7 +29,9 @@ def create(
 ) -> None:
     """Announce a giveaway, which is drawn and paid for every UTC day."""
     body = {"name": name, "start": start, "currency": currency, "prizes": prizes, "beacon": beacon}
-    Operator(url, keys_dir).show("POST", "/v1/giveaways", body | {"reference": reference})
+    operator = Operator(url, keys_dir)
+    operator.show("POST", "/v1/giveaways", body | {"reference": reference})
+    warn_of_missing_rates(operator)
 
 
 @commands.command("list")

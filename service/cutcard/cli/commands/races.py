@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from cutcard.cli.commands.rates import warn_of_missing_rates
 from cutcard.cli.local import KeysDir
 from cutcard.cli.operator import DEFAULT_URL, Operator, Url, segment
 
@@ -27,7 +28,9 @@ def create(
 ) -> None:
     """Announce a race. It closes and pays by itself."""
     body = {"name": name, "start": start, "end": end, "currency": currency, "prizes": prizes}
-    Operator(url, keys_dir).show("POST", "/v1/races", body | {"reference": reference})
+    operator = Operator(url, keys_dir)
+    operator.show("POST", "/v1/races", body | {"reference": reference})
+    warn_of_missing_rates(operator)
 
 
 @commands.command("list")

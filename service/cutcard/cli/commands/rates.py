@@ -1,11 +1,13 @@
 """`cutcard rates`."""
 
-from typing import Annotated
+import sys
+from typing import Annotated, Any
 
 import typer
 
 from cutcard.cli.local import KeysDir
 from cutcard.cli.operator import DEFAULT_URL, Operator, Url
+from cutcard.cli.output import printable
 
 commands = typer.Typer(name="rates", help="The USD rates that promotions count by.", no_args_is_help=True)
 
@@ -13,6 +15,7 @@ commands = typer.Typer(name="rates", help="The USD rates that promotions count b
 @commands.command("set")
 def set_rates(
     rates: Annotated[list[str], typer.Argument(help="US dollars for one coin, such as BTC=60000 USDT=1.")],
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask about a first or unusual rate.")] = False,
     url: Url = DEFAULT_URL,
     keys_dir: KeysDir = None,
 ) -> None:
@@ -20,7 +23,30 @@ def set_rates(
     given = {currency: rate for currency, _, rate in (pair.partition("=") for pair in rates)}
     if len(given) < len(rates) or not all(given.values()):
         raise typer.BadParameter("give each currency once, as in BTC=60000")
-    Operator(url, keys_dir).show("POST", "/v1/rates", {"rates": given})
+    operator = Operator(url, keys_dir)
+    previews = operator.send("POST", "/v1/rates/preview", {"rates": given}).json()["rates"]
+    if effects := [_effect(preview) for preview in previews if preview["unusual"]]:
+        typer.echo("\n".join(map(printable, effects)), err=True)
+        if not yes and sys.stdin.isatty() and sys.stdout.isatty():
+            typer.confirm("Go ahead?", abort=True, err=True)
+    operator.show("POST", "/v1/rates", {"rates": given})
+
+
+@commands.command()
+def correct(
+    currency: str,
+    wrong: Annotated[str, typer.Argument(help="The rate to replace.")],
+    rate: Annotated[str, typer.Argument(help="What it should have been.")],
+    reason: Annotated[str, typer.Option(help="For the operator log and the event.")],
+    start: Annotated[
+        str | None, typer.Option("--from", help="The wrong rate's, if the history has it more than once.")
+    ] = None,
+    url: Url = DEFAULT_URL,
+    keys_dir: KeysDir = None,
+) -> None:
+    """Replace a wrong rate. Reports and open races and giveaways are revalued, and closed ones stand."""
+    body = {"currency": currency, "wrong": wrong, "rate": rate, "from": start, "reason": reason}
+    Operator(url, keys_dir).show("POST", "/v1/rates/corrections", body)
 
 
 @commands.command("list")
@@ -39,3 +65,27 @@ def history(
 ) -> None:
     """Print the rates that there have been, newest first."""
     Operator(url, keys_dir).show("GET", "/v1/rates/history", currency=currency, cursor=cursor, limit=limit)
+
+
+def _effect(preview: dict[str, Any]) -> str:
+    currency, rate, last = preview["currency"], preview["rate"], preview["last"]
+    if last is None:
+        return (
+            f"First rate: 1 {currency} counts as ${rate}. Rounds waiting: {preview['waiting_rounds']}. "
+            f"Their {preview['waiting_counted']} {currency} would count as ${preview['waiting_usd']}."
+        )
+    return (
+        f"Far from the last rate: 1 {currency} would count as ${rate} from now on, not ${last['rate']}. "
+        "Earlier rounds keep the last rate. If that was a mistake, run: "
+        f"cutcard rates correct {currency} {last['rate']} {rate} --from {last['from']} --reason TEXT"
+    )
+
+
+def warn_of_missing_rates(operator: Operator) -> None:
+    """For the commands that announce a race or a giveaway."""
+    if missing := operator.send("GET", "/v1/rates").json()["missing"]:
+        warning = (
+            f"Warning: there is no USD rate for {', '.join(missing)}. One round in any of them holds up "
+            "the result and the prizes until it has one. Use `cutcard rates set`."
+        )
+        typer.echo(printable(warning), err=True)
