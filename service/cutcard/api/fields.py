@@ -53,6 +53,11 @@ def _plain_text(text: str) -> str:
     return text
 
 
+def _reference(text: str) -> str:
+    """Spaces around it stay, so that a reply gives back what was sent. A line end or a tab cannot."""
+    return _plain_text(text.strip() if _CONTROL_CHARACTER.search(text) else text)
+
+
 def _seed(seed: object) -> str:
     if not isinstance(seed, str):
         raise ValueError("a client seed is a string")
@@ -90,6 +95,7 @@ Seed = Annotated[
     str, PlainValidator(_seed), _string("f3a91c0d7be24a6881d5c07e9b3f2a64", minLength=1, maxLength=128)
 ]
 Text = Annotated[str, StringConstraints(min_length=1, max_length=200), AfterValidator(_plain_text)]
+Reference = Annotated[str, StringConstraints(min_length=1, max_length=200), AfterValidator(_reference)]
 Reason = Annotated[str, StringConstraints(min_length=1, max_length=500), AfterValidator(_plain_text)]
 Limit = Annotated[int, Query(ge=1, le=1000, description="The most items on a page.")]
 Cursor = Annotated[str | None, Query(max_length=64, description="The `next` of the page before.")]

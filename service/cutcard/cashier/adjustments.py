@@ -13,6 +13,7 @@ from cutcard.ledger.wallet import open_wallet
 from cutcard.money import load_amount, require_whole_units
 from cutcard.players.player import find_player
 from cutcard.store.base import Row, Transaction
+from cutcard.store.references import reference_key, resolve_reference
 from cutcard_verify.protocol.encoding import Json, format_amount, format_time
 
 
@@ -51,10 +52,11 @@ class Adjustment:
 async def adjust_balance(
     house: House, player: str, currency: str, change: int, reason: str, reference: str
 ) -> Adjustment:
-    async with house.transaction(player, f"adjustment-reference:{reference}") as transaction:
+    async with house.transaction(player, f"adjustment-reference:{reference_key(reference)}") as transaction:
         await read_state(transaction)
         await find_player(transaction, player)
         require_whole_units(change, currency, "amount")
+        reference = await resolve_reference(transaction, "adjustments", reference)
         new = Adjustment(new_id("adj"), player, currency, change, reason, reference, house.clock())
         if row := await transaction.row("SELECT * FROM adjustments WHERE reference = ?", reference):
             earlier = Adjustment.from_row(row)

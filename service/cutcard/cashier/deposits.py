@@ -14,6 +14,7 @@ from cutcard.money import load_amount, require_whole_units
 from cutcard.players.player import find_player
 from cutcard.protection.guards import is_withdraw_only
 from cutcard.store.base import Reader, Row, Transaction
+from cutcard.store.references import reference_key, resolve_reference
 from cutcard_verify.protocol.encoding import COIN, Json, format_amount, format_time
 
 # A tenth of the largest amount that can be written, which leaves room for winnings.
@@ -71,10 +72,11 @@ async def find_deposit(reader: Reader, deposit_id: str) -> Deposit:
 
 
 async def credit_deposit(house: House, player: str, currency: str, amount: int, reference: str) -> Deposit:
-    async with house.transaction(player, f"deposit-reference:{reference}") as transaction:
+    async with house.transaction(player, f"deposit-reference:{reference_key(reference)}") as transaction:
         await read_state(transaction)
         owner = await find_player(transaction, player)
         require_whole_units(amount, currency, "amount")
+        reference = await resolve_reference(transaction, "deposits", reference)
         if row := await transaction.row("SELECT * FROM deposits WHERE reference = ?", reference):
             earlier = Deposit.from_row(row)
             if (earlier.player, earlier.currency, earlier.amount) != (player, currency, amount):

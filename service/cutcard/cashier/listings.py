@@ -5,6 +5,7 @@ from cutcard.cashier.deposits import Deposit
 from cutcard.cashier.withdrawal import Withdrawal
 from cutcard.paging import newest_first
 from cutcard.store.base import Reader
+from cutcard.store.references import SPELLINGS, reference_key
 from cutcard_verify.protocol.encoding import Json
 
 _KINDS: dict[str, type[Deposit | Withdrawal | Adjustment]] = {
@@ -15,11 +16,20 @@ _KINDS: dict[str, type[Deposit | Withdrawal | Adjustment]] = {
 
 
 async def cashier_page(
-    reader: Reader, table: str, cursor: str | None, limit: int, **wanted: str | None
+    reader: Reader,
+    table: str,
+    cursor: str | None,
+    limit: int,
+    reference: str | None = None,
+    **wanted: str | None,
 ) -> Json:
     """Each keyword that is not None is a column, and the value that it must have."""
     filters = {column: value for column, value in wanted.items() if value is not None}
     conditions = "".join(f" AND {column} = ?" for column in filters)
     select = f"SELECT * FROM {table} WHERE 1 = 1{conditions}"
-    rows, following = await newest_first(reader, select, *filters.values(), cursor=cursor, limit=limit)
+    arguments = list(filters.values())
+    if reference is not None:
+        select += f" AND reference IN ({SPELLINGS})"
+        arguments += [table, reference_key(reference)]
+    rows, following = await newest_first(reader, select, *arguments, cursor=cursor, limit=limit)
     return {table: [_KINDS[table].from_row(row).view() for row in rows], "next": following}

@@ -22,6 +22,7 @@ from cutcard.identifiers import new_id
 from cutcard.money import require_whole_units
 from cutcard.players.player import find_player
 from cutcard.store.base import Reader, Transaction
+from cutcard.store.references import reference_key, resolve_reference
 
 MOST_OPEN_WITHDRAWALS = 1000
 
@@ -32,6 +33,7 @@ async def request_withdrawal(
     require_whole_units(amount, currency, "amount")
     network = network_of(currency, address)
     async with house.transaction(player) as transaction:
+        reference = await resolve_reference(transaction, f"withdrawals:{player}", reference)
         now = house.clock()
         new = Withdrawal(new_id("wdr"), player, currency, amount, address, network, reference, now, now)
         if earlier := await _same_as_earlier(transaction, new):
@@ -85,7 +87,8 @@ async def claim_withdrawal(house: House, withdrawal_id: str, payer: str) -> With
 async def report_sent(house: House, withdrawal_id: str, payer: str, transaction_id: str) -> Withdrawal:
     async with _locked(house, withdrawal_id) as (transaction, withdrawal):
         _require_payer(withdrawal, payer)
-        if withdrawal.transaction_id != transaction_id:
+        earlier = withdrawal.transaction_id
+        if earlier is None or reference_key(earlier) != reference_key(transaction_id):
             _require(withdrawal.state is WithdrawalState.CLAIMED, withdrawal, "sent")
             await mark_sent(transaction, withdrawal, transaction_id, house.clock())
         return withdrawal

@@ -20,6 +20,7 @@ from cutcard.promotions.periods import Period, open_period
 from cutcard.promotions.prizes import require_payable
 from cutcard.promotions.progress import COUNTING_LOCK, earliest_start
 from cutcard.store.base import Reader, Row, Transaction
+from cutcard.store.references import resolve_reference
 from cutcard_verify.draws import beacon
 from cutcard_verify.protocol.encoding import Json, format_amount, format_time, hash_text
 from cutcard_verify.protocol.statements import DRAW_OPENING
@@ -70,6 +71,7 @@ _DEMO_PRIZES = tuple(map(load_amount, ("250", "100", "50")))
 async def create_giveaway(house: House, plan: GiveawayPlan, reference: str) -> Giveaway:
     require_payable(plan.prizes, plan.currency)
     async with house.transaction(COUNTING_LOCK) as transaction:
+        reference = await resolve_reference(transaction, "giveaways", reference)
         row = await transaction.row("SELECT * FROM giveaways WHERE reference = ?", reference)
         if row is None:
             return await _add_giveaway(house, transaction, plan, reference)

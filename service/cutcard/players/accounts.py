@@ -9,12 +9,13 @@ from cutcard.house.state import read_state
 from cutcard.paging import newest_first
 from cutcard.players.player import find_player
 from cutcard.store.base import Argument, Reader, Row, Transaction
+from cutcard.store.references import SPELLINGS, reference_key
 from cutcard_verify.protocol.encoding import Json, format_time
 
 _EVENT_TYPES = {"active": "player.reinstated", "suspended": "player.suspended", "closed": "player.closed"}
 _MATCHES = (
     "(id = ? OR referral_code = UPPER(?) OR LOWER(name) LIKE LOWER(?) ESCAPE '!' "
-    "OR LOWER(reference) LIKE LOWER(?) ESCAPE '!')"
+    f"OR LOWER(reference) LIKE LOWER(?) ESCAPE '!' OR reference IN ({SPELLINGS}))"
 )
 
 
@@ -32,7 +33,7 @@ async def search_accounts(
     if text := (text or "").strip():
         pattern = "%" + re.sub(r"[!%_]", r"!\g<0>", text) + "%"
         select += f" AND {_MATCHES}"
-        arguments += [text, text, pattern, pattern]
+        arguments += [text, text, pattern, pattern, "players", reference_key(text)]
     if state:
         select += " AND state = ?"
         arguments.append(state)

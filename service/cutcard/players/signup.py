@@ -10,6 +10,7 @@ from cutcard.ledger.wallet import wallet_from_row
 from cutcard.money import load_amount
 from cutcard.players.api_keys import PlayerScope, issue_key
 from cutcard.store.base import Reader, Transaction
+from cutcard.store.references import reference_key, resolve_reference
 from cutcard_verify.protocol.encoding import Json
 
 DEMO_BALANCES = {
@@ -29,8 +30,11 @@ _CODE_LENGTH = 12
 
 async def create_player(house: House, name: str | None, referrer: str | None, reference: str | None) -> Json:
     player = new_id("ply")
-    async with house.transaction(player, f"player-reference:{reference or player}") as transaction:
+    async with house.transaction(
+        player, f"player-reference:{reference_key(reference or player)}"
+    ) as transaction:
         referrer_id = await _find_referrer(transaction, referrer) if referrer else None
+        reference = reference and await resolve_reference(transaction, "players", reference)
         earlier = await transaction.row(
             "SELECT id, name, referrer, referral_code FROM players WHERE reference = ?", reference
         )

@@ -23,6 +23,7 @@ from cutcard.promotions.prizes import room_in
 from cutcard.promotions.terms import newest_terms
 from cutcard.promotions.unrounded import format_unrounded, load_unrounded
 from cutcard.store.base import Reader, Row, Transaction
+from cutcard.store.references import resolve_reference
 from cutcard_verify.protocol.encoding import COIN, Json, format_amount, format_time
 
 
@@ -79,6 +80,7 @@ async def accrue(transaction: Transaction, changes: Mapping[Key, int]) -> None:
 
 async def claim_commission(house: House, player: str, currency: str, reference: str) -> Json:
     async with house.transaction(player) as transaction:
+        reference = await resolve_reference(transaction, f"commission_claims:{player}", reference)
         earlier = await _find_claim(transaction, player, reference)
         if earlier and earlier["currency"] != currency:
             detail = f"reference: it already names a claim of {earlier['currency']}."

@@ -20,6 +20,7 @@ from cutcard.promotions.progress import COUNTING_LOCK, earliest_start
 from cutcard.promotions.standings import Standing, leaders
 from cutcard.protection.exclusions import is_excluded
 from cutcard.store.base import Reader, Row, Transaction
+from cutcard.store.references import resolve_reference
 from cutcard_verify.protocol.encoding import Json, format_amount, format_time
 
 RACE = "race"
@@ -67,6 +68,7 @@ class Race:
 async def create_race(house: House, plan: RacePlan, reference: str | None) -> Race:
     require_payable(plan.prizes, plan.currency)
     async with house.transaction(COUNTING_LOCK) as transaction:
+        reference = reference and await resolve_reference(transaction, "races", reference)
         earlier = await transaction.row(f"{_SELECT} WHERE reference = ?", reference)
         if earlier is None:
             return await add_race(transaction, plan, reference, house.clock())

@@ -15,6 +15,7 @@ from cutcard.money import require_whole_units
 from cutcard.players.player import find_player
 from cutcard.recovery.lost_money import Reconciling, shortfalls
 from cutcard.store.base import Reader, Row
+from cutcard.store.references import resolve_reference
 from cutcard_verify.protocol.encoding import Json, format_amount, format_time
 
 _MOST_LISTED = 1000
@@ -83,6 +84,7 @@ async def record_paid_withdrawal(
     network = network_of(currency, address)
     async with reconciling(house, player) as books:
         await find_player(books.transaction, player)
+        reference = await resolve_reference(books.transaction, f"withdrawals:{player}", reference)
         told = Withdrawal(
             new_id("wdr"), player, currency, amount, address, network, reference, books.now, books.now
         )

@@ -12,6 +12,7 @@ from cutcard.protection.limits import PACE, PLAY_KINDS, Limit, LimitName, limits
 from cutcard.protection.pace import LONGEST_PACE_S
 from cutcard.recovery.lost_event import LostEvent
 from cutcard.recovery.lost_money import Reconciling
+from cutcard.store.references import resolve_reference
 
 _SETTERS = ("player", "operator")
 _PERIODS = ("day", "week", "month")
@@ -21,6 +22,7 @@ async def player_created(books: Reconciling, event: LostEvent) -> None:
     """With their old id, so that their money finds them. No event holds a key, so they need a new one."""
     player, reference = event.own_id("player", "ply"), event.optional_text("reference")
     transaction = books.transaction
+    reference = reference and await resolve_reference(transaction, "players", reference, is_replay=True)
     known = await transaction.value("SELECT id FROM players WHERE id = ? OR reference = ?", player, reference)
     if known == player:
         return

@@ -8,6 +8,7 @@ from cutcard.errors import Code, RefusedError
 from cutcard.protection.counting import add_to_day
 from cutcard.recovery.lost_event import LostEvent
 from cutcard.recovery.lost_money import Reconciling
+from cutcard.store.references import resolve_reference
 
 
 async def round_ended(books: Reconciling, event: LostEvent) -> None:
@@ -30,7 +31,7 @@ async def deposit_changed(books: Reconciling, event: LostEvent) -> None:
         event.text("player"),
         event.currency,
         event.amount("amount"),
-        event.text("reference"),
+        await _reference(books, event, "deposits"),
         "credited",
         event.time,
         event.choice("withdraw_only", (False, True)),
@@ -55,7 +56,7 @@ async def balance_adjusted(books: Reconciling, event: LostEvent) -> None:
         event.currency,
         sign * event.amount("amount"),
         event.text("reason"),
-        event.text("reference"),
+        await _reference(books, event, "adjustments"),
         books.now,
     )
     query = "SELECT 1 FROM adjustments WHERE reference = ? OR id = ?"
@@ -74,7 +75,7 @@ async def withdrawal_changed(books: Reconciling, event: LostEvent) -> None:
         event.amount("amount"),
         address,
         network_of(event.currency, address),
-        event.text("reference"),
+        await _reference(books, event, f"withdrawals:{event.text('player')}"),
         event.time,
         books.now,
     )
@@ -93,3 +94,7 @@ async def withdrawal_changed(books: Reconciling, event: LostEvent) -> None:
     elif step in ("rejected", "cancelled", "failed") and withdrawal.is_open:
         reason = event.optional_text("reason")
         await release(books.transaction, withdrawal, WithdrawalState(step), reason, books.now)
+
+
+async def _reference(books: Reconciling, event: LostEvent, scope: str) -> str:
+    return await resolve_reference(books.transaction, scope, event.text("reference"), is_replay=True)

@@ -7,6 +7,7 @@ from cutcard.money import load_amount
 from cutcard.promotions.commissions import Commission, accrue, pay_claim
 from cutcard.recovery.lost_event import LostEvent
 from cutcard.recovery.lost_money import Reconciling
+from cutcard.store.references import resolve_reference
 from cutcard_verify.protocol.encoding import COIN
 
 
@@ -31,6 +32,7 @@ async def commission_claimed(books: Reconciling, event: LostEvent) -> None:
     player, currency, amount = event.text("player"), event.currency, event.amount("amount")
     claim, reference = event.own_id("claim", "clm"), event.text("reference")
     transaction = books.transaction
+    reference = await resolve_reference(transaction, f"commission_claims:{player}", reference, is_replay=True)
     query = "SELECT 1 FROM commission_claims WHERE (player = ? AND reference = ?) OR id = ?"
     if not amount or await transaction.row(query, player, reference, claim):
         return

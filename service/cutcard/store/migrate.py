@@ -9,6 +9,7 @@ from importlib.resources import files
 
 from cutcard.errors import SetupError
 from cutcard.store.base import Reader, Store
+from cutcard.store.references import record_stored_references
 
 _SPELLINGS = {
     "sqlite": {
@@ -65,6 +66,8 @@ async def migrate(store: Store) -> int:
         found = await schema_version(store, transaction)
         for version, script in enumerate(MIGRATIONS[found:], start=found + 1):
             await transaction.run_script(in_dialect(script, store.dialect))
+            if "CREATE TABLE reference_spellings" in script:
+                await record_stored_references(transaction)
             transaction.write("INSERT INTO migrations (version) VALUES (?)", version)
     return found
 

@@ -14,7 +14,7 @@ from cutcard.api.fields import (
     Limit,
     PositiveAmount,
     Reason,
-    Text,
+    Reference,
     TimeText,
 )
 from cutcard.api.paths import player_exists
@@ -33,7 +33,7 @@ class AdjustmentRequest(Body):
     currency: Currency
     amount: PositiveAmount
     reason: Reason = Field(description="The player sees it.")
-    reference: Text = Field(description="Names one adjustment in the whole store.")
+    reference: Reference = Field(description="Names one adjustment in the whole store.")
 
 
 class Adjustment(BaseModel):

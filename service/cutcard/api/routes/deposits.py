@@ -15,7 +15,7 @@ from cutcard.api.fields import (
     Limit,
     PositiveAmount,
     Reason,
-    Text,
+    Reference,
     TimeText,
 )
 from cutcard.api.paths import player_exists
@@ -27,13 +27,13 @@ from cutcard.players.api_keys import OperatorScope, PlayerScope
 
 routes = Routes("Cashier")
 
-Filter = Annotated[str | None, Query(max_length=200, description="Only those with exactly this value.")]
+Filter = Annotated[str | None, Query(max_length=200, description="Only those with this value.")]
 
 
 class DepositRequest(Body):
     currency: Currency
     amount: PositiveAmount
-    reference: Text = Field(description="Names one deposit in the whole store.", examples=["0x9c1f…:0"])
+    reference: Reference = Field(description="Names one deposit in the whole store.", examples=["0x9c1f…:0"])
 
 
 class DepositReversalRequest(Body):

@@ -8,7 +8,17 @@ from starlette.responses import StreamingResponse
 
 from cutcard.api.access import Open
 from cutcard.api.call import Call, Reply
-from cutcard.api.fields import DEFAULT_LIMIT, Body, Currency, Cursor, Limit, PositiveAmount, Text, Time
+from cutcard.api.fields import (
+    DEFAULT_LIMIT,
+    Body,
+    Currency,
+    Cursor,
+    Limit,
+    PositiveAmount,
+    Reference,
+    Text,
+    Time,
+)
 from cutcard.api.giveaway_shapes import Draw, GiveawayFacts, TicketsText
 from cutcard.api.promotion_shapes import Pseudonym
 from cutcard.api.routes.history import JSON_LINES
@@ -32,7 +42,9 @@ class GiveawayRequest(Body):
         min_length=1, max_length=MOST_PRIZES, description="Of each day, first place first."
     )
     beacon: StrictBool | None = Field(None, description="By default, whether CUTCARD_BEACON_URL is set.")
-    reference: Text = Field(description="Names one giveaway in the whole store, which makes a repeat safe.")
+    reference: Reference = Field(
+        description="Names one giveaway in the whole store, which makes a repeat safe."
+    )
 
 
 class Giveaway(GiveawayFacts):

@@ -14,6 +14,7 @@ from cutcard.api.fields import (
     Cursor,
     Limit,
     PositiveAmount,
+    Reference,
     Text,
     Time,
     TimeText,
@@ -37,7 +38,7 @@ class RaceRequest(Body):
     prizes: list[PositiveAmount] = Field(
         min_length=1, max_length=races.MOST_PLACES, description="First place first."
     )
-    reference: Text = Field(description="Names one race in the whole store, which makes a repeat safe.")
+    reference: Reference = Field(description="Names one race in the whole store, which makes a repeat safe.")
 
 
 class Race(RaceFacts):

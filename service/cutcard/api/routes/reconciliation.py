@@ -6,7 +6,7 @@ import orjson
 from pydantic import AfterValidator, BaseModel, Field
 
 from cutcard.api.call import Call, Reply
-from cutcard.api.fields import AmountText, Body, Currency, PositiveAmount, Text, Time, TimeText
+from cutcard.api.fields import AmountText, Body, Currency, PositiveAmount, Reference, Text, Time, TimeText
 from cutcard.api.paths import player_exists
 from cutcard.api.routes.withdrawals import Withdrawal
 from cutcard.api.routing import Routes
@@ -31,7 +31,7 @@ class PaidWithdrawalRequest(Body):
     currency: Currency
     amount: PositiveAmount
     address: Text
-    reference: Text = Field(description="The player's own, which then never pays again.")
+    reference: Reference = Field(description="The player's own, which then never pays again.")
     transaction_id: Text
 
 

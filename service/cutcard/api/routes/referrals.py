@@ -15,8 +15,8 @@ from cutcard.api.fields import (
     Currency,
     Cursor,
     Limit,
+    Reference,
     SignedAmountText,
-    Text,
     TimeText,
 )
 from cutcard.api.promotion_shapes import ReferralTerms
@@ -70,7 +70,9 @@ class Referral(BaseModel):
 
 class CommissionClaimRequest(Body):
     currency: Currency
-    reference: Text = Field(description="Names one claim among this player's, which makes a repeat safe.")
+    reference: Reference = Field(
+        description="Names one claim among this player's, which makes a repeat safe."
+    )
 
 
 class CommissionClaim(BaseModel):

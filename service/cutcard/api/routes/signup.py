@@ -4,7 +4,7 @@ from pydantic import BaseModel, Field
 
 from cutcard.api.access import Open
 from cutcard.api.call import Call, Reply
-from cutcard.api.fields import Body, Text
+from cutcard.api.fields import Body, Reference, Text
 from cutcard.api.routing import Routes
 from cutcard.errors import Code
 from cutcard.players import signup
@@ -15,7 +15,7 @@ routes = Routes("Accounts")
 class PlayerRequest(Body):
     name: Text | None = None
     referrer: Text | None = Field(None, description="Another player's id or referral code. It never changes.")
-    reference: Text | None = Field(
+    reference: Reference | None = Field(
         None, description="Your own id for this player, which makes a repeat safe."
     )
 

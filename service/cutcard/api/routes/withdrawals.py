@@ -14,6 +14,7 @@ from cutcard.api.fields import (
     Limit,
     PositiveAmount,
     Reason,
+    Reference,
     Text,
     TimeText,
 )
@@ -37,7 +38,7 @@ class WithdrawalRequest(Body):
         description="On the currency's main network. USDT takes an Ethereum or a Tron address.",
         examples=["0x" + "5e" * 20],
     )
-    reference: Text = Field(description="Names one withdrawal among yours, which makes a repeat safe.")
+    reference: Reference = Field(description="Names one withdrawal among yours, which makes a repeat safe.")
 
 
 class WithdrawalRejectionRequest(Body):
