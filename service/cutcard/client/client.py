@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Self
 
 from cutcard.client import files
-from cutcard.client.books import Books
 from cutcard.client.errors import RefusedError, reading_replies, require
 from cutcard.client.journal import Journal
+from cutcard.client.ledger_check import LedgerCheck
 from cutcard.client.models import Balance, LedgerEntry, Round, TableInfo, balance_from, round_from, table_from
 from cutcard.client.pins import Pins, folder_name
 from cutcard.client.table import Table
@@ -24,7 +24,8 @@ class Client:
     """Holds its journal until it is closed. Use it from one thread at a time.
 
     With no `api_key`, it signs up at a demo house and remembers that player. `house_key` is a PEM file to
-    pin; without one, the keys that the house shows on the first visit are pinned.
+    pin; without one, the keys that the house shows on the first visit are pinned. An unanswered request is
+    sent again for two minutes, or `retries` times where that is given.
     """
 
     def __init__(
@@ -34,7 +35,7 @@ class Client:
         *,
         journal: str | PathLike[str] = "journal",
         house_key: str | PathLike[str] | None = None,
-        retries: int = 8,
+        retries: int | None = None,
         timeout: float = 30,
     ) -> None:
         with ExitStack() as opened, reading_replies():
@@ -46,7 +47,7 @@ class Client:
             opened.callback(self._journal.close)
             self._opened = opened.pop_all()
         self._witness = Witness(self._transport, pins, self._journal)
-        self._books = Books(self._witness)
+        self._ledger = LedgerCheck(self._witness)
         self.house: str = pins.house
         self.player: str = pins.player
         self.journal_path: Path = self._journal.path
@@ -69,7 +70,7 @@ class Client:
     def sit(self, table: str = "three-card") -> Table:
         """Takes a seat, and resumes whatever was left undone at it: see `Table.round`."""
         with self._witness.watching(table):
-            seated = Table(self._witness, self._books, self._pin_rules(table))
+            seated = Table(self._witness, self._ledger, self._pin_rules(table))
         seated.resume()
         return seated
 
@@ -89,11 +90,11 @@ class Client:
                 return _balances_from(self._transport.get("/v1/balances")["balances"])
         with self._witness.watching():
             self._witness.check_epoch(format_time(parse_time(self._transport.get("/v1/house")["epoch"])))
-            self._books.position()
+            self._ledger.position()
             balances = self._transport.get("/v1/balances")["balances"]
-            reading = self._books.read_balances(balances)
+            reading = self._ledger.read_balances(balances)
             self.other_changes = tuple(reading.others)
-            if surprise := self._books.advance(reading):
+            if surprise := self._ledger.advance(reading):
                 raise surprise
             return _balances_from(balances)
 
@@ -125,14 +126,14 @@ class Client:
             return self._transport.read_lines("/v1/proofs", save, table=table)
 
     def _pin_rules(self, table: str) -> TableInfo:
-        offered, known = self.tables(), self._journal.rules.get(table)
+        offered, pinned = self.tables(), self._journal.rules.get(table)
         if table not in offered:
-            if known is None:
+            if pinned is None:
                 raise RefusedError(f"The tables are {', '.join(offered)}; not {table}.", "not-found", 404)
             # A table that is no longer offered may still hold a round of ours.
-            return TableInfo(id=table, rules=known, limits={}, house_edge={}, open=False)
+            return TableInfo(id=table, rules=pinned, limits={}, house_edge={}, open=False)
         rules = self._witness.exhibits["rules"] = read_rules(offered[table].rules).document
-        is_unchanged = digest(rules) == digest(known or SHIPPED_RULES.get(table) or rules)
+        is_unchanged = digest(rules) == digest(pinned or SHIPPED_RULES.get(table) or rules)
         require(is_unchanged, "rules", f"it offers other rules under the name {table}")
         self._journal.rules[table] = rules
         return offered[table]

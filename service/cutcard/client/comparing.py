@@ -97,13 +97,13 @@ def _compare_ending(proof: Proof, wager: Wager) -> None:
         require(is_due, "expired", "it let the round expire before 90 days had passed")
 
 
-def _compare_stakes(told: Json, currency: str, bets: dict[str, int]) -> None:
-    told_bets = parse_amounts(told["bets"])
+def _compare_stakes(reported: Json, currency: str, bets: dict[str, int]) -> None:
+    reported_bets = parse_amounts(reported["bets"])
     require(
-        (told["currency"], told_bets) == (currency, bets),
+        (reported["currency"], reported_bets) == (currency, bets),
         "bet",
         f"we bet {describe_amounts(bets)} in {currency}, "
-        f"but it put {describe_amounts(told_bets)} in {told['currency']}",
+        f"but it put {describe_amounts(reported_bets)} in {reported['currency']}",
     )
 
 

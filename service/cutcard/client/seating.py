@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from cutcard.client.books import Books
 from cutcard.client.errors import RefusedError, require
 from cutcard.client.journal import Seat, Wager
+from cutcard.client.ledger_check import LedgerCheck
 from cutcard.client.transport import segment
 from cutcard.client.witness import Witness
 from cutcard_verify.protocol.encoding import Json
@@ -12,9 +12,9 @@ from cutcard_verify.protocol.statements import COMMITMENT
 
 
 class Seating:
-    def __init__(self, witness: Witness, books: Books, table: str) -> None:
+    def __init__(self, witness: Witness, ledger: LedgerCheck, table: str) -> None:
         self._witness = witness
-        self._books = books
+        self._ledger = ledger
         self._journal = witness.journal
         self._table = table
         self.path = f"/v1/tables/{segment(table)}"
@@ -110,5 +110,5 @@ class Seating:
 
     def _adopt(self, view: Json) -> None:
         is_sealed = view["acceptance"] is not None
-        position = self._books.position()
+        position = self._ledger.position()
         self.seat.wager = Wager(view["currency"], view["bets"], is_sealed, None, position, view["id"])

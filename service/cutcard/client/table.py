@@ -1,8 +1,8 @@
 """A seat at one table, as its player uses it."""
 
 from cutcard.client.amounts import Amount, read_amount
-from cutcard.client.books import Books
 from cutcard.client.errors import ClientError
+from cutcard.client.ledger_check import LedgerCheck
 from cutcard.client.models import Round, TableInfo
 from cutcard.client.seating import Seating
 from cutcard.client.wagering import Wagering
@@ -14,14 +14,14 @@ from cutcard_verify.protocol.encoding import format_amount, format_amounts, pars
 class Table:
     """Made by `Client.sit`."""
 
-    def __init__(self, witness: Witness, books: Books, info: TableInfo) -> None:
+    def __init__(self, witness: Witness, ledger: LedgerCheck, info: TableInfo) -> None:
         self.info = info
         self.round: Round | None = None
         """The latest round that was played or resumed here. It is unfinished where it has `actions`."""
         self._witness = witness
         self._game = read_rules(info.rules)
-        self._seating = Seating(witness, books, info.id)
-        self._wagering = Wagering(witness, books, self._seating, info.id, self._game)
+        self._seating = Seating(witness, ledger, info.id)
+        self._wagering = Wagering(witness, ledger, self._seating, info.id, self._game)
 
     @property
     def deck_hash(self) -> str:

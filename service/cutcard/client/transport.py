@@ -1,6 +1,7 @@
 """Requests, sent again until they are answered. The API makes every one of them safe to repeat."""
 
 import json
+import logging
 import random
 import time
 from collections.abc import Callable, Iterator
@@ -18,6 +19,10 @@ _LARGEST_VALUE_BYTES = 16 * 2**20
 _FIRST_WAIT_S = 0.1
 _LONGEST_WAIT_S = 5.0
 _LONGEST_RETRY_AFTER_S = 60
+# Enough for an upgrade, and well within the 5 minutes between our last sending of a seed and its deadline.
+_PATIENCE_S = 120
+_ATTEMPTS_BEFORE_WARNING = 5
+_log = logging.getLogger("cutcard.client")
 
 
 def segment(text: str) -> str:
@@ -26,7 +31,7 @@ def segment(text: str) -> str:
 
 
 class Transport:
-    def __init__(self, url: str, retries: int, timeout: float) -> None:
+    def __init__(self, url: str, retries: int | None, timeout: float) -> None:
         try:
             self.url = httpx.URL(url.strip())
         except httpx.InvalidURL:
@@ -58,6 +63,7 @@ class Transport:
         self, method: str, path: str, body: Json | None, query: Json, read: Callable[[httpx.Response], Result]
     ) -> Result:
         given = {name: value for name, value in query.items() if value is not None}
+        give_up_at = time.monotonic() + _PATIENCE_S
         attempt = 0
         while True:
             wait = min(_FIRST_WAIT_S * 2 ** min(attempt, 10), _LONGEST_WAIT_S) * random.uniform(0.5, 1)
@@ -70,8 +76,12 @@ class Transport:
                     trouble, wait = f"status {reply.status_code}", max(wait, _retry_after(reply))
             except (httpx.RequestError, json.JSONDecodeError) as error:
                 trouble = str(error) or type(error).__name__
-            if attempt >= self._retries or wait > _LONGEST_RETRY_AFTER_S:
-                raise UnreachableError(f"No answer from {self.url.netloc.decode()}: {trouble}.")
+            message = f"No answer from {self.url.netloc.decode()}: {trouble}."
+            is_last = time.monotonic() >= give_up_at if self._retries is None else attempt >= self._retries
+            if is_last or wait > _LONGEST_RETRY_AFTER_S:
+                raise UnreachableError(message)
+            if self._retries is None and attempt == _ATTEMPTS_BEFORE_WARNING:
+                _log.warning("%s Trying again for up to %d seconds.", message, _PATIENCE_S)
             time.sleep(wait)
             attempt += 1
 

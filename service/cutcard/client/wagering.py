@@ -8,9 +8,9 @@ import secrets
 from dataclasses import replace
 
 from cutcard.client import comparing
-from cutcard.client.books import Books
 from cutcard.client.errors import BreachError, ClientError, RefusedError, require
 from cutcard.client.journal import Seat, Wager
+from cutcard.client.ledger_check import LedgerCheck
 from cutcard.client.models import Round, round_from
 from cutcard.client.seating import Seating
 from cutcard.client.transport import segment
@@ -26,17 +26,19 @@ _INCONCLUSIVE = ("unauthorized", "forbidden")
 
 
 class Wagering:
-    def __init__(self, witness: Witness, books: Books, seating: Seating, table: str, game: Game) -> None:
+    def __init__(
+        self, witness: Witness, ledger: LedgerCheck, seating: Seating, table: str, game: Game
+    ) -> None:
         self._witness = witness
         self._journal = witness.journal
-        self._books = books
+        self._ledger = ledger
         self._seating = seating
         self._table = table
         self._game = game
 
     def begin(self, currency: str, bets: dict[str, str], *, sealed: bool) -> Round:
         seed = secrets.token_hex(_SEED_BYTES)
-        wager = Wager(currency, bets, sealed, seed, self._books.position(), seed_sent=not sealed)
+        wager = Wager(currency, bets, sealed, seed, self._ledger.position(), seed_sent=not sealed)
         wager.since = now_ms()
         self._seating.seat.wager = wager
         self._journal.save()
@@ -172,7 +174,7 @@ class Wagering:
         proof = self._witness.take_proof(view["proof"], self._seating.seat.commitment)
         comparing.compare_proof(proof, view, wager)
         try:
-            reading = self._books.read_round(wager, proof, view["balance"])
+            reading = self._ledger.read_round(wager, proof, view["balance"])
         except BreachError:
             self._seating.look()  # A restore rewrites the ledger, and this would stop at one.
             raise
@@ -185,7 +187,7 @@ class Wagering:
             other_changes=tuple(reading.others),
         )
         self._journal.seats[self._table] = Seat(view["proof"]["receipt"])
-        if surprise := self._books.advance(reading, self._unasked(wager, ended), self._table):
+        if surprise := self._ledger.advance(reading, self._unasked(wager, ended), self._table):
             surprise.round = ended
             raise surprise
         return ended

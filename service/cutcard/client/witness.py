@@ -98,13 +98,13 @@ class Witness:
 
     def check_epoch(self, epoch: str, commitment: Json | None = None) -> None:
         """A restore rewrites the seats and the ledger, which must not be taken for cheating."""
-        journal, known = self.journal, self.journal.epoch
-        if known is None or known == epoch:
+        journal, pinned = self.journal, self.journal.epoch
+        if pinned is None or pinned == epoch:
             journal.epoch = epoch
             return
         if commitment:
             journal.append(commitment)
-        require(epoch > known, "epoch", f"it went back from the epoch {known} to {epoch}")
+        require(epoch > pinned, "epoch", f"it went back from the epoch {pinned} to {epoch}")
         lost = [table for table, seat in journal.seats.items() if seat.wager]
         self.exhibits["ledger_before_restore"] = journal.ledger
         journal.epoch, journal.ledger, journal.seats = epoch, None, {}

@@ -31,7 +31,7 @@ class Reading:
     reversed_rounds: list[str] = field(default_factory=list)
 
 
-class Books:
+class LedgerCheck:
     def __init__(self, witness: Witness) -> None:
         self._witness = witness
         self._journal = witness.journal
@@ -85,8 +85,9 @@ class Books:
             if currency in claimed and _same(claimed[currency], entry["balance"]):
                 met.add(currency)
         for currency in claimed.keys() - met:
-            told, due = _describe(claimed[currency]), _describe(balances.get(currency, {}))
-            require(False, "balance", f"it gives the {currency} balance as {told}, but its ledger says {due}")
+            reported, due = _describe(claimed[currency]), _describe(balances.get(currency, {}))
+            message = f"it gives the {currency} balance as {reported}, but its ledger says {due}"
+            require(False, "balance", message)
         return reading
 
     def _entries(self, position: Json) -> Iterator[Json]:
