@@ -47,6 +47,7 @@ def add_web_routes(app: FastAPI) -> None:
     async def verify(download: str | None = None) -> HTMLResponse:
         return HTMLResponse(page.html, headers=headers if download is None else headers | attachment)
 
-    # Some systems map .js to text/plain, and browsers refuse such a module.
-    mimetypes.add_type("text/javascript", ".js")
+    # Windows' registry may give these another type, and browsers then refuse the files.
+    for media_type, suffix in (("text/javascript", ".js"), ("text/css", ".css"), ("image/svg+xml", ".svg")):
+        mimetypes.add_type(media_type, suffix)
     app.mount("/static", _StaticFiles(directory=STATIC), name="static")
