@@ -10,7 +10,7 @@ import pytest
 
 from cutcard.api import call
 from cutcard.api.connections import MOST_HEAD_BYTES
-from cutcard.api.load import Lasting
+from cutcard.api.load import LongRequests
 from cutcard.errors import UnavailableError
 from tests.cluster.roaming import eventually, frozen, live, logged
 from tests.support.api import Api, refusal
@@ -107,7 +107,7 @@ async def test_overload_is_shed_but_streams_and_probes_do_not_count(new_node, po
 
 
 async def test_long_polls_are_bounded_and_a_stop_ends_them():
-    polls = Lasting(1)
+    polls = LongRequests(1)
     async with asyncio.timeout(60):
         with pytest.raises(UnavailableError, match="stopping"):
             async with polls.place():

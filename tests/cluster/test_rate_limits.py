@@ -8,7 +8,7 @@ from limits import parse
 from redis import Redis
 
 from cutcard.api import rate_limits
-from cutcard.api.rate_limits import RateLimiter, SharedRateLimiter, address_group
+from cutcard.api.rate_limits import RateLimiter, address_group
 from cutcard.shared_redis import SharedRedis
 from tests.cluster.roaming import eventually, frozen, logged
 from tests.support.api import Api, refusal
@@ -89,13 +89,13 @@ async def test_two_nodes_share_a_limit_and_keep_their_own_while_redis_is_away(tw
     assert await with_redis_up(across_a_flush) == one_limit * 2
 
 
-async def test_drawing_in_blocks_never_allows_more_than_the_limit(redis, monkeypatch):
+async def test_racing_nodes_allow_exactly_the_limit(redis, monkeypatch):
     monkeypatch.setattr("cutcard.shared_redis.ANSWER_S", 60)
     async with AsyncExitStack() as stack:
         limiters = []
         for shared in (SharedRedis(redis.url), SharedRedis(redis.url)):
             await stack.enter_async_context(shared.connected())
-            limiters.append(SharedRateLimiter(parse("505/hour"), shared, "house"))
+            limiters.append(RateLimiter(parse("505/hour"), shared, "house"))
 
         async def allowed(limiter):
             return sum([(await limiter.count("key")).is_allowed for _ in range(200)])
@@ -106,7 +106,7 @@ async def test_drawing_in_blocks_never_allows_more_than_the_limit(redis, monkeyp
 async def test_a_burst_at_one_node_leaves_the_rest_of_the_limit_to_another(redis, monkeypatch):
     monkeypatch.setattr("cutcard.shared_redis.ANSWER_S", 60)
     shared = SharedRedis(redis.url)
-    one, other = (SharedRateLimiter(parse("2000/hour"), shared, "house") for _ in range(2))
+    one, other = (RateLimiter(parse("200/hour"), shared, "house") for _ in range(2))
 
     async def allowed(limiter, count):
         verdicts = await asyncio.gather(*(limiter.count("key") for _ in range(count)))
@@ -114,8 +114,8 @@ async def test_a_burst_at_one_node_leaves_the_rest_of_the_limit_to_another(redis
 
     async with shared.connected():
         assert await allowed(one, 110) == 110
-        assert await allowed(other, 2000) == 2000 - 120
-        assert await allowed(one, 110) == 10
+        assert await allowed(other, 200) == 90
+        assert await allowed(one, 110) == 0
 
 
 async def test_a_refused_caller_is_allowed_after_the_time_that_it_was_told():

@@ -7,7 +7,7 @@ import pytest
 
 from cutcard.tables.configuration import configured_tables
 from cutcard.watching.alarm import judge, standard_deviation
-from cutcard.watching.laws import laws_of
+from cutcard.watching.distributions import distributions_of
 from cutcard.watching.sums import Sums, results
 from cutcard_verify.games.odds import best_decision
 from cutcard_verify.protocol.encoding import COIN, format_amount, format_amounts
@@ -21,18 +21,18 @@ STAKES = {
 }
 
 
-def law_of(table, bet):
-    return laws_of(TABLES[table].rules)[bet]
+def distribution_of(table, bet):
+    return distributions_of(TABLES[table].rules)[bet]
 
 
-def first_alarm(law, rounds, stake_of, seed, pay=lambda stake, net: stake * net):
+def first_alarm(distribution, rounds, stake_of, seed, pay=lambda stake, net: stake * net):
     chance, sums = random.Random(seed), Sums()
-    nets, weights = zip(*[(end.net, float(end.probability)) for end in law.outcomes], strict=True)
+    nets, weights = zip(*[(end.net, float(end.probability)) for end in distribution.outcomes], strict=True)
     for number, net in enumerate(chance.choices(nets, weights, k=rounds)):
         stake = stake_of(chance)
         won = pay(stake, net)
-        sums.add(law, "USDT", stake, min(won, law.caps.get("USDT", won)))
-        if (number < 20 or number % 200 == 0 or net >= 30) and (alarm := judge(law, sums)):
+        sums.add(distribution, "USDT", stake, min(won, distribution.caps.get("USDT", won)))
+        if (number < 20 or number % 200 == 0 or net >= 30) and (alarm := judge(distribution, sums)):
             return alarm
     return None
 
@@ -40,22 +40,27 @@ def first_alarm(law, rounds, stake_of, seed, pay=lambda stake, net: stake * net)
 @pytest.mark.parametrize(("table", "bet"), BETS)
 @pytest.mark.parametrize("stakes", STAKES)
 def test_honest_play_raises_no_alarm(table, bet, stakes):
-    assert [first_alarm(law_of(table, bet), 5000, STAKES[stakes], seed) for seed in range(2)] == [None, None]
+    assert [first_alarm(distribution_of(table, bet), 5000, STAKES[stakes], seed) for seed in range(2)] == [
+        None,
+        None,
+    ]
 
 
 @pytest.mark.parametrize("minnows", [0, 10, 1000])
 def test_a_royal_flush_in_a_small_sample_raises_no_alarm(minnows):
-    law, sums = law_of("three-card-six-bonus", "six_card"), Sums()
+    distribution, sums = distribution_of("three-card-six-bonus", "six_card"), Sums()
     for number in range(minnows):
-        sums.add(law, "USDT", COIN, 10 * COIN if number % 13 == 0 else -COIN)
-    sums.add(law, "USDT", 50 * COIN, 50_000 * COIN)
-    assert (sums.won - sums.expected) / standard_deviation(law, sums) > 100
-    assert judge(law, sums) is None
+        sums.add(distribution, "USDT", COIN, 10 * COIN if number % 13 == 0 else -COIN)
+    sums.add(distribution, "USDT", 50 * COIN, 50_000 * COIN)
+    assert (sums.won - sums.expected) / standard_deviation(distribution, sums) > 100
+    assert judge(distribution, sums) is None
 
 
 def test_the_cap_lowers_the_theoretical_return_of_large_stakes_only():
-    law = law_of("three-card-six-bonus", "six_card")
-    edges = [round(-law.expected_win(stake * COIN, "USDT") / (stake * COIN), 4) for stake in (1, 50, 100)]
+    distribution = distribution_of("three-card-six-bonus", "six_card")
+    edges = [
+        round(-distribution.expected_win(stake * COIN, "USDT") / (stake * COIN), 4) for stake in (1, 50, 100)
+    ]
     assert edges == [0.1528, 0.1528, 0.1574]
 
 
@@ -63,7 +68,7 @@ def test_the_variance_is_exact():
     counts = {40: 48, 30: 52, 6: 720, 4: 1096, 1: 3744, -1: 16440}
     mean = Fraction(sum(net * count for net, count in counts.items()), 22100)
     second_moment = Fraction(sum(net * net * count for net, count in counts.items()), 22100)
-    assert law_of("three-card", "pair_plus").variance == second_moment - mean**2
+    assert distribution_of("three-card", "pair_plus").variance == second_moment - mean**2
 
 
 STRATEGIES = {
@@ -90,8 +95,8 @@ def test_real_rounds_raise_no_alarm_however_badly_they_are_played(table, strateg
             "returned": format_amount(sum(returns.values())),
         }
         for bet, stake, won in results(event):
-            sums[bet].add(law_of(table, bet), "USDT", stake, won)
-            assert number % 100 or judge(law_of(table, bet), sums[bet]) is None
+            sums[bet].add(distribution_of(table, bet), "USDT", stake, won)
+            assert number % 100 or judge(distribution_of(table, bet), sums[bet]) is None
 
 
 def pays(honest, rigged):
@@ -110,11 +115,11 @@ def pays(honest, rigged):
     ],
 )
 def test_a_rigged_payout_raises_the_alarm(table, bet, pay, rounds, alarm, stakes):
-    assert first_alarm(law_of(table, bet), rounds, STAKES[stakes], 1, pay) == alarm
+    assert first_alarm(distribution_of(table, bet), rounds, STAKES[stakes], 1, pay) == alarm
 
 
 def test_a_whale_who_always_wins_is_not_hidden_by_honest_minnows():
     def pay(stake, net):
         return 2 * stake if stake > COIN else stake * net
 
-    assert first_alarm(law_of("three-card", "ante"), 60_000, STAKES["whale"], 1, pay) == "high"
+    assert first_alarm(distribution_of("three-card", "ante"), 60_000, STAKES["whale"], 1, pay) == "high"

@@ -1,5 +1,9 @@
 import asyncio
+import re
+from pathlib import Path
 
+import httpx
+import psutil
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -7,6 +11,7 @@ from cutcard.clock import DAY_MS
 from cutcard.dealer.deadlines import end_overdue_rounds
 from cutcard.players.api_keys import issue_key
 from cutcard.watching.returns import count_events
+from tests.cluster.roaming import eventually, logged
 from tests.support.api import Api, refusal
 
 WINNING = "Kh Kd 4c Qs 8d 3c"
@@ -107,13 +112,36 @@ async def test_metrics_name_routes_by_pattern_and_count_events(api, player):
     assert "no-such-thing" not in str(found)
 
 
-async def test_any_node_reports_the_requests_of_all(new_node, postgres):
-    url = postgres.new_database()
-    nodes = [new_node(database_url=url).launch() for _ in range(2)]
-    async with Api(nodes[0].wait_until_ready().url) as first, Api(nodes[1].wait_until_ready().url) as second:
-        for api in (first, first, second):
-            await api.get("/v1/currencies")
-        await samples(first)
-        assert (await samples(second))["cutcard_requests_total", "GET", "/v1/currencies", "200"] == 3
-    assert "cutcard_store_up 1.0" in nodes[0].run("metrics").stdout
-    assert nodes[0].run("returns", "show").returncode == 0
+async def test_the_series_that_the_documented_alerts_read_exist_in_a_new_house(api):
+    found = await samples(api)
+    assert found["cutcard_events_total", "house.backed_up"] == 0
+    assert found["cutcard_events_total", "returns.alarm"] == 0
+    assert found["cutcard_house_frozen",] == 0
+    for status in ("500", "503"):
+        # Counts of requests belong to the process, which earlier tests have used.
+        assert ("cutcard_requests_total", "POST", "/v1/tables/{table}/shuffle", status) in found
+    alerts = (Path(__file__).parents[2] / "docs/watching.md").read_text().partition("### Alerts")[2]
+    named = set(re.findall(r"cutcard_\w+", alerts.partition("\n## ")[0]))
+    # A bet has its row, and so its alarm, from its first round on.
+    assert named - {name for name, *_ in found} == {"cutcard_bet_alarm"}
+
+
+async def test_any_worker_reports_the_requests_of_all_even_of_one_that_was_killed(new_node, postgres):
+    node = new_node("--workers", 2, database_url=postgres.new_database()).start()
+    await eventually(lambda: logged(node, "serving"), "both workers")
+    first, second = (
+        child for child in psutil.Process(node.process.pid).children() if "spawn_main" in str(child.cmdline())
+    )
+    for paused in (second, first):
+        paused.suspend()
+        assert httpx.get(f"{node.url}/v1/currencies", timeout=60).status_code == 200
+        paused.resume()
+    first.kill()
+    async with Api(node.url) as api:
+        found = await samples(api)
+    assert found["cutcard_requests_total", "GET", "/v1/currencies", "200"] == 2
+    assert found["cutcard_request_seconds_count", "GET", "/v1/currencies"] == 2
+    assert found["cutcard_requests_total", "GET", "/v1/currencies", "503"] == 0
+    assert "cutcard_store_up 1.0" in node.run("metrics").stdout
+    assert node.run("returns", "show").returncode == 0
+    assert node.stop() == 0

@@ -36,7 +36,7 @@ async def admit(call: Call, access: Access) -> None:
 
 async def presented_caller(call: Call) -> Caller | None:
     """Whose key the request carries, as the store now has it."""
-    scheme, _, secret = call.header(b"authorization").partition(" ")
+    scheme, _, secret = call.headers.get("authorization", "").partition(" ")
     if scheme.lower() != "bearer" or not secret:
         return None
     return await call.node.keys.identify(call.house, secret.strip())

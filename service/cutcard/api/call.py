@@ -7,10 +7,9 @@ from functools import cached_property
 from typing import Any
 
 import orjson
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.responses import Response
 
-from cutcard.api.connections import HAS_ARRIVED
 from cutcard.api.node import Node
 from cutcard.errors import Code, RefusedError
 from cutcard.house.house import House
@@ -48,37 +47,20 @@ class Call(Request):
         """Closed when a streamed reply ends, however it ends."""
         return ExitStack()
 
-    def header(self, name: bytes) -> str:
-        for found, value in self.scope["headers"]:
-            if found == name:
-                return str(value, "latin-1")
-        return ""
-
     async def read_body(self) -> None:
-        if self.scope.get(HAS_ARRIVED):
-            await self._read_chunks()
-            return
-        declared = self.header(b"content-length") or "0"
+        declared = self.headers.get("content-length", "0")
         if len(declared) > 18 or int(declared) > MOST_BODY_BYTES:
             raise _too_large()
         try:
             async with asyncio.timeout(BODY_WAIT_S):
-                await self._read_chunks()
+                async for chunk in self.stream():
+                    self._content += chunk
+                    if len(self._content) > MOST_BODY_BYTES:
+                        raise _too_large()
         except TimeoutError:
             self.scope[REPLY_HEADERS] = [(b"connection", b"close")]
             detail = f"The body did not arrive within {BODY_WAIT_S} seconds."
             raise RefusedError(Code.INVALID_REQUEST, detail, "body") from None
-
-    async def _read_chunks(self) -> None:
-        has_more = True
-        while has_more:
-            message = await self.receive()
-            if message["type"] != "http.request":
-                raise ClientDisconnect
-            self._content += message.get("body", b"")
-            has_more = message.get("more_body", False)
-            if len(self._content) > MOST_BODY_BYTES:
-                raise _too_large()
 
     async def body(self) -> bytes:
         return self._content or b"{}"

@@ -7,8 +7,6 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 MOST_HEAD_BYTES = 64 * 1024
 HEAD_WAIT_S = 10
-HAS_ARRIVED = "cutcard.has_arrived"
-"""Set in a request's scope once all of it is here, so that reading its body needs no timer."""
 
 
 class _HeadWithBody:
@@ -72,7 +70,6 @@ class BoundedConnection(HttpToolsProtocol):
 
     def on_message_complete(self) -> None:
         self._head_bytes = None
-        cast(dict[str, object], self.scope)[HAS_ARRIVED] = True
         super().on_message_complete()
 
     def _await_head(self, seconds: float) -> None:

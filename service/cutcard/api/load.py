@@ -25,7 +25,7 @@ class Working:
         self._free += 1
 
 
-class Lasting:
+class LongRequests:
     """Long polls and streams. They mostly wait, so they are counted apart, and a stop cuts them short."""
 
     def __init__(self, most: int) -> None:

@@ -2,13 +2,13 @@
 
 import ipaddress
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 
 from limits import RateLimitItem, parse_many
 from pydantic import Field, field_validator
 
-from cutcard.api.load import Lasting, Working
-from cutcard.api.rate_limits import RateLimiter, SharedRateLimiter
+from cutcard.api.load import LongRequests, Working
+from cutcard.api.rate_limits import RateLimiter
 from cutcard.house.house import House
 from cutcard.live.hub import MOST_STREAMS, Hub
 from cutcard.live.relay import Relay
@@ -73,8 +73,8 @@ class Node:
         self.keys = KeyLookup()
         self.hub = Hub()
         self.requests = Working(most_requests)
-        self.long_polls = Lasting(_MOST_LONG_POLLS)
-        self.streams = Lasting(MOST_STREAMS + _MOST_EXPORTS)
+        self.long_polls = LongRequests(_MOST_LONG_POLLS)
+        self.streams = LongRequests(MOST_STREAMS + _MOST_EXPORTS)
 
     def begin_stop(self) -> None:
         self.hub.end_all()
@@ -86,10 +86,6 @@ class Node:
 async def open_node(house: House, settings: NodeSettings, redis: SharedRedis | None) -> AsyncIterator[Node]:
     node, rate = Node(settings.max_requests), settings.rate
     node.hub.follow(house.store)
-    if redis is None:
-        node.limiter = RateLimiter(rate) if rate else None
-        yield node
-        return
-    node.limiter = SharedRateLimiter(rate, redis, house.id) if rate else None
-    async with Relay(node.hub, redis, house.id).relaying():
+    node.limiter = RateLimiter(rate, redis, house.id) if rate else None
+    async with Relay(node.hub, redis, house.id).relaying() if redis else nullcontext():
         yield node

@@ -34,7 +34,6 @@ STATUSES = {
     Code.INTERNAL: 500,
     Code.UNAVAILABLE: 503,
 }
-EXPECTED_ERRORS = (RefusedError, RequestValidationError, HTTPException, ClientDisconnect, SetupError)
 _PLAIN_MESSAGES = {"missing": "this member is required", "extra_forbidden": "no such member is known here"}
 
 
@@ -104,5 +103,6 @@ async def reply_to_error(request: Request, error: Exception) -> Reply:
 
 
 def add_problem_handlers(app: FastAPI) -> None:
-    for kind in (*EXPECTED_ERRORS, Exception):
+    expected = (RefusedError, RequestValidationError, HTTPException, ClientDisconnect, SetupError)
+    for kind in (*expected, Exception):
         app.add_exception_handler(kind, reply_to_error)

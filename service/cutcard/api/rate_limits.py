@@ -1,16 +1,16 @@
 """Counts requests in fixed windows, each of which opens with its caller's first request.
 
-With Redis the count is shared. A node draws a hundredth of the limit at a time, so that most requests
-need no round trip. Without Redis, each process allows the whole limit.
+With Redis, `limits` keeps one count for all nodes. Without it, each process allows the whole limit.
+That count is our own, because the memory storage of `limits` walks all its keys as it counts and has no
+bound: a flood from many addresses would slow every request.
 """
 
-import asyncio
 import ipaddress
 import math
 import time
 from collections import OrderedDict
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from limits import RateLimitItem
 from limits.aio.storage import RedisStorage
@@ -18,21 +18,13 @@ from limits.aio.storage import RedisStorage
 from cutcard.shared_redis import SharedRedis
 
 _MOST_WINDOWS = 100_000
-_DRAWS_IN_A_LIMIT = 100
 _TTL_ROUNDING_S = 0.5
 
 
 @dataclass(slots=True)
 class _Window:
     ends: float
-    used: int = 0
-    """By this process."""
-    in_hand: int = 0
-    undrawn: int | None = None
-    """What Redis had left at the last draw."""
-    draw: asyncio.Task[bool | None] | None = None
-    sharers: int = 0
-    """The requests that count on that draw."""
+    requests: int = 0
 
 
 @dataclass(slots=True)
@@ -51,81 +43,48 @@ class Verdict:
 
 
 class RateLimiter:
-    """Counts in memory itself, since the memory storage of `limits` walks all its keys as it counts."""
-
-    def __init__(self, limit: RateLimitItem) -> None:
+    def __init__(self, limit: RateLimitItem, redis: SharedRedis | None = None, house_id: str = "") -> None:
         self.limit = limit
         self._window_s = limit.get_expiry()
         self._windows: OrderedDict[str, _Window] = OrderedDict()
+        self._redis = redis
+        if redis:
+            self._storage = RedisStorage(
+                "async+redis://",
+                implementation="redispy",
+                key_prefix=f"cutcard:{house_id}",
+                connection_pool=redis.pool,  # type: ignore[arg-type]
+            )
 
     async def count(self, caller: str) -> Verdict:
         window = self._window(caller)
-        is_allowed, remaining = await self._take(caller, window)
-        window.used += is_allowed
+        requests = window.requests = window.requests + 1
+        if self._redis:
+            requests = await self._redis.attempt(partial(self._count_in_redis, caller, window)) or requests
+        remaining = self.limit.amount - requests
         reset_s = min(self._window_s, max(1, math.ceil(window.ends - time.monotonic())))
-        return Verdict(is_allowed, self.limit.amount, remaining, reset_s)
+        return Verdict(remaining >= 0, self.limit.amount, max(0, remaining), reset_s)
 
-    async def _take(self, caller: str, window: _Window) -> tuple[bool, int]:
-        left = self.limit.amount - window.used
-        return left > 0, max(0, left - 1)
-
-    def _window(self, caller: str) -> _Window:
-        now = time.monotonic()
-        window = self._windows.get(caller)
-        if window is None or window.ends <= now:
-            self._forget_oldest(now)
-            window = self._windows[caller] = _Window(now + self._window_s)
-            self._windows.move_to_end(caller)
-        return window
-
-    def _forget_oldest(self, now: float) -> None:
-        windows = self._windows
-        while windows and (len(windows) >= _MOST_WINDOWS or next(iter(windows.values())).ends <= now):
-            windows.popitem(last=False)
-
-
-class SharedRateLimiter(RateLimiter):
-    def __init__(self, limit: RateLimitItem, redis: SharedRedis, house_id: str) -> None:
-        super().__init__(limit)
-        self._redis = redis
-        self._draw_size = max(1, limit.amount // _DRAWS_IN_A_LIMIT)
-        self._storage = RedisStorage(
-            "async+redis://",
-            implementation="redispy",
-            key_prefix=f"cutcard:{house_id}",
-            connection_pool=redis.pool,  # type: ignore[arg-type]
-        )
-
-    async def _take(self, caller: str, window: _Window) -> tuple[bool, int]:
-        while not window.in_hand:
-            if not await asyncio.shield(self._share_a_draw(caller, window)):
-                return await super()._take(caller, window)
-            if not window.undrawn:
-                break
-        is_allowed = window.in_hand > 0
-        window.in_hand -= is_allowed
-        return is_allowed, window.in_hand + (window.undrawn or 0)
-
-    def _share_a_draw(self, caller: str, window: _Window) -> asyncio.Task[bool | None]:
-        """If each request of a burst drew for itself, this node would hoard the whole limit."""
-        if window.draw is None or window.draw.done() or window.sharers == self._draw_size:
-            window.draw = asyncio.create_task(self._redis.attempt(lambda: self._draw(caller, window)))
-            window.sharers = 0
-        window.sharers += 1
-        return window.draw
-
-    async def _draw(self, caller: str, window: _Window) -> bool:
-        key = self.limit.key_for(caller)
-        drawn = await self._storage.incr(key, self._window_s, self._draw_size)
-        if drawn == self._draw_size:
+    async def _count_in_redis(self, caller: str, window: _Window) -> int:
+        """One round trip, and a second only to learn when a window that another process opened will end."""
+        key, is_new_here = self.limit.key_for(caller), window.requests == 1
+        requests = await self._storage.incr(key, self._window_s)
+        if requests == 1:
             window.ends = time.monotonic() + self._window_s
-        elif window.undrawn is None:
+        elif is_new_here:
             left_s = await self._storage.get_expiry(key) - time.time() + _TTL_ROUNDING_S
             window.ends = time.monotonic() + left_s
-        undrawn = self.limit.amount - drawn
-        window.in_hand += max(0, self._draw_size + min(0, undrawn))
-        window.undrawn = max(0, undrawn)
-        return True
+        return requests
+
+    def _window(self, caller: str) -> _Window:
+        now, windows = time.monotonic(), self._windows
+        window = windows.get(caller)
+        if window is None or window.ends <= now:
+            while windows and (len(windows) >= _MOST_WINDOWS or next(iter(windows.values())).ends <= now):
+                windows.popitem(last=False)
+            window = windows[caller] = _Window(now + self._window_s)
+            windows.move_to_end(caller)
+        return window
 
 
 @lru_cache(maxsize=4096)

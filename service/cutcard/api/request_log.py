@@ -28,14 +28,7 @@ class RequestLog:
             await self.app(scope, receive, note_status)
         finally:
             route = getattr(scope.get("route"), "path", None)
-            elapsed_ms = round((time.perf_counter() - started) * 1000, 1)
-            count_request(scope["method"], route, status, elapsed_ms)
-            log_often(
-                {
-                    "event": "request",
-                    "method": scope["method"],
-                    "route": route,
-                    "status": status,
-                    "ms": elapsed_ms,
-                }
-            )
+            method, seconds = scope["method"], time.perf_counter() - started
+            count_request(method, route, status, seconds)
+            ms = round(seconds * 1000, 1)
+            log_often({"event": "request", "method": method, "route": route, "status": status, "ms": ms})

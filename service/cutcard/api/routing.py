@@ -8,7 +8,6 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
-from starlette.types import Receive, Scope
 
 from cutcard.api.access import Access, Open, admit
 from cutcard.api.call import REPLY_HEADERS, Call
@@ -37,12 +36,12 @@ class GuardedRoute(APIRoute):
             # A body is JSON whatever its label, so that a plain `curl -d` works. No cookie stands for a key.
             headers = request.scope["headers"]
             request.scope["headers"] = [header for header in headers if header[0] != b"content-type"]
-            return await self.guard(request.scope, request.receive, run_endpoint)
+            return await self._guard(Call(request.scope, request.receive), run_endpoint)
 
         return handle
 
-    async def guard(self, scope: Scope, receive: Receive, run_endpoint: RunEndpoint) -> Response:
-        call, state = Call(scope, receive), scope["app"].state
+    async def _guard(self, call: Call, run_endpoint: RunEndpoint) -> Response:
+        state = call.app.state
         call.house, call.node = state.house, state.node
         await call.read_body()
         if self.access is Open.PROBE:

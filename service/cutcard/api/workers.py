@@ -1,6 +1,10 @@
 """Runs several serving processes on one socket, and replaces any that ends.
 
 A fault before all of them serve stops the start. Workers stop by themselves if this process is killed.
+
+uvicorn's supervisor (0.58) will not do. It stops every worker when a replacement cannot start, as while the
+database is away. Its workers deal on after it is killed. And it runs only uvicorn's own server, which at a
+stop would wait on each live stream rather than end it.
 """
 
 import multiprocessing
@@ -13,6 +17,7 @@ from multiprocessing.connection import Connection, wait
 from cutcard.api.server import GRACE_S
 from cutcard.errors import RefusedError, SetupError
 from cutcard.logs import configure_logs, log
+from cutcard.watching.requests import counts_shared_by_workers
 
 OnServing = Callable[[str, bool], None]
 Serve = Callable[[socket.socket, OnServing], None]
@@ -55,6 +60,7 @@ class Supervisor:
         self._workers: list[_Worker] = []
         self._is_stopping = False
 
+    @counts_shared_by_workers()
     def run(self, count: int, on_serving: OnServing) -> None:
         for stop_signal in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop_signal, self._ask_to_stop)

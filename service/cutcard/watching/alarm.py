@@ -14,7 +14,7 @@ tends to half the exact variance. Floats are fine here, since no money follows f
 import math
 from typing import Literal
 
-from cutcard.watching.laws import Law
+from cutcard.watching.distributions import Distribution
 from cutcard.watching.sums import Sums
 from cutcard_verify.protocol.encoding import COIN
 
@@ -28,27 +28,27 @@ _TESTS = 4  # High and low, by money and at level stakes.
 _THRESHOLD = math.log(_TESTS * _ALL_RATES / FALSE_ALARM_CHANCE)
 
 
-def judge(law: Law, sums: Sums) -> Alarm | None:
+def judge(distribution: Distribution, sums: Sums) -> Alarm | None:
     """Poor play loses without bound, so a bet that depends on play is never too low."""
-    if _is_beyond_chance(law, sums, 1):
+    if _is_beyond_chance(distribution, sums, 1):
         return "high"
-    return "low" if not law.depends_on_play and _is_beyond_chance(law, sums, -1) else None
+    return "low" if not distribution.depends_on_play and _is_beyond_chance(distribution, sums, -1) else None
 
 
-def standard_deviation(law: Law, sums: Sums) -> float:
+def standard_deviation(distribution: Distribution, sums: Sums) -> float:
     """Of the players' net win, with these very stakes."""
-    return math.sqrt(law.variance * sums.squared_stakes)
+    return math.sqrt(distribution.variance * sums.squared_stakes)
 
 
-def _is_beyond_chance(law: Law, sums: Sums, sign: int) -> bool:
+def _is_beyond_chance(distribution: Distribution, sums: Sums, sign: int) -> bool:
     """By money, which sees a few large stakes, and at level stakes, where those cannot hide the rest."""
-    deviations = [(probability, sign * deviation) for probability, deviation in law.deviations]
+    deviations = [(probability, sign * deviation) for probability, deviation in distribution.deviations]
     views = (
         (sums.won - sums.expected, sums.squared_stakes, sums.largest_stake),
         (sums.level_excess, sums.rounds * COIN**2, COIN),
     )
     return any(
-        _evidence(deviations, sign * excess, squares, largest, law.reach) > _THRESHOLD
+        _evidence(deviations, sign * excess, squares, largest, distribution.reach) > _THRESHOLD
         for excess, squares, largest in views
         if sign * excess > 0
     )

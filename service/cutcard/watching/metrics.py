@@ -1,14 +1,13 @@
-"""Prometheus metrics. Those named `cutcard_` come from the store, so every process gives the same."""
+"""Prometheus metrics. The house's come from the store, and the counts of requests from this node."""
 
 import os
 import socket
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import accumulate
 
 from prometheus_client import PROCESS_COLLECTOR, generate_latest
-from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from cutcard.cashier.withdrawal import IS_OPEN
@@ -17,8 +16,8 @@ from cutcard.events.feed import last_position
 from cutcard.house.house import House
 from cutcard.house.state import read_state
 from cutcard.promotions.periods import open_periods
-from cutcard.store.base import Reader, Row
-from cutcard.watching.requests import BUCKETS_MS, UNBOUNDED_MS, save_requests
+from cutcard.store.base import Reader
+from cutcard.watching.requests import request_metrics
 from cutcard.watching.returns import BetReturn, count_events, counted_position, stored_returns
 
 MEDIA_TYPE = "text/plain; version=0.0.4; charset=utf-8"
@@ -41,26 +40,27 @@ class _Gathered(Collector):
         return self.metrics
 
 
-async def render_metrics(house: House) -> bytes:
+async def render_metrics(house: House, event_types: Iterable[str]) -> bytes:
     try:
-        await save_requests(house.store)
         await count_events(house)
-        metrics = await _house_metrics(house.store, house.clock())
+        metrics = await _house_metrics(house.store, house.clock(), event_types)
     except UnavailableError:
         metrics = []
     is_up = GaugeMetricFamily("cutcard_store_up", "Whether the store answered.", bool(metrics))
-    return generate_latest(_Gathered([is_up, *metrics, *_process_metrics()]))
+    return generate_latest(_Gathered([is_up, *metrics, *request_metrics(), *_process_metrics()]))
 
 
-async def _house_metrics(reader: Reader, now: int) -> list[Metric]:
+async def _house_metrics(reader: Reader, now: int, event_types: Iterable[str]) -> list[Metric]:
     state = await read_state(reader)
     unfinished = await reader.value("SELECT COUNT(*) FROM rounds WHERE deadline IS NOT NULL")
     counted = await counted_position(reader)
     uncounted = await last_position(reader) - counted
     uncounted += await reader.value("SELECT COUNT(*) FROM events WHERE position IS NULL")
     events = CounterMetricFamily("cutcard_events", "Events in the feed.", labels=["type"])
-    for row in await reader.rows("SELECT type, events FROM event_counts ORDER BY type"):
-        events.add_metric([row["type"]], row["events"])
+    counts = {row["type"]: row["events"] for row in await reader.rows("SELECT * FROM event_counts")}
+    # Every type starts at zero, or no alert could say that one has never happened.
+    for event_type, count in sorted((dict.fromkeys(event_types, 0) | counts).items()):
+        events.add_metric([event_type], count)
     return [
         GaugeMetricFamily("cutcard_house_closed", "Whether the operator has closed the house.", state.closed),
         GaugeMetricFamily("cutcard_house_frozen", "Whether a restore awaits reconciliation.", state.frozen),
@@ -73,7 +73,6 @@ async def _house_metrics(reader: Reader, now: int) -> list[Metric]:
         await _open_withdrawals(reader),
         *await _promotion_delays(reader, now),
         *_return_metrics(await stored_returns(reader)),
-        *_request_metrics(await reader.rows("SELECT * FROM request_counts ORDER BY route, method, status")),
     ]
 
 
@@ -107,26 +106,6 @@ def _return_metrics(returns: list[BetReturn]) -> Iterator[Metric]:
     for values, view in views:
         alarm.add_metric(values, view["alarm"] is not None)
     yield alarm
-
-
-def _request_metrics(rows: Sequence[Row]) -> Iterator[Metric]:
-    by_status: Counter[tuple[str, ...]] = Counter()
-    by_bucket: defaultdict[tuple[str, ...], Counter[int]] = defaultdict(Counter)
-    microseconds: Counter[tuple[str, ...]] = Counter()
-    for row in rows:
-        route = (row["method"], row["route"])
-        by_status[*route, str(row["status"])] += row["requests"]
-        by_bucket[route][row["within_ms"]] += row["requests"]
-        microseconds[route] += row["microseconds"]
-    requests = CounterMetricFamily("cutcard_requests", "Requests.", labels=["method", "route", "status"])
-    for labels, count in by_status.items():
-        requests.add_metric(labels, count)
-    seconds = HistogramMetricFamily("cutcard_request_seconds", "Time to answer.", labels=["method", "route"])
-    bounds = ["+Inf" if bound == UNBOUNDED_MS else str(bound / 1000) for bound in BUCKETS_MS]
-    for labels, counts in by_bucket.items():
-        buckets = zip(bounds, accumulate(counts[bound] for bound in BUCKETS_MS), strict=True)
-        seconds.add_metric(labels, list(buckets), microseconds[labels] / 1e6)
-    yield from (requests, seconds)
 
 
 def _process_metrics() -> Iterator[Metric]:

@@ -1,44 +1,46 @@
-"""Counts requests in memory, and adds them to the store now and then, so that they sum over processes."""
+"""Counts this node's HTTP requests. Its workers add theirs up through files in a shared folder."""
 
-from bisect import bisect_left
-from collections import defaultdict
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import product
+from tempfile import TemporaryDirectory
 
-from cutcard.house.state import read_state
-from cutcard.store.base import Store
+from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, disable_created_metrics
+from prometheus_client.multiprocess import MultiProcessCollector
 
-UNBOUNDED_MS = 2**31
-BUCKETS_MS = (5, 10, 25, 50, 100, 250, 500, 1000, 2500, 10_000, UNBOUNDED_MS)
+_SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
+_BUCKETS_S = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 # Labels come from a closed set, so that no caller can make the counts grow.
 _METHODS = frozenset(("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"))
 
-_unsaved: defaultdict[tuple[str, str, int, int], list[int]] = defaultdict(lambda: [0, 0])
+disable_created_metrics()  # type: ignore[no-untyped-call]
+_registry = CollectorRegistry()
+_requests = Counter("cutcard_requests", "Requests.", ["method", "route", "status"], registry=_registry)
+_seconds = Histogram(
+    "cutcard_request_seconds", "Time to answer.", ["method", "route"], registry=_registry, buckets=_BUCKETS_S
+)
 
 
-def count_request(method: str, route: str | None, status: int, elapsed_ms: float) -> None:
-    bucket = BUCKETS_MS[bisect_left(BUCKETS_MS, elapsed_ms, hi=len(BUCKETS_MS) - 1)]
-    counts = _unsaved[method if method in _METHODS else "other", route or "other", status, bucket]
-    counts[0] += 1
-    counts[1] += int(elapsed_ms * 1000)
+def start_errors_at_zero(methods: Iterable[str], route: str) -> None:
+    """Prometheus sees no increase in a series that appears at 1, so an alert would miss the first error."""
+    for method, status in product(methods, (500, 503)):
+        _requests.labels(method, route, status)
 
 
-async def save_requests(store: Store) -> None:
-    """Counts outlive an outage, whose errors are the ones that an operator most wants to see."""
-    taken = dict(_unsaved)
-    _unsaved.clear()
-    if not taken:
-        return
-    try:
-        async with store.transaction("request-counts") as transaction:
-            await read_state(transaction)
-            await transaction.write_many(
-                "INSERT INTO request_counts (method, route, status, within_ms, requests, microseconds) "
-                "VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (method, route, status, within_ms) DO UPDATE SET "
-                "requests = request_counts.requests + excluded.requests, "
-                "microseconds = request_counts.microseconds + excluded.microseconds",
-                [(*labels, *counts) for labels, counts in taken.items()],
-            )
-    except Exception:
-        for labels, (requests, microseconds) in taken.items():
-            _unsaved[labels][0] += requests
-            _unsaved[labels][1] += microseconds
-        raise
+def count_request(method: str, route: str | None, status: int, seconds: float) -> None:
+    labels = (method if method in _METHODS else "other", route or "other")
+    _requests.labels(*labels, status).inc()
+    _seconds.labels(*labels).observe(seconds)
+
+
+@contextmanager
+def counts_shared_by_workers() -> Iterator[None]:
+    """For the processes that are started inside the block. The library reads the variable on import."""
+    with TemporaryDirectory(prefix="cutcard-metrics-") as os.environ[_SHARED_FOLDER]:
+        yield
+
+
+def request_metrics() -> Iterable[Metric]:
+    collector = MultiProcessCollector(None) if _SHARED_FOLDER in os.environ else _registry  # type: ignore[no-untyped-call]
+    return collector.collect()

@@ -19,7 +19,7 @@ from cutcard.money import load_amounts
 from cutcard.store.base import Reader, Row, Transaction
 from cutcard.tables.table import stored_rules
 from cutcard.watching.alarm import judge, standard_deviation
-from cutcard.watching.laws import Law, laws_of
+from cutcard.watching.distributions import Distribution, distributions_of
 from cutcard.watching.sums import Sums, results
 from cutcard_verify.protocol.encoding import Json, format_amount
 
@@ -36,13 +36,13 @@ class BetReturn:
     table: str
     bet: str
     currency: str
-    law: Law
+    distribution: Distribution
     sums: Sums = field(default_factory=Sums)
     alarm: str | None = None
 
     def view(self) -> Json:
         sums = self.sums
-        excess, spread = sums.won - sums.expected, standard_deviation(self.law, sums)
+        excess, spread = sums.won - sums.expected, standard_deviation(self.distribution, sums)
         return {
             "table": self.table,
             "bet": self.bet,
@@ -112,8 +112,10 @@ async def reset_returns(house: House, table: str, bet: str | None) -> None:
 
 
 def _from_row(row: Row) -> BetReturn:
-    law = laws_of(stored_rules(row["rules"]))[row["bet"]]
-    return BetReturn(row["table_id"], row["bet"], row["currency"], law, Sums.load(row["sums"]), row["alarm"])
+    distribution = distributions_of(stored_rules(row["rules"]))[row["bet"]]
+    return BetReturn(
+        row["table_id"], row["bet"], row["currency"], distribution, Sums.load(row["sums"]), row["alarm"]
+    )
 
 
 async def _add_rounds(reader: Reader, before: list[BetReturn], events: Sequence[Row]) -> list[BetReturn]:
@@ -125,21 +127,25 @@ async def _add_rounds(reader: Reader, before: list[BetReturn], events: Sequence[
             for bet, stake, won in results(ended):
                 key = (ended["table"], bet, ended["currency"])
                 if key not in changed:
-                    old = earlier.get(key) or BetReturn(*key, await _law(reader, ended["table"], bet))
+                    old = earlier.get(key) or BetReturn(
+                        *key, await _distribution(reader, ended["table"], bet)
+                    )
                     changed[key] = replace(old, sums=replace(old.sums))
                 found = changed[key]
-                found.sums.add(found.law, found.currency, stake, won)
+                found.sums.add(found.distribution, found.currency, stake, won)
     return list(changed.values())
 
 
-async def _law(reader: Reader, table: str, bet: str) -> Law:
+async def _distribution(reader: Reader, table: str, bet: str) -> Distribution:
     """From the store, since another node may offer a table that this one does not."""
-    return laws_of(stored_rules(await reader.value("SELECT rules FROM game_tables WHERE id = ?", table)))[bet]
+    return distributions_of(
+        stored_rules(await reader.value("SELECT rules FROM game_tables WHERE id = ?", table))
+    )[bet]
 
 
 async def _alarm(reader: Reader, found: BetReturn) -> str | None:
     """Players finish good hands and leave bad ones, so an alarm must survive the unfinished rounds."""
-    alarm = judge(found.law, found.sums)
+    alarm = judge(found.distribution, found.sums)
     if alarm != "high":
         return alarm
     sums = replace(found.sums)
@@ -149,8 +155,8 @@ async def _alarm(reader: Reader, found: BetReturn) -> str | None:
         *(found.table, found.currency),
     ):
         if stake := load_amounts(row["bets"]).get(found.bet):
-            sums.add(found.law, found.currency, stake, -stake)
-    return "high" if judge(found.law, sums) == "high" else None
+            sums.add(found.distribution, found.currency, stake, -stake)
+    return "high" if judge(found.distribution, sums) == "high" else None
 
 
 async def _save(transaction: Transaction, changed: list[BetReturn], events: Sequence[Row]) -> None:

@@ -7,7 +7,7 @@ from typing import Self
 import orjson
 
 from cutcard.money import load_amount
-from cutcard.watching.laws import Law
+from cutcard.watching.distributions import Distribution
 from cutcard_verify.protocol.encoding import COIN, Json
 
 _SIDE_BETS = ("pair_plus", "six_card")
@@ -32,8 +32,8 @@ class Sums:
     def dump(self) -> str:
         return orjson.dumps({name: str(value) for name, value in asdict(self).items()}).decode()
 
-    def add(self, law: Law, currency: str, stake: int, won: int) -> None:
-        expected = law.expected_win(stake, currency)
+    def add(self, distribution: Distribution, currency: str, stake: int, won: int) -> None:
+        expected = distribution.expected_win(stake, currency)
         self.rounds += 1
         self.staked += stake
         self.won += won

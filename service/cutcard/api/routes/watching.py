@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 from starlette.responses import Response
 
 from cutcard.api.call import Call, Reply
+from cutcard.api.event_types.base import declared_types
 from cutcard.api.fields import AmountText, Body, Currency, Reason, SignedAmountText, Text
 from cutcard.api.paths import table_exists
 from cutcard.api.routing import Routes
@@ -41,8 +42,9 @@ class ReturnsResetRequest(Body):
 
 @routes.add("GET /metrics", OperatorScope.METRICS, ["text/plain"])
 async def read_metrics(call: Call) -> Response:
-    """Prometheus metrics for the whole house, whichever process answers."""
-    return Response(await metrics.render_metrics(call.house), media_type=metrics.MEDIA_TYPE)
+    """Prometheus metrics for the whole house, and the counts of this node's requests."""
+    text = await metrics.render_metrics(call.house, declared_types())
+    return Response(text, media_type=metrics.MEDIA_TYPE)
 
 
 @routes.add("GET /v1/returns", OperatorScope.METRICS, BetReturns)

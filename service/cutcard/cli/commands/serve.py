@@ -1,5 +1,6 @@
 """`cutcard serve`."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from socket import socket
@@ -41,6 +42,8 @@ def serve(
     serve_here = partial(_serve_here, settings, read_settings(NodeSettings))
     if workers > 1 and not settings.database_url:
         raise SetupError("--workers needs CUTCARD_DATABASE_URL: SQLite takes one writer at a time.")
+    if workers > 1 and sys.platform == "win32":
+        raise SetupError("--workers needs Linux or macOS. On Windows, run a node for each core.")
     configure_logs()
     with listen(host, port) as listener:
         if workers == 1:

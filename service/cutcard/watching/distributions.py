@@ -11,7 +11,7 @@ from cutcard_verify.protocol.encoding import parse_amounts
 
 
 @dataclass(frozen=True)
-class Law:
+class Distribution:
     """Figures are the player's net win for each unit of the bet."""
 
     outcomes: list[Outcome]
@@ -46,16 +46,18 @@ class Law:
         return expected
 
 
-def laws_of(rules: Rules) -> Mapping[str, Law]:
-    if rules.digest not in _laws:
+def distributions_of(rules: Rules) -> Mapping[str, Distribution]:
+    if rules.digest not in _by_rules:
         document = rules.game.document
         caps = {"six_card": parse_amounts(document.get("six_card_max_win") or {})}
         reach = 2 if document["game"] == "red-dog" else 1
-        _laws[rules.digest] = {
-            bet: Law(ends, caps.get(bet, {}), bet == "ante" or document["fold_loses_side_bets"], reach)
+        _by_rules[rules.digest] = {
+            bet: Distribution(
+                ends, caps.get(bet, {}), bet == "ante" or document["fold_loses_side_bets"], reach
+            )
             for bet, ends in outcomes(rules.game).items()
         }
-    return _laws[rules.digest]
+    return _by_rules[rules.digest]
 
 
-_laws: dict[str, Mapping[str, Law]] = {}
+_by_rules: dict[str, Mapping[str, Distribution]] = {}

@@ -1,0 +1,2 @@
+-- Requests are counted in memory.
+DROP TABLE request_counts;
