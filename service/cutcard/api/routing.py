@@ -1,7 +1,7 @@
 """Declares routes, and runs each request's checks in the promised order: size, key, path, body."""
 
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args, get_origin
 
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
@@ -27,7 +27,10 @@ class GuardedRoute(APIRoute):
         self.access = access
         self.exists = exists
         super().__init__(path, endpoint, response_model=None, strict_content_type=False, **options)
-        self._may_wait = any(parameter.alias == "wait" for parameter in self.dependant.query_params)
+        takers = (self.dependant, *self.dependant.dependencies)
+        self._query = {
+            field.alias: field.field_info.annotation for taker in takers for field in taker.query_params
+        }
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         run_endpoint = super().get_route_handler()
@@ -46,7 +49,7 @@ class GuardedRoute(APIRoute):
         await call.read_body()
         if self.access is Open.PROBE:
             return await run_endpoint(call)
-        is_long_poll = self._may_wait and "wait" in call.query_params
+        is_long_poll = "wait" in self._query and "wait" in call.query_params
         with call.node.requests:
             await admit(call, self.access)
             if not is_long_poll:
@@ -57,6 +60,8 @@ class GuardedRoute(APIRoute):
     async def _answer(self, call: Call, run_endpoint: RunEndpoint) -> Response:
         _refuse_nul(call)
         try:
+            if self._query:
+                self._refuse_ignored_parameters(call)
             if self.body_field:
                 await call.json()
             if call.caller and call.caller.player is None and call.method != "GET":
@@ -68,6 +73,15 @@ class GuardedRoute(APIRoute):
                 await self.exists(call)
             raise
 
+    def _refuse_ignored_parameters(self, call: Call) -> None:
+        """FastAPI would drop them in silence, and the caller would trust a list that was not filtered."""
+        for name in call.query_params:
+            if name not in self._query:
+                detail = f"{name[:64]}: no such parameter is known here. Use {', '.join(self._query)}."
+                raise RefusedError(Code.INVALID_REQUEST, detail, name[:64])
+            if len(call.query_params.getlist(name)) > 1 and not _is_list(self._query[name]):
+                raise RefusedError(Code.INVALID_REQUEST, f"{name}: give this parameter only once.", name)
+
     async def _name_operator_act(self, call: Call, actor: str) -> None:
         details = {**call.path_params, "body": await call.json() if self.body_field else None}
         call.house = call.house.acting(actor, self.name, details)
@@ -76,6 +90,10 @@ class GuardedRoute(APIRoute):
 def _finished(call: Call, reply: Response) -> Response:
     reply.raw_headers += call.scope.get(REPLY_HEADERS, ())
     return BoundedStream(call, reply) if isinstance(reply, StreamingResponse) else reply
+
+
+def _is_list(annotation: object) -> bool:
+    return get_origin(annotation) is list or any(map(_is_list, get_args(annotation)))
 
 
 def _refuse_nul(call: Call) -> None:
