@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from cutcard.cashier.addresses import is_same_address, network_of
+from cutcard.cashier.screening import screen_withdrawal
 from cutcard.cashier.withdrawal import (
     IS_OPEN,
     Withdrawal,
@@ -38,7 +39,7 @@ async def request_withdrawal(
         new = Withdrawal(new_id("wdr"), player, currency, amount, address, network, reference, now, now)
         if earlier := await _same_as_earlier(transaction, new):
             return earlier
-        await _require_payable(transaction, player)
+        await screen_withdrawal(transaction, player, currency, amount, address)
         await _require_room(transaction, player)
         await hold(transaction, new)
         return new

@@ -9,11 +9,13 @@ from cutcard.api.call import Call, Reply
 from cutcard.api.fields import AmountText, Currency, HashText, TimeText
 from cutcard.api.routing import Routes
 from cutcard.api.shapes import Rotation, Signed
+from cutcard.cashier.addresses import NETWORKS
+from cutcard.cashier.minimums import least_withdrawal
 from cutcard.dealer.closing import offered_tables
 from cutcard.house.public_keys import published_keys
 from cutcard.house.state import read_state
 from cutcard.money import DECIMALS
-from cutcard_verify.protocol.encoding import format_time
+from cutcard_verify.protocol.encoding import format_amount, format_time
 
 routes = Routes("House")
 
@@ -61,6 +63,8 @@ class Tables(BaseModel):
 class CurrencyFacts(BaseModel):
     code: Currency
     decimals: int = Field(examples=[6])
+    networks: list[str] = Field(examples=[["ethereum", "tron"]])
+    least_withdrawal: AmountText = Field(description="Enough for any kind of address.")
 
 
 class Currencies(BaseModel):
@@ -89,7 +93,14 @@ async def list_tables(call: Call) -> Reply:
 
 @routes.add("GET /v1/currencies", Open.ANYONE, Currencies)
 async def list_currencies() -> Reply:
-    """The currencies, and how many decimals an amount of each may have."""
-    return Reply(
-        {"currencies": [{"code": code, "decimals": decimals} for code, decimals in DECIMALS.items()]}
-    )
+    """The currencies: how many decimals an amount of each may have, and how it can be withdrawn."""
+    currencies = [
+        {
+            "code": code,
+            "decimals": decimals,
+            "networks": [network.name for network in NETWORKS[code]],
+            "least_withdrawal": format_amount(least_withdrawal(code)),
+        }
+        for code, decimals in DECIMALS.items()
+    ]
+    return Reply({"currencies": currencies})

@@ -22,6 +22,7 @@ from cutcard.api.routes.deposits import Filter
 from cutcard.api.routing import Routes
 from cutcard.cashier import withdrawals
 from cutcard.cashier.listings import cashier_page
+from cutcard.cashier.screening import screen_withdrawal
 from cutcard.cashier.withdrawal import WithdrawalState, find_withdrawal
 from cutcard.errors import Code
 from cutcard.players.api_keys import OperatorScope, PlayerScope
@@ -31,14 +32,32 @@ routes = Routes("Cashier")
 _PAYMENT_REFUSALS = (Code.CONFLICT, Code.HOUSE_FROZEN, Code.ACCOUNT_RESTRICTED)
 
 
+# Far longer than any address, so that a payment link is recognised and named.
+Address = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=2000),
+    Field(
+        description="On the currency's main network. USDT takes an Ethereum or a Tron address.",
+        examples=["0x" + "5e" * 20],
+    ),
+]
+
+
 class WithdrawalRequest(Body):
     currency: Currency
     amount: PositiveAmount
-    address: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)] = Field(
-        description="On the currency's main network. USDT takes an Ethereum or a Tron address.",
-        examples=["0x" + "5e" * 20],
-    )
+    address: Address
     reference: Reference = Field(description="Names one withdrawal among yours, which makes a repeat safe.")
+
+
+class WithdrawalCheckRequest(Body):
+    currency: Currency
+    amount: PositiveAmount | None = None
+    address: Address
+
+
+class WithdrawalCheck(BaseModel):
+    network: str = Field(examples=["ethereum"])
 
 
 class WithdrawalRejectionRequest(Body):
@@ -94,6 +113,18 @@ async def request_withdrawal(call: Call, body: WithdrawalRequest) -> Reply:
         call.house, call.player, body.currency, body.amount, body.address, body.reference
     )
     return Reply(withdrawal.view())
+
+
+@routes.add(
+    "POST /v1/withdrawals/check",
+    PlayerScope.WITHDRAW,
+    WithdrawalCheck,
+    refusals=[Code.HOUSE_FROZEN, Code.ACCOUNT_RESTRICTED],
+)
+async def check_withdrawal(call: Call, body: WithdrawalCheckRequest) -> Reply:
+    """Refuses an address, an amount or an account as a withdrawal would. It ignores the balance."""
+    network = await screen_withdrawal(call.house.store, call.player, body.currency, body.amount, body.address)
+    return Reply({"network": network})
 
 
 @routes.add("GET /v1/withdrawals", PlayerScope.READ, Withdrawals)
