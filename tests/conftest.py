@@ -15,6 +15,7 @@ from cutcard.house.opening import open_house
 from cutcard.settings import Settings
 from cutcard_verify.protocol.signatures import fingerprint
 from tests.support.event_schemas import undeclared_events
+from tests.support.forking import allow_forks
 from tests.support.houses import Clock, audit_findings, serving, stacked_deck
 from tests.support.processes import OPERATOR_KEY, Node, Postgres, Redis
 from tests.support.shortcuts import take_shortcuts
@@ -36,6 +37,7 @@ def pytest_configure(config):
     # Without bytecode, each process that the tests start would compile the source again.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     sys.dont_write_bytecode = False
+    allow_forks()
     take_shortcuts()
     gc.set_threshold(50_000, 20, 100)
 
@@ -59,6 +61,14 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"In CI a skip is a failure: {report.longrepr}"
     return report
+
+
+@pytest.fixture(autouse=True)
+def _keep_servers_out_of_make_test(request):
+    """A fixture that is asked for while the test runs is not seen in time to mark it."""
+    yield
+    if used := EXTERNAL_FIXTURES & set(request.fixturenames):
+        assert request.node.get_closest_marker("external"), f"it uses {used}, so mark it `external`"
 
 
 @pytest.fixture(scope="session")

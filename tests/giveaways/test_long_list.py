@@ -3,6 +3,8 @@
 import asyncio
 import json
 
+import pytest
+
 from cutcard.giveaways import totals
 from cutcard.promotions.unrounded import to_sortable
 from cutcard_verify.command.reading import MAXIMUM_VALUE_CHARACTERS
@@ -30,6 +32,7 @@ async def fill(house, draw):
     return players
 
 
+@pytest.mark.slow
 async def test_a_long_list_verifies_and_bets_go_on_while_it_is_made(api, house, clock, player):
     draw = await start_giveaway(api, clock)
     players = await fill(house, draw)

@@ -26,6 +26,7 @@ def marathon(house, api, clock, tmp_path):
     made.kill_workers()
 
 
+@pytest.mark.slow
 async def test_totals_equal_a_recomputation_and_each_prize_is_paid_once(marathon):
     await marathon.prepare()
     await marathon.run()

@@ -23,7 +23,7 @@ from tests.recovery.steps import delete_unneeded_files, rotate, sweep, unfreeze
 from tests.support.api import Api, refusal
 
 
-@pytest.mark.parametrize("other_kind", [False, True])
+@pytest.mark.parametrize("other_kind", [False, pytest.param(True, marks=pytest.mark.external)])
 async def test_a_deck_played_after_the_backup_takes_no_bet_after_the_restore(
     player, backup, restored, other_kind
 ):
@@ -213,6 +213,7 @@ async def test_an_interrupted_restore_leaves_nothing_that_serves_and_can_be_run_
     assert (await restore(target, file, clock=clock))["house"] == house.id
 
 
+@pytest.mark.external
 @pytest.mark.parametrize("database_url", [None])
 async def test_a_restore_waits_out_a_commit_that_is_slower_than_a_request_may_be(house, backup, empty_store):
     """As when a synchronous standby has a whole store to catch up with."""

@@ -1,5 +1,6 @@
 """A house inside the test's own process, so that the test can set its clock and stack its decks."""
 
+import asyncio
 import secrets
 import socket
 from contextlib import asynccontextmanager
@@ -44,7 +45,19 @@ async def serving(house):
         async with Api(f"http://127.0.0.1:{listener.getsockname()[1]}") as api:
             yield api
     finally:
+        await _stop(server, listener)
+
+
+async def _stop(server, listener):
+    """uvicorn's own way sleeps for a tenth of a second, which is as long as most tests take."""
+    if server.server_state.tasks:
         await server.shutdown([listener])
+        return
+    for accepting in server.servers:
+        accepting.close()
+    for connection in list(server.server_state.connections):
+        connection.transport.abort()
+    await asyncio.sleep(0)
 
 
 async def audit_findings(house):

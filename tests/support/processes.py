@@ -15,7 +15,7 @@ import httpx
 import psutil
 import pytest
 
-from tests.support.forking import Fork, run_fork
+from tests.support.forking import Fork, can_fork, run_fork
 
 OPERATOR_KEY = "operator-key-for-tests-" + "0" * 16
 COMMANDS = Path(sys.executable).parent
@@ -42,11 +42,6 @@ def environment(**settings):
     return inherited | {
         f"CUTCARD_{name.upper()}": str(value) for name, value in settings.items() if value is not None
     }
-
-
-def can_fork(command):
-    """Benchmarks measure whole processes, and a test of an installed copy must run that copy."""
-    return "PYTEST_VERSION" in os.environ and command[0].parent == Path(sys.executable).parent
 
 
 def run_command(
@@ -200,15 +195,14 @@ class Node:
 
     def launch(self):
         command = [COMMANDS / "cutcard", "serve", "--port", str(self.port), *self.options]
-        start = Fork if can_fork(command) and not self.fresh else subprocess.Popen
-        with self.log_path.open("ab") as log, Path(os.devnull).open() as nothing:
-            self.process = start(
-                command,
-                cwd=self.folder,
-                env=environment(**self.settings),
-                stdin=nothing,
-                stdout=log,
-                stderr=log,
+        env = environment(**self.settings)
+        self.log_path.touch()
+        if can_fork(command) and not self.fresh:
+            self.process = Fork(command, self.folder, env, os.devnull, self.log_path, self.log_path)
+            return self
+        with self.log_path.open("ab") as log:
+            self.process = subprocess.Popen(
+                command, cwd=self.folder, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log
             )
         return self
 
