@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP_INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --no-deps
-PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+# Four even on two cores, so that a test that waits for a server leaves no core idle.
+PYTEST := $(BIN)/pytest --numprocesses 4 --dist worksteal
 
 .PHONY: run test test-all lint soak cluster bench lock
 

@@ -8,12 +8,13 @@ import asyncpg
 import psutil
 import pytest
 
-from cutcard.api import call
+from cutcard.api import call, connections
 from cutcard.api.connections import MOST_HEAD_BYTES
 from cutcard.api.load import LongRequests
 from cutcard.errors import UnavailableError
 from tests.cluster.roaming import eventually, frozen, live, logged
 from tests.support.api import Api, refusal
+from tests.support.houses import serving
 from tests.support.processes import OPERATOR_KEY
 
 
@@ -138,11 +139,18 @@ async def test_a_body_that_never_comes_is_refused(api, monkeypatch):
     assert b"did not arrive" in reply
 
 
-async def test_headers_that_are_too_long_or_never_end_close_the_connection(new_node):
-    url = new_node().start().url
-    for text, answer in [(SIGN_UP + "Long: " + "x" * MOST_HEAD_BYTES, b"HTTP/1.1 400"), (SIGN_UP, b"")]:
-        reader, writer = await begin_request(url, text)
-        assert (await asyncio.wait_for(reader.read(), 120))[:12] == answer
+async def test_headers_that_are_too_long_close_the_connection(new_node):
+    reader, writer = await begin_request(new_node().start().url, SIGN_UP + "Long: " + "x" * MOST_HEAD_BYTES)
+    assert (await asyncio.wait_for(reader.read(), 120)).startswith(b"HTTP/1.1 400")
+    writer.close()
+
+
+@pytest.mark.parametrize("database_url", [None])
+async def test_headers_that_never_end_close_the_connection(house, monkeypatch):
+    monkeypatch.setattr(connections, "HEAD_WAIT_S", 0.1)
+    async with serving(house, http=connections.BoundedConnection, timeout_keep_alive=600) as api:
+        reader, writer = await begin_request(api.url, SIGN_UP)
+        assert await asyncio.wait_for(reader.read(), 120) == b""
         writer.close()
 
 

@@ -7,6 +7,8 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 
+import pytest
+
 from tests.support.processes import COMMANDS, environment, free_port
 
 ROOT = Path(__file__).parents[2]
@@ -49,6 +51,7 @@ def test_a_round_with_curl_verifies(new_node):
     assert json.loads((node.folder / "report.json").read_text())["proofs"] == 1
 
 
+@pytest.mark.slow
 def test_the_manual_leads_from_an_empty_folder_to_a_paid_withdrawal_and_a_restored_backup(tmp_path):
     printed = run_shell("".join(shell_blocks("docs/operating.md")), tmp_path, free_port())
     assert printed.count('"state": "sent"') == 2

@@ -59,6 +59,7 @@ def fuzz(operation, api, key, real_ids):
     check()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tag", TAGS)
 async def test_no_request_gets_a_500_or_an_undocumented_reply(api, tag):
     schema = schemathesis.openapi.from_dict(DOCUMENT)

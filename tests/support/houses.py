@@ -28,12 +28,12 @@ class Clock:
 
 
 @asynccontextmanager
-async def serving(house):
+async def serving(house, **uvicorn_options):
     """The real app under uvicorn on loopback. No background work runs: a test calls its steps."""
     app = create_app()
     app.state.house = house
     config = uvicorn.Config(
-        app, log_config=None, access_log=False, lifespan="off", timeout_graceful_shutdown=2
+        app, log_config=None, access_log=False, lifespan="off", timeout_graceful_shutdown=2, **uvicorn_options
     )
     config.load()
     server = uvicorn.Server(config)

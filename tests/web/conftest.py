@@ -20,7 +20,8 @@ from cutcard.web.verify_page import verify_page
 from tests.web.casino import open_casino
 from tests.web.pages import VerifierPage
 
-BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome")
+# The headless shell opens a page for a fifth of the processor time that the whole browser takes.
+BROWSER_NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
 
 @pytest_asyncio.fixture(scope="session", loop_scope="session")
