@@ -9,14 +9,14 @@ import secrets
 import sys
 from pathlib import Path
 
-from cutcard.cashier.deposits import credit_deposit
+from cutcard.base.settings import Settings
+from cutcard.cashier.deposits.deposits import credit_deposit
 from cutcard.dealer.actions import Action, act
 from cutcard.dealer.betting import Bet, place_bet
 from cutcard.dealer.seating import take_seat
 from cutcard.house.house import House
 from cutcard.house.opening import open_house
-from cutcard.players.signup import create_player
-from cutcard.settings import Settings
+from cutcard.players.signup.signup import create_player
 from cutcard_verify.protocol.encoding import COIN
 
 PLAYERS = 64

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from bench.targets import Row, compare, cutcard, helper_server
-from cutcard.clock import DAY_MS
+from cutcard.base.clock import DAY_MS
 from cutcard_verify.protocol.encoding import format_time
 from tests.support.api import Api
 

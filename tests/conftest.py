@@ -9,10 +9,10 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
+from cutcard.base.settings import Settings
 from cutcard.dealer.decks import Deck
 from cutcard.house.keyring import Keyring, write_once
 from cutcard.house.opening import open_house
-from cutcard.settings import Settings
 from cutcard_verify.protocol.signatures import fingerprint
 from tests.support.event_schemas import undeclared_events
 from tests.support.forking import allow_forks

@@ -1,8 +1,8 @@
 """Accounts, their keys, and the operator's log."""
 
-from cutcard.players import key_management
-from cutcard.players.api_keys import OperatorScope
-from cutcard.protection.exclusions import is_excluded
+from cutcard.players.api_keys import key_management
+from cutcard.players.api_keys.keys import OperatorScope
+from cutcard.players.protection.exclusions import is_excluded
 from tests.cashier.steps import take_steps, try_step, try_withdraw, withdraw
 from tests.support.api import refusal
 

@@ -4,9 +4,9 @@ import pytest
 from base58 import b58encode_check
 from embit import bech32
 
-from cutcard.cashier.addresses import is_same_address, network_of
-from cutcard.errors import RefusedError
-from cutcard.money import CURRENCIES
+from cutcard.base.errors import RefusedError
+from cutcard.base.money import CURRENCIES
+from cutcard.cashier.withdrawals.addresses import is_same_address, network_of
 from tests.cashier.steps import ADDRESS
 
 HASH = bytes(range(40, 60))

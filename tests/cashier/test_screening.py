@@ -9,12 +9,12 @@ from embit import bech32
 from embit.hashes import hash160
 from eth_utils import keccak
 
-from cutcard.cashier.addresses import read_address
-from cutcard.cashier.dead_ends import why_lost
-from cutcard.cashier.minimums import raised_amounts
-from cutcard.errors import SetupError
-from cutcard.money import load_amount
-from cutcard.settings import check_every_setting
+from cutcard.base.errors import SetupError
+from cutcard.base.money import load_amount
+from cutcard.base.settings import check_every_setting
+from cutcard.cashier.withdrawals.addresses import read_address
+from cutcard.cashier.withdrawals.dead_ends import why_lost
+from cutcard.cashier.withdrawals.minimums import raised_amounts
 from cutcard_verify.protocol.encoding import format_amount
 from tests.cashier.steps import ADDRESS, freeze, take_steps, try_step, try_withdraw, withdraw
 from tests.cashier.test_addresses import GENESIS, HASH, base58

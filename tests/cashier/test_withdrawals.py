@@ -2,7 +2,7 @@
 
 import asyncio
 
-from cutcard.cashier import withdrawals
+from cutcard.cashier.withdrawals import withdrawals
 from tests.cashier.steps import ADDRESS, BODIES, freeze, take_steps, try_step, try_withdraw, withdraw
 from tests.support.api import ok, refusal
 

@@ -8,9 +8,9 @@ import pytest
 from redis.asyncio import Redis
 from structlog.testing import capture_logs
 
-from cutcard import shared_redis
-from cutcard.errors import SetupError
-from cutcard.shared_redis import SharedRedis
+from cutcard.base import shared_redis
+from cutcard.base.errors import SetupError
+from cutcard.base.shared_redis import SharedRedis
 from cutcard.store.postgres import PostgresStore
 from tests.cluster.roaming import eventually, logged
 from tests.cluster.servers import session_pooler, turn_tls_on

@@ -3,8 +3,8 @@ from contextlib import AsyncExitStack
 import httpx
 import pytest
 
+from cutcard.events.live import hub, stream
 from cutcard.events.record import record_event
-from cutcard.live import hub, stream
 from tests.cluster.roaming import eventually, live
 from tests.support.api import Api, refusal
 

@@ -1,6 +1,6 @@
 import pytest
 
-from cutcard.errors import SetupError
+from cutcard.base.errors import SetupError
 from cutcard.house.opening import open_house
 from cutcard.store import migrate
 from cutcard.store.connect import open_store

@@ -3,7 +3,7 @@
 import pytest
 from pydantic import SecretStr
 
-from cutcard.errors import SetupError, UnavailableError
+from cutcard.base.errors import SetupError, UnavailableError
 from cutcard.house.opening import open_house
 from cutcard.store import move as moving
 from cutcard.store.connect import open_postgres, open_sqlite

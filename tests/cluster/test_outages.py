@@ -8,10 +8,10 @@ import asyncpg
 import psutil
 import pytest
 
-from cutcard.api import call, connections
-from cutcard.api.connections import MOST_HEAD_BYTES
-from cutcard.api.load import LongRequests
-from cutcard.errors import UnavailableError
+from cutcard.base.errors import UnavailableError
+from cutcard.http import call, connections
+from cutcard.http.connections import MOST_HEAD_BYTES
+from cutcard.http.load import LongRequests
 from tests.cluster.roaming import eventually, frozen, live, logged
 from tests.support.api import Api, refusal
 from tests.support.houses import serving

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from cutcard.errors import UnavailableError
+from cutcard.base.errors import UnavailableError
 from cutcard.store.postgres import PostgresStore
 from tests.cluster.roaming import eventually, frozen
 

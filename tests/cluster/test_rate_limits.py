@@ -7,9 +7,9 @@ import pytest
 from limits import parse
 from redis import Redis
 
-from cutcard.api import rate_limits
-from cutcard.api.rate_limits import RateLimiter, address_group
-from cutcard.shared_redis import SharedRedis
+from cutcard.base.shared_redis import SharedRedis
+from cutcard.http import rate_limits
+from cutcard.http.rate_limits import RateLimiter, address_group
 from tests.cluster.roaming import eventually, frozen, logged
 from tests.support.api import Api, refusal
 
@@ -90,7 +90,7 @@ async def test_two_nodes_share_a_limit_and_keep_their_own_while_redis_is_away(tw
 
 
 async def test_racing_nodes_allow_exactly_the_limit(redis, monkeypatch):
-    monkeypatch.setattr("cutcard.shared_redis.ANSWER_S", 60)
+    monkeypatch.setattr("cutcard.base.shared_redis.ANSWER_S", 60)
     async with AsyncExitStack() as stack:
         limiters = []
         for shared in (SharedRedis(redis.url), SharedRedis(redis.url)):
@@ -104,7 +104,7 @@ async def test_racing_nodes_allow_exactly_the_limit(redis, monkeypatch):
 
 
 async def test_a_burst_at_one_node_leaves_the_rest_of_the_limit_to_another(redis, monkeypatch):
-    monkeypatch.setattr("cutcard.shared_redis.ANSWER_S", 60)
+    monkeypatch.setattr("cutcard.base.shared_redis.ANSWER_S", 60)
     shared = SharedRedis(redis.url)
     one, other = (RateLimiter(parse("200/hour"), shared, "house") for _ in range(2))
 

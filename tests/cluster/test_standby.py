@@ -6,7 +6,7 @@ from contextlib import suppress
 import asyncpg
 import pytest
 
-from cutcard.errors import UnavailableError
+from cutcard.base.errors import UnavailableError
 from cutcard.store import postgres_pool
 from cutcard.store.postgres import PostgresStore
 from tests.cluster.roaming import eventually, frozen

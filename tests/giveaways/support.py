@@ -6,9 +6,9 @@ from fractions import Fraction
 from hashlib import sha256, sha512
 from itertools import count
 
-from cutcard.giveaways.drawing import draw_frozen_lists
-from cutcard.giveaways.freezing import freeze_ended_draws
 from cutcard.promotions.closing import CLOCK_SKEW_MS
+from cutcard.promotions.giveaways.drawing import draw_frozen_lists
+from cutcard.promotions.giveaways.freezing import freeze_ended_draws
 from cutcard.promotions.prizes import pay_prizes
 from cutcard_verify.protocol.encoding import parse_time
 from tests.promotions.support import fold, set_rates

@@ -7,10 +7,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from cutcard.clock import HOUR_MS
-from cutcard.giveaways import relay as client
-from cutcard.giveaways.drawing import draw_frozen_lists
-from cutcard.giveaways.freezing import LEAST_NOTICE_MS
+from cutcard.base.clock import HOUR_MS
+from cutcard.promotions.giveaways import relay as client
+from cutcard.promotions.giveaways.drawing import draw_frozen_lists
+from cutcard.promotions.giveaways.freezing import LEAST_NOTICE_MS
 from cutcard_verify.draws import beacon
 from cutcard_verify.protocol.encoding import parse_time
 from tests.giveaways.forger import QUICKNET, ROUND_42, ROUND_1000

@@ -5,11 +5,11 @@ import json
 
 import pytest
 
-from cutcard.clock import DAY_MS, HOUR_MS
-from cutcard.giveaways import freezing, series, totals
-from cutcard.giveaways.drawing import draw_frozen_lists
+from cutcard.base.clock import DAY_MS, HOUR_MS
+from cutcard.players.protection.exclusions import is_excluded
+from cutcard.promotions.giveaways import freezing, series, totals
+from cutcard.promotions.giveaways.drawing import draw_frozen_lists
 from cutcard.promotions.prizes import pay_prizes
-from cutcard.protection.exclusions import is_excluded
 from cutcard_verify.protocol.encoding import format_time, parse_time
 from tests.giveaways.support import (
     download,

@@ -3,7 +3,7 @@
 import asyncio
 import json
 
-from cutcard.giveaways.series import keep_demo_giveaway
+from cutcard.promotions.giveaways.series import keep_demo_giveaway
 from tests.promotions.support import eventually, fold
 from tests.support.api import Api
 from tests.support.verifying import verify

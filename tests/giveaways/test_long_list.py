@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from cutcard.giveaways import totals
+from cutcard.promotions.giveaways import totals
 from cutcard.promotions.unrounded import to_sortable
 from cutcard_verify.command.reading import MAXIMUM_VALUE_CHARACTERS
 from tests.giveaways.support import download, finish, of_type, start_giveaway, verdict, view

@@ -2,8 +2,8 @@
 
 import pytest
 
-from cutcard.clock import HOUR_MS
-from cutcard.giveaways.series import open_coming_days
+from cutcard.base.clock import HOUR_MS
+from cutcard.promotions.giveaways.series import open_coming_days
 from tests.giveaways.support import (
     download,
     enter,

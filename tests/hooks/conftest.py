@@ -2,10 +2,10 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from cutcard.hooks.courier import Courier
-from cutcard.hooks.leases import hold_leases
-from cutcard.hooks.sender import open_sender
-from cutcard.hooks.settings import HookSettings
+from cutcard.events.webhooks.courier import Courier
+from cutcard.events.webhooks.leases import hold_leases
+from cutcard.events.webhooks.sender import open_sender
+from cutcard.events.webhooks.settings import HookSettings
 from tests.hooks.helpers import Receiver
 
 

@@ -4,10 +4,10 @@ from ipaddress import ip_network
 
 import pytest
 
-from cutcard.errors import RefusedError, SetupError
-from cutcard.hooks.addresses import check_url, is_allowed
-from cutcard.hooks.settings import HookSettings
-from cutcard.settings import read_settings
+from cutcard.base.errors import RefusedError, SetupError
+from cutcard.base.settings import read_settings
+from cutcard.events.webhooks.addresses import check_url, is_allowed
+from cutcard.events.webhooks.settings import HookSettings
 
 PRIVATE = """
 127.0.0.1 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 169.254.1.1 100.64.0.1 192.0.0.8 198.18.0.1 224.0.0.1

@@ -3,10 +3,10 @@ import asyncio
 import pytest
 from aiohttp import web
 
-from cutcard.hooks import attempts
-from cutcard.hooks.courier import REST_MS
-from cutcard.hooks.leases import LEASE_MS, hold_leases
-from cutcard.hooks.sender import CONNECTIONS
+from cutcard.events.webhooks import attempts
+from cutcard.events.webhooks.courier import REST_MS
+from cutcard.events.webhooks.leases import LEASE_MS, hold_leases
+from cutcard.events.webhooks.sender import CONNECTIONS
 from tests.hooks.helpers import Receiver, emit, eventually, hang
 
 HOUR_MS = 3_600_000

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from cutcard.api.event_types.base import declared_types
+from cutcard.events.declaring import declared_types
 
 DOCS = Path(__file__).parents[2] / "docs"
 EVENTS_PAGE = (DOCS / "events.md").read_text(encoding="utf-8")

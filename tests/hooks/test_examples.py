@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 from pydantic import SecretStr
 
-from cutcard.clock import system_clock
-from cutcard.hooks import worker
-from cutcard.hooks.stream import stream_key
+from cutcard.base.clock import system_clock
+from cutcard.events import worker
+from cutcard.events.redis_stream import stream_key
 from tests.hooks.helpers import eventually
 from tests.support.processes import OPERATOR_KEY, environment, free_port, kill_tree
 

@@ -3,8 +3,8 @@ import base64
 import pytest
 from standardwebhooks.webhooks import Webhook, WebhookVerificationError
 
-from cutcard.hooks import replay, webhooks
-from cutcard.hooks.leases import hold_leases
+from cutcard.events.webhooks import replay, webhooks
+from cutcard.events.webhooks.leases import hold_leases
 from tests.hooks.helpers import emit
 from tests.support.api import ok, refusal
 

@@ -5,7 +5,7 @@ import json
 
 from redis import Redis
 
-from cutcard.hooks.stream import stream_key
+from cutcard.events.redis_stream import stream_key
 from tests.hooks.helpers import Receiver, eventually, hang
 from tests.support.api import Api
 

@@ -6,9 +6,10 @@ import pytest
 from pydantic import SecretStr
 from redis.asyncio import Redis
 
-from cutcard.errors import SetupError
-from cutcard.hooks import stream, worker
-from cutcard.hooks.stream import StreamMirror
+from cutcard.base.errors import SetupError
+from cutcard.events import redis_stream as stream
+from cutcard.events import worker
+from cutcard.events.redis_stream import StreamMirror
 from tests.hooks.helpers import emit, restore_to
 
 

@@ -12,9 +12,9 @@ import typer
 
 import cutcard
 from cutcard import client
-from cutcard.api.app import create_app
+from cutcard.base.settings import EnvironmentSettings
 from cutcard.cli.main import create_command
-from cutcard.settings import EnvironmentSettings
+from cutcard.http.app import create_app
 from cutcard_verify import checks
 from tests.support.processes import run_command
 

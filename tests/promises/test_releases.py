@@ -6,9 +6,9 @@ from contextlib import asynccontextmanager
 
 import pytest
 
+from cutcard.base.settings import Settings
 from cutcard.client import Client
 from cutcard.house.opening import open_house
-from cutcard.settings import Settings
 from cutcard_verify.protocol.encoding import parse_time
 from tests.promises.make_release import RELEASES, migration_hashes
 from tests.support.api import Player

@@ -11,13 +11,13 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from cutcard.clock import DAY_MS, HOUR_MS, SECOND_MS
+from cutcard.base.clock import DAY_MS, HOUR_MS, SECOND_MS
+from cutcard.base.errors import UnavailableError
+from cutcard.base.money import CURRENCIES, SMALLEST_UNIT, load_amount
 from cutcard.dealer.actions import Action, act
 from cutcard.dealer.betting import Bet, place_bet
 from cutcard.dealer.corrections import reverse_round, void_round
 from cutcard.dealer.seating import take_seat
-from cutcard.errors import UnavailableError
-from cutcard.money import CURRENCIES, SMALLEST_UNIT, load_amount
 from cutcard.promotions.progress import counted_position
 from cutcard_verify.protocol.encoding import format_amount, format_time
 from tests.promotions.recomputation import LIMITS, Recomputation, read_export

@@ -5,9 +5,9 @@ import mmap
 import sys
 from pathlib import Path
 
-from cutcard.background import background_work
+from cutcard.base.settings import Settings
 from cutcard.house.opening import open_house
-from cutcard.settings import Settings
+from cutcard.http.background import background_work
 
 
 class SharedClock:

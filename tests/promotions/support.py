@@ -3,10 +3,10 @@
 import asyncio
 import secrets
 
-from cutcard.clock import DAY_MS, HOUR_MS
+from cutcard.base.clock import DAY_MS, HOUR_MS
 from cutcard.promotions.counting import count_batch
 from cutcard.promotions.prizes import pay_prizes
-from cutcard.promotions.races import close_ended_races
+from cutcard.promotions.races.races import close_ended_races
 from cutcard_verify.protocol.encoding import format_time
 
 DEALER_DOES_NOT_QUALIFY = "Kh 9d 4c Js 8d 3c"

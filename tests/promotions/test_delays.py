@@ -5,7 +5,7 @@ import asyncio
 import structlog
 from structlog.testing import capture_logs
 
-from cutcard.clock import DAY_MS, HOUR_MS
+from cutcard.base.clock import DAY_MS, HOUR_MS
 from cutcard.promotions import closing, prizes
 from cutcard.promotions.closing import CLOCK_SKEW_MS, report_delayed_periods
 from cutcard.promotions.prizes import pay_prizes

@@ -3,7 +3,7 @@
 import asyncio
 import json
 
-from cutcard.clock import DAY_MS, HOUR_MS, system_clock
+from cutcard.base.clock import DAY_MS, HOUR_MS, system_clock
 from cutcard.promotions.demo import keep_race_running, set_sample_terms
 from cutcard_verify.protocol.encoding import format_time
 from tests.promotions.support import count, eventually, fold, set_rates

@@ -4,12 +4,12 @@ import asyncio
 
 import pytest
 
-from cutcard.clock import HOUR_MS
+from cutcard.base.clock import HOUR_MS
 from cutcard.promotions.closing import CLOCK_SKEW_MS, close_period
 from cutcard.promotions.periods import Period, open_period
 from cutcard.promotions.prizes import award_prize, pay_prizes
 from cutcard.promotions.progress import COUNTING_LOCK
-from cutcard.promotions.rates import set_rates
+from cutcard.promotions.rates.rates import set_rates
 from cutcard.promotions.standings import every_standing
 from cutcard.promotions.unrounded import format_unrounded, from_sortable, to_sortable
 from cutcard_verify.protocol.encoding import COIN

@@ -5,11 +5,11 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from cutcard.clock import DAY_MS, HOUR_MS
+from cutcard.base.clock import DAY_MS, HOUR_MS
 from cutcard.dealer.actions import Action, act
-from cutcard.promotions import races
 from cutcard.promotions.closing import CLOCK_SKEW_MS
 from cutcard.promotions.prizes import pay_prizes
+from cutcard.promotions.races import races
 from cutcard_verify.protocol.encoding import format_time
 from tests.promotions.support import (
     DEALER_DOES_NOT_QUALIFY,

@@ -10,10 +10,10 @@ from fractions import Fraction
 
 import pytest
 
-from cutcard.clock import DAY_MS, HOUR_MS, system_clock
+from cutcard.base.clock import DAY_MS, HOUR_MS, system_clock
 from cutcard.promotions import counting
 from cutcard.promotions.closing import CLOCK_SKEW_MS
-from cutcard.promotions.races import close_ended_races
+from cutcard.promotions.races.races import close_ended_races
 from cutcard_verify.protocol.encoding import format_time
 from tests.giveaways.support import finish, own_part, start_giveaway, verdict, view
 from tests.promotions.recomputation import Recomputation, read_export

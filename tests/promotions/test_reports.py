@@ -3,8 +3,8 @@
 import csv
 import io
 
-from cutcard.clock import DAY_MS
-from cutcard.promotions import reports
+from cutcard.base.clock import DAY_MS
+from cutcard.promotions.reports import reports
 from cutcard_verify.protocol.encoding import format_time
 from tests.promotions.support import count, fold, reverse, set_rates
 from tests.support.api import refusal

@@ -2,9 +2,9 @@
 
 import pytest
 
-from cutcard.clock import DAY_MS
-from cutcard.protection.exclusions import is_excluded
-from cutcard.protection.pace import house_pace_s
+from cutcard.base.clock import DAY_MS
+from cutcard.players.protection.exclusions import is_excluded
+from cutcard.players.protection.pace import house_pace_s
 from cutcard_verify.protocol.encoding import hash_text
 from tests.cashier.steps import take_steps, withdraw
 from tests.protection.steps import fold

@@ -2,9 +2,9 @@
 
 import pytest
 
-from cutcard.clock import DAY_MS
-from cutcard.protection import counting
-from cutcard.protection.periods import period_days
+from cutcard.base.clock import DAY_MS
+from cutcard.players.protection import counting
+from cutcard.players.protection.periods import period_days
 from cutcard_verify.protocol.encoding import format_time, parse_time
 from tests.cashier.steps import take_steps, withdraw
 from tests.protection.steps import LOSING, WINNING, fold, limit, try_limit, usage

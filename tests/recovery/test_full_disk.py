@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from structlog.testing import capture_logs
 
-from cutcard.errors import SetupError, UnavailableError
+from cutcard.base.errors import SetupError, UnavailableError
 from cutcard.recovery import restore as restoring
 from tests.support.processes import run_command
 

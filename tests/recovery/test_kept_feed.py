@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from cutcard.cli.kept_feed import batches, kept_events
-from cutcard.errors import SetupError
+from cutcard.base.errors import SetupError
+from cutcard.recovery.reconcile.kept_feed import batches, kept_events
 
 EVENTS = [
     {"id": f"evt_{day}", "type": "a.b", "time": f"2026-01-0{day}T00:00:00.000Z", "data": {"reference": "é"}}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cutcard.clock import HOUR_MS
+from cutcard.base.clock import HOUR_MS
 from cutcard.promotions.closing import CLOCK_SKEW_MS
 from cutcard.recovery.backup import back_up
 from tests.promotions.support import (

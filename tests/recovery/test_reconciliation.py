@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from cutcard.clock import DAY_MS
+from cutcard.base.clock import DAY_MS
 from cutcard.dealer.deadlines import end_overdue_rounds
 from tests.recovery.steps import ALL_DUTIES, UNFREEZE, unfreeze
 from tests.support.api import refusal

@@ -6,14 +6,14 @@ from contextlib import closing
 
 import pytest
 
-from cutcard.clock import DAY_MS
+from cutcard.base.clock import DAY_MS
+from cutcard.base.errors import SetupError
+from cutcard.base.settings import Settings
 from cutcard.dealer.deadlines import end_overdue_rounds
-from cutcard.errors import SetupError
 from cutcard.house.key_changes import KeyKind
 from cutcard.house.opening import open_house
 from cutcard.recovery import restore as restoring
 from cutcard.recovery.restore import restore, restore_in_place
-from cutcard.settings import Settings
 from cutcard.store import migrate
 from cutcard.store.connect import open_store
 from cutcard.store.postgres_pool import STATEMENT_S

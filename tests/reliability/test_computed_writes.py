@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from cutcard.errors import UnavailableError
+from cutcard.base.errors import UnavailableError
 from cutcard.store.connect import open_sqlite
 
 CREATE = "CREATE TABLE notes (name TEXT PRIMARY KEY, value INTEGER);\n"

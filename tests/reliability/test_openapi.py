@@ -15,7 +15,7 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
-from cutcard.api.app import create_app
+from cutcard.http.app import create_app
 
 EXAMPLES = 150 if os.environ.get("SOAK") else 10
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]

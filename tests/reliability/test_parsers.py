@@ -7,9 +7,9 @@ from fractions import Fraction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cutcard.money import CURRENCIES, SMALLEST_UNIT, load_amount, read_typed_amount
-from cutcard.tables.configuration import tables_from
-from cutcard.tables.file_format import read_tables_file
+from cutcard.base.money import CURRENCIES, SMALLEST_UNIT, load_amount, read_typed_amount
+from cutcard.house.tables.configuration import tables_from
+from cutcard.house.tables.file_format import read_tables_file
 from cutcard_verify.protocol.encoding import COIN, format_amount
 from tests.service.test_tables_file import DOCUMENTED
 

@@ -21,12 +21,12 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from cutcard.clock import DAY_MS, HOUR_MS
+from cutcard.base.clock import DAY_MS, HOUR_MS
+from cutcard.base.money import load_amounts
+from cutcard.base.settings import Settings
 from cutcard.dealer import decks
 from cutcard.dealer.deadlines import end_overdue_rounds
 from cutcard.house.opening import open_house
-from cutcard.money import load_amounts
-from cutcard.settings import Settings
 from cutcard_verify.games.shipped import SHIPPED_RULES
 from cutcard_verify.protocol.encoding import COIN, format_amount, format_amounts, hash_text, parse_amount
 from tests.support.api import ok, refusal

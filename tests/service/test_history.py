@@ -2,7 +2,7 @@
 
 import json
 
-from cutcard.clock import HOUR_MS
+from cutcard.base.clock import HOUR_MS
 from cutcard_verify.protocol.encoding import format_time
 
 

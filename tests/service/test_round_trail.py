@@ -1,6 +1,6 @@
 """What each step of a round leaves in the feed and the ledger, for the programs that read them."""
 
-from cutcard.clock import DAY_MS
+from cutcard.base.clock import DAY_MS
 from cutcard.dealer.deadlines import end_overdue_rounds
 from cutcard_verify.protocol.encoding import hash_text
 

@@ -5,9 +5,9 @@ import stat
 
 import pytest
 
-from cutcard.errors import SetupError
+from cutcard.base.errors import SetupError
+from cutcard.base.settings import Settings, read_settings
 from cutcard.house.opening import open_house
-from cutcard.settings import Settings, read_settings
 from cutcard_verify.protocol.signatures import load_public_key
 from tests.support.api import Api, Player, refusal
 from tests.support.houses import serving

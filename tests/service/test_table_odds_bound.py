@@ -1,7 +1,7 @@
 import pytest
 
-from cutcard.tables.configuration import tables_from
-from cutcard.tables.file_format import read_tables_file
+from cutcard.house.tables.configuration import tables_from
+from cutcard.house.tables.file_format import read_tables_file
 
 
 @pytest.mark.parametrize(

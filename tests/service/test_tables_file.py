@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from cutcard.errors import SetupError
+from cutcard.base.errors import SetupError
 from cutcard.house.opening import open_house
-from cutcard.tables.configuration import configured_tables
+from cutcard.house.tables.configuration import configured_tables
 from tests.support.api import Player, refusal
 from tests.support.houses import serving
 

@@ -5,9 +5,9 @@ import json
 
 import pytest
 
-from cutcard.clock import DAY_MS, HOUR_MS
+from cutcard.base.clock import DAY_MS, HOUR_MS
+from cutcard.base.money import load_amounts
 from cutcard.dealer.deadlines import end_overdue_rounds
-from cutcard.money import load_amounts
 from cutcard_verify.protocol.encoding import COIN, digest, hash_text
 from tests.support.api import refusal
 

@@ -4,9 +4,9 @@ from contextlib import asynccontextmanager, suppress
 
 import pytest
 
-from cutcard.errors import Code, RefusedError
+from cutcard.base.errors import Code, RefusedError
+from cutcard.base.money import load_amounts
 from cutcard.ledger.wallet import BALANCE_COLUMNS, Balance, LedgerError, open_wallet
-from cutcard.money import load_amounts
 from cutcard_verify.protocol.encoding import COIN
 from tests.support.api import refusal
 

@@ -6,8 +6,8 @@ from functools import cache
 
 import httpx
 
-from cutcard.api.app import create_app
-from cutcard.api.routing import GuardedRoute
+from cutcard.http.app import create_app
+from cutcard.http.routing import GuardedRoute
 from cutcard_verify.protocol.encoding import hash_text
 from tests.support.processes import OPERATOR_KEY
 

@@ -2,7 +2,7 @@
 
 from pydantic import ValidationError
 
-from cutcard.api.event_types.base import declared_types
+from cutcard.events.declaring import declared_types
 
 
 async def undeclared_events(house) -> list[str]:
@@ -14,7 +14,7 @@ async def undeclared_events(house) -> list[str]:
 
 def _faults(event_type, data):
     if event_type not in declared_types():
-        return [f"{event_type}: no module in api/event_types declares it"]
+        return [f"{event_type}: no events.py that subjects.py lists declares it"]
     try:
         declared_types()[event_type].model_validate_json(data, strict=True, extra="forbid")
     except ValidationError as error:

@@ -7,9 +7,9 @@ from contextlib import asynccontextmanager
 
 import uvicorn
 
-from cutcard.api.app import create_app
 from cutcard.audit.run import audit
 from cutcard.dealer.decks import Deck
+from cutcard.http.app import create_app
 from cutcard_verify.protocol.encoding import parse_time
 from tests.support.api import Api
 

@@ -6,8 +6,8 @@ from importlib import import_module
 
 import cutcard
 import cutcard_verify
-from cutcard.api.app import create_app
-from cutcard.tables.configuration import configured_tables
+from cutcard.house.tables.configuration import configured_tables
+from cutcard.http.app import create_app
 from tests.support.shortcuts import take_shortcuts
 
 # Libraries that are imported only at their first use, and what multiprocessing imports in each fork.

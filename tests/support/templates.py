@@ -3,7 +3,7 @@
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
 
-from cutcard.settings import Settings
+from cutcard.base.settings import Settings
 from cutcard.store.connect import open_store
 from cutcard.store.migrate import migrate
 

@@ -7,9 +7,9 @@ from unittest.mock import patch
 
 from playwright.async_api import expect
 
+from cutcard.base.settings import Settings
 from cutcard.dealer.decks import Deck
 from cutcard.house.opening import open_house
-from cutcard.settings import Settings
 from tests.support.api import Player
 from tests.support.houses import Clock, audit_findings, serving, stacked_deck
 from tests.support.processes import OPERATOR_KEY, run_command

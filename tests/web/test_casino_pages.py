@@ -3,7 +3,7 @@
 import pytest
 from playwright.async_api import expect
 
-from cutcard.clock import DAY_MS, HOUR_MS
+from cutcard.base.clock import DAY_MS, HOUR_MS
 from cutcard.promotions.closing import CLOCK_SKEW_MS
 from tests.giveaways.support import enter, finish, start_giveaway
 from tests.promotions.support import count, fold, race_request, set_rates, settle_races

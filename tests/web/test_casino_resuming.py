@@ -5,7 +5,7 @@ import time
 import pytest
 from playwright.async_api import expect
 
-from cutcard.clock import HOUR_MS
+from cutcard.base.clock import HOUR_MS
 from cutcard_verify.protocol.encoding import hash_text
 from tests.web.casino import Tab, stacking
 from tests.web.wire import cut_off, intercept, mend, reload_cut_off, seeds_sent

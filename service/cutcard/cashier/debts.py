@@ -4,10 +4,10 @@ After a restore, prizes and commission that were paid since the backup fall due 
 the player has already had, so that nobody is paid twice.
 """
 
+from cutcard.base.identifiers import new_id
+from cutcard.base.money import load_amount
 from cutcard.events.record import record_event
-from cutcard.identifiers import new_id
 from cutcard.ledger.wallet import Wallet
-from cutcard.money import load_amount
 from cutcard_verify.protocol.encoding import format_amount
 
 _CAUSES = {

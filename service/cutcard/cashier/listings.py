@@ -1,10 +1,10 @@
 """Pages of the cashier's records, newest first."""
 
-from cutcard.cashier.adjustments import Adjustment
-from cutcard.cashier.deposits import Deposit
-from cutcard.cashier.withdrawal import Withdrawal
-from cutcard.paging import newest_first
+from cutcard.cashier.adjustments.adjustments import Adjustment
+from cutcard.cashier.deposits.deposits import Deposit
+from cutcard.cashier.withdrawals.withdrawal import Withdrawal
 from cutcard.store.base import Reader
+from cutcard.store.paging import newest_first
 from cutcard.store.references import SPELLINGS, reference_key
 from cutcard_verify.protocol.encoding import Json
 

@@ -1,1 +1,1 @@
-"""The `cutcard` command."""
+"""The plumbing of the `cutcard` command. The commands are in their subjects' folders."""

@@ -1,17 +1,15 @@
 """Gathers the commands, and turns every expected failure into one line and an exit status."""
 
 import io
-import pkgutil
 import sys
-from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from cutcard.cli import commands
+from cutcard.base.errors import RefusedError, SetupError
 from cutcard.cli.help_groups import GroupedCommands
 from cutcard.cli.output import printable
-from cutcard.errors import RefusedError, SetupError
+from cutcard.subjects import edge_modules
 from cutcard_verify import __version__
 from cutcard_verify.command.terminal import buffer_stdout, silence_stdout
 
@@ -40,8 +38,8 @@ def create_command() -> typer.Typer:
         add_completion=False,
         pretty_exceptions_enable=False,
     )
-    for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
-        root.add_typer(import_module(module.name).commands)
+    for module in edge_modules("commands").values():
+        root.add_typer(module.commands)
     return root
 
 

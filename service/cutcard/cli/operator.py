@@ -8,8 +8,8 @@ from urllib.parse import quote
 import httpx
 import typer
 
+from cutcard.base.errors import SetupError
 from cutcard.cli.output import print_json
-from cutcard.errors import SetupError
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 Url = Annotated[str, typer.Option(envvar="CUTCARD_URL", help="The running service.")]

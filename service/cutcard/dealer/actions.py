@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
+from cutcard.base.errors import Code, RefusedError
+from cutcard.base.money import require_whole_units
 from cutcard.dealer import transitions
 from cutcard.dealer.admission import admit_raise
 from cutcard.dealer.history import no_such_round
 from cutcard.dealer.round_rows import update_round
 from cutcard.dealer.rounds import Round
 from cutcard.dealer.step import Step, load_round
-from cutcard.errors import Code, RefusedError
 from cutcard.house.house import House
-from cutcard.money import require_whole_units
 from cutcard_verify.games.game import IllegalPlay
 from cutcard_verify.protocol.encoding import Json, hash_text
 

@@ -1,9 +1,9 @@
 """Whether a stake may be taken at all. Nothing here may depend on the cards."""
 
+from cutcard.base.errors import Code, RefusedError
 from cutcard.dealer.step import SeatStep, Step
-from cutcard.errors import Code, RefusedError
-from cutcard.protection.guards import guard_bet, guard_raise, require_not_excluded
-from cutcard.tables.table import Table
+from cutcard.house.tables.table import Table
+from cutcard.players.protection.guards import guard_bet, guard_raise, require_not_excluded
 
 
 async def admit_bet(seat: SeatStep, table: Table, currency: str, bets: dict[str, int]) -> None:

@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass
 
+from cutcard.base.errors import Code, RefusedError
+from cutcard.base.money import require_whole_units
 from cutcard.dealer import transitions
 from cutcard.dealer.admission import admit_bet
 from cutcard.dealer.round_rows import insert_round
 from cutcard.dealer.rounds import Round, State
 from cutcard.dealer.seating import stale_deck
 from cutcard.dealer.step import load_seat, load_used_deck
-from cutcard.errors import Code, RefusedError
 from cutcard.house.house import House
-from cutcard.money import require_whole_units
+from cutcard.house.tables.table import Table
 from cutcard.store.base import Transaction
-from cutcard.tables.table import Table
 from cutcard_verify.games.game import IllegalPlay
 from cutcard_verify.protocol.encoding import Json
 

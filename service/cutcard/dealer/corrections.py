@@ -2,12 +2,12 @@
 
 import orjson
 
+from cutcard.base.errors import Code, RefusedError
 from cutcard.dealer import transitions
 from cutcard.dealer.history import no_such_round, owner_of
 from cutcard.dealer.round_rows import update_round
 from cutcard.dealer.rounds import Round, State
 from cutcard.dealer.step import Step, load_round
-from cutcard.errors import Code, RefusedError
 from cutcard.events.record import record_event
 from cutcard.house.house import House
 from cutcard.store.base import Transaction

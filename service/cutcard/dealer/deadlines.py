@@ -1,12 +1,12 @@
 """Ends the rounds whose time has run out: a sealed one is voided, and a dealt one expires."""
 
+from cutcard.base.errors import UnavailableError
+from cutcard.base.logs import log
 from cutcard.dealer import transitions
 from cutcard.dealer.round_rows import update_round
 from cutcard.dealer.rounds import Round, State
 from cutcard.dealer.step import Step, load_round
-from cutcard.errors import UnavailableError
 from cutcard.house.house import House
-from cutcard.logs import log
 
 _ROUNDS_AT_ONCE = 100
 

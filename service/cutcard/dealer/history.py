@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import orjson
 
-from cutcard.clock import END_OF_TIME_MS
+from cutcard.base.clock import END_OF_TIME_MS
+from cutcard.base.errors import Code, RefusedError
 from cutcard.dealer.round_rows import SELECT_ROUNDS, round_from_row
-from cutcard.errors import Code, RefusedError
 from cutcard.house.public_keys import published_keys
 from cutcard.ledger.wallet import Balance
-from cutcard.paging import newest_first
 from cutcard.store.base import Reader, Row
+from cutcard.store.paging import newest_first
 from cutcard_verify.protocol.encoding import Json
 
 _PLAYED = "rounds.state <> 'reshuffled'"

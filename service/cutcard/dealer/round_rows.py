@@ -1,10 +1,10 @@
 """Rounds to and from their rows."""
 
+from cutcard.base.money import dump_amounts, load_amounts
 from cutcard.dealer.decks import Deck
 from cutcard.dealer.rounds import Round, State
 from cutcard.dealer.seats import SEAT_COLUMNS, Commitment, Seat, commitment_columns
 from cutcard.ledger.wallet import BALANCE_COLUMNS
-from cutcard.money import dump_amounts, load_amounts
 from cutcard.store.base import Argument, Row, Transaction
 from cutcard_verify.games.cards import DECK
 

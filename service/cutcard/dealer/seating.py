@@ -1,5 +1,6 @@
 """Sitting down at a table, and asking for another deck."""
 
+from cutcard.base.errors import Code, RefusedError
 from cutcard.dealer import transitions
 from cutcard.dealer.committing import commit_to_deck
 from cutcard.dealer.deadlines import end_overdue_round
@@ -7,11 +8,10 @@ from cutcard.dealer.round_rows import insert_round
 from cutcard.dealer.rounds import Round, State
 from cutcard.dealer.seats import Commitment, Seat
 from cutcard.dealer.step import SeatStep, load_round, load_seat, load_used_deck
-from cutcard.errors import Code, RefusedError
 from cutcard.house.house import House
 from cutcard.house.state import read_state
+from cutcard.house.tables.table import Table
 from cutcard.store.base import Transaction
-from cutcard.tables.table import Table
 from cutcard_verify.protocol.encoding import Json
 
 

@@ -7,8 +7,8 @@ shapes are signed, so they never change.
 from dataclasses import dataclass
 from typing import Self
 
+from cutcard.house.tables.table import Rules, stored_rules
 from cutcard.store.base import Row
-from cutcard.tables.table import Rules, stored_rules
 from cutcard_verify.protocol.encoding import Json, format_time
 from cutcard_verify.protocol.statements import COMMITMENT
 

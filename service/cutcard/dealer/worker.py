@@ -1,8 +1,8 @@
 """The dealer's background work."""
 
+from cutcard.base.jobs import repeat
 from cutcard.dealer.deadlines import end_overdue_rounds
 from cutcard.house.house import House
-from cutcard.jobs import repeat
 
 _PAUSE_S = 5.0
 

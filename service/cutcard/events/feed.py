@@ -10,10 +10,10 @@ from typing import Self
 
 import orjson
 
-from cutcard.errors import Code, RefusedError
+from cutcard.base.errors import Code, RefusedError
 from cutcard.events.record import Event
-from cutcard.paging import read_pair_cursor
 from cutcard.store.base import Argument, Reader, Row, Store
+from cutcard.store.paging import read_pair_cursor
 
 FEED_LOCK = "feed"
 EVENT_COLUMNS = "events.id, events.type, events.time, events.data, events.position"

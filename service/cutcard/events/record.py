@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import orjson
 
-from cutcard.identifiers import new_id
+from cutcard.base.identifiers import new_id
 from cutcard.store.base import Transaction
 from cutcard_verify.protocol.encoding import Json, format_time
 

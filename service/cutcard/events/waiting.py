@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from cutcard.errors import Code, RefusedError
+from cutcard.base.errors import Code, RefusedError
 from cutcard.events.feed import FeedEvent, events_after
 from cutcard.events.record import Event
 from cutcard.store.base import Store

@@ -7,12 +7,12 @@ from typing import Self
 
 import orjson
 
-from cutcard.clock import Clock
-from cutcard.errors import Code, RefusedError
+from cutcard.base.clock import Clock
+from cutcard.base.errors import Code, RefusedError
+from cutcard.base.settings import Settings
 from cutcard.house.keyring import Keyring
-from cutcard.settings import Settings
+from cutcard.house.tables.table import Table
 from cutcard.store.base import Store, Transaction
-from cutcard.tables.table import Table
 from cutcard_verify.protocol.encoding import Json
 
 DEMO_PREFIX = "demo-"

@@ -11,9 +11,9 @@ from typing import Literal
 import orjson
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from cutcard.errors import SetupError
+from cutcard.base.errors import SetupError
+from cutcard.base.logs import log
 from cutcard.house.keyring import PUBLIC_KEY_FILE, Keyring, write_once, write_over
-from cutcard.logs import log
 from cutcard.store.base import Reader
 from cutcard_verify.protocol.encoding import Json
 

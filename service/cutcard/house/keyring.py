@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from cutcard.errors import SetupError
+from cutcard.base.errors import SetupError
 from cutcard.house.files import new_file
 from cutcard_verify.protocol.encoding import Json
 from cutcard_verify.protocol.signatures import fingerprint, public_pem, sign

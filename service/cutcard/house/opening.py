@@ -5,18 +5,18 @@ import secrets
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 
-from cutcard.clock import Clock, system_clock
-from cutcard.errors import SetupError
+from cutcard.base.clock import Clock, system_clock
+from cutcard.base.errors import SetupError
+from cutcard.base.settings import Settings
 from cutcard.house.house import DEMO_PREFIX, House
 from cutcard.house.key_changes import copy_key_history
 from cutcard.house.keyring import Keyring
 from cutcard.house.state import HOUSE_COLUMNS, HouseState, read_state
-from cutcard.settings import Settings
+from cutcard.house.tables.configuration import configured_tables
+from cutcard.house.tables.table import Table, stored_rules
 from cutcard.store.base import Store, Transaction
 from cutcard.store.connect import open_store
 from cutcard.store.migrate import require_current_schema
-from cutcard.tables.configuration import configured_tables
-from cutcard.tables.table import Table, stored_rules
 
 
 @asynccontextmanager

@@ -6,7 +6,7 @@ Any node may change it, so a step reads it in its own transaction. Changes are m
 from dataclasses import dataclass
 from typing import Self
 
-from cutcard.errors import Code, RefusedError, UnavailableError
+from cutcard.base.errors import Code, RefusedError, UnavailableError
 from cutcard.store.base import Reader, Row
 
 HOUSE_COLUMNS = (

@@ -2,10 +2,10 @@
 
 import orjson
 
+from cutcard.base.money import CURRENCIES, load_amount
 from cutcard.ledger.wallet import BALANCE_COLUMNS, PLAYER_ACCOUNTS, Balance
-from cutcard.money import CURRENCIES, load_amount
-from cutcard.paging import read_pair_cursor
 from cutcard.store.base import Reader, Row
+from cutcard.store.paging import read_pair_cursor
 from cutcard_verify.protocol.encoding import Json, format_time
 
 _START = "0-0"

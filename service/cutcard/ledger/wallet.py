@@ -7,8 +7,8 @@ the entries. The house's accounts are only ever derived, so that no bet touches 
 from dataclasses import dataclass
 from typing import Self
 
-from cutcard.errors import Code, RefusedError
-from cutcard.money import SMALLEST_UNIT, dump_amounts, load_amount
+from cutcard.base.errors import Code, RefusedError
+from cutcard.base.money import SMALLEST_UNIT, dump_amounts, load_amount
 from cutcard.store.base import Row, Transaction
 from cutcard_verify.protocol.encoding import Json, format_amount
 

@@ -2,13 +2,13 @@
 
 import re
 
-from cutcard.errors import Code, RefusedError
+from cutcard.base.errors import Code, RefusedError
 from cutcard.events.record import record_event
 from cutcard.house.house import House
 from cutcard.house.state import read_state
-from cutcard.paging import newest_first
 from cutcard.players.player import find_player
 from cutcard.store.base import Argument, Reader, Row, Transaction
+from cutcard.store.paging import newest_first
 from cutcard.store.references import SPELLINGS, reference_key
 from cutcard_verify.protocol.encoding import Json, format_time
 

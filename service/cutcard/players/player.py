@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from cutcard.errors import Code, RefusedError
+from cutcard.base.errors import Code, RefusedError
 from cutcard.store.base import Reader, Row, Transaction
 
 PLAYER_COLUMNS = "players.id AS player_id, players.referrer, players.state AS player_state, players.protected"

@@ -7,12 +7,12 @@ exclusive transaction waits out the last round that could belong to it, and the 
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from cutcard.clock import SECOND_MS
+from cutcard.base.clock import SECOND_MS
+from cutcard.base.logs import log
 from cutcard.events.feed import last_position, place_events
 from cutcard.events.record import record_event
 from cutcard.house.house import House
 from cutcard.house.state import read_state
-from cutcard.logs import log
 from cutcard.promotions.counting import count_batch, must_reread
 from cutcard.promotions.periods import Period, PeriodState, find_period, finish_period
 from cutcard.promotions.progress import COUNTING_LOCK, counted_position

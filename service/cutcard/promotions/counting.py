@@ -9,9 +9,9 @@ rounds of a corrected rate are read again in the same way, before those.
 from collections import defaultdict
 from collections.abc import Sequence
 
+from cutcard.base.money import load_amount
 from cutcard.events.feed import last_position, place_events
 from cutcard.house.house import House
-from cutcard.money import load_amount
 from cutcard.promotions.periods import open_periods
 from cutcard.promotions.progress import COUNTING_LOCK, counted_position
 from cutcard.promotions.tally import Tally

@@ -1,13 +1,13 @@
 """What a demo house has without being told: sample rates, referral terms and a race."""
 
-from cutcard.clock import DAY_MS, HOUR_MS
+from cutcard.base.clock import DAY_MS, HOUR_MS
+from cutcard.base.money import load_amount
 from cutcard.house.house import House
-from cutcard.money import load_amount
 from cutcard.promotions.periods import open_periods
 from cutcard.promotions.progress import COUNTING_LOCK, earliest_start, earliest_uncounted
-from cutcard.promotions.races import RACE, RacePlan, add_race
-from cutcard.promotions.rates import add_rate, current_rates
-from cutcard.promotions.terms import CommissionBasis, Terms, add_terms, newest_terms
+from cutcard.promotions.races.races import RACE, RacePlan, add_race
+from cutcard.promotions.rates.rates import add_rate, current_rates
+from cutcard.promotions.referrals.terms import CommissionBasis, Terms, add_terms, newest_terms
 from cutcard.store.base import Reader
 
 # Round figures for play money, and not market prices.

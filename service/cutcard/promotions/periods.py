@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Self
 
-from cutcard.errors import Code, RefusedError
+from cutcard.base.errors import Code, RefusedError
 from cutcard.promotions.progress import COUNTING_LOCK, earliest_start
 from cutcard.store.base import Reader, Row, Transaction
 from cutcard_verify.protocol.encoding import format_time, hash_text

@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from cutcard.base.errors import Code, RefusedError
+from cutcard.base.identifiers import new_id
+from cutcard.base.logs import log
+from cutcard.base.money import load_amount, require_whole_units
 from cutcard.cashier.debts import repay_from_prize
-from cutcard.cashier.deposits import LARGEST_BALANCE
-from cutcard.errors import Code, RefusedError
+from cutcard.cashier.deposits.deposits import LARGEST_BALANCE
 from cutcard.events.record import record_event
 from cutcard.house.house import House
 from cutcard.house.state import read_state
-from cutcard.identifiers import new_id
 from cutcard.ledger.wallet import Wallet, open_wallet
-from cutcard.logs import log
-from cutcard.money import load_amount, require_whole_units
-from cutcard.paging import newest_first
 from cutcard.store.base import Reader, Row, Transaction
+from cutcard.store.paging import newest_first
 from cutcard_verify.protocol.encoding import Json, format_amount, format_time
 
 SELECT_PRIZES = "SELECT prizes.*, periods.kind FROM prizes JOIN periods ON periods.id = prizes.period"

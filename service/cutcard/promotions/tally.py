@@ -3,14 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from cutcard.money import CURRENCIES
-from cutcard.promotions.commissions import accrue
-from cutcard.promotions.daily_totals import Figures, add_figures, day_of
+from cutcard.base.money import CURRENCIES
 from cutcard.promotions.lookup import Key
 from cutcard.promotions.periods import Period
-from cutcard.promotions.rates import rate_timeline
+from cutcard.promotions.rates.rates import rate_timeline
+from cutcard.promotions.referrals.commissions import accrue
+from cutcard.promotions.referrals.terms import terms_timeline
+from cutcard.promotions.reports.daily_totals import Figures, add_figures, day_of
 from cutcard.promotions.standings import Gain, add_gains
-from cutcard.promotions.terms import terms_timeline
 from cutcard.promotions.turnover import Turnover
 from cutcard.store.base import Transaction
 

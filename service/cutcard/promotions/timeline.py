@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from cutcard.clock import END_OF_TIME_MS
+from cutcard.base.clock import END_OF_TIME_MS
 from cutcard.store.base import Argument, Reader, Row
 
 Value = TypeVar("Value")

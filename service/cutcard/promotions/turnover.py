@@ -5,7 +5,7 @@ from typing import Self
 
 import orjson
 
-from cutcard.money import load_amount
+from cutcard.base.money import load_amount
 from cutcard.store.base import Reader, Row
 from cutcard_verify.protocol.encoding import parse_time
 

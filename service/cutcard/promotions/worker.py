@@ -2,13 +2,13 @@
 
 import asyncio
 
+from cutcard.base.jobs import repeat
 from cutcard.house.house import House
-from cutcard.jobs import repeat
 from cutcard.promotions.closing import report_delayed_periods
 from cutcard.promotions.counting import count_batch
 from cutcard.promotions.demo import keep_race_running, set_sample_terms
 from cutcard.promotions.prizes import pay_prizes
-from cutcard.promotions.races import close_ended_races
+from cutcard.promotions.races.races import close_ended_races
 
 _PAUSE_S = 1.0
 # Often, so that each batch is small: bets wait while one is counted.

@@ -9,14 +9,14 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from cutcard.errors import SetupError, UnavailableError
+from cutcard.base.errors import SetupError, UnavailableError
+from cutcard.base.logs import log
+from cutcard.base.settings import Settings
 from cutcard.events.record import record_event
 from cutcard.house.files import new_file
 from cutcard.house.house import House
 from cutcard.house.opening import bare_house
-from cutcard.logs import log
 from cutcard.recovery.drafts import copy_sqlite, fold_log_in
-from cutcard.settings import Settings
 from cutcard.store.base import Snapshot, Store
 from cutcard.store.connect import open_store
 from cutcard.store.migrate import MIGRATIONS, in_dialect, schema_version

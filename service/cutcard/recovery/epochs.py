@@ -6,16 +6,16 @@ unfinished rounds get their stakes back, and the house is frozen until it is rec
 
 from collections.abc import Collection
 
-from cutcard.clock import MINUTE_MS
+from cutcard.base.clock import MINUTE_MS
+from cutcard.base.errors import SetupError
+from cutcard.base.logs import log
 from cutcard.dealer.corrections import refund_unfinished_rounds
-from cutcard.errors import SetupError
 from cutcard.events.feed import last_position
 from cutcard.events.record import record_event
 from cutcard.house.house import House
 from cutcard.house.key_changes import KeyKind, changes_in_folder, key_changes
 from cutcard.house.keyring import write_once
 from cutcard.house.state import read_state
-from cutcard.logs import log
 from cutcard.recovery.key_report import deck_key_uses
 from cutcard.recovery.rotation import active_key, apply_change, change_key, make_key
 from cutcard.store.base import Transaction

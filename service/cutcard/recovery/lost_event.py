@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any, TypeVar
 
-from cutcard.errors import Code, RefusedError
+from cutcard.base.errors import Code, RefusedError
+from cutcard.base.money import read_currency, read_typed_amount, require_whole_units
 from cutcard.events.record import Event
-from cutcard.money import read_currency, read_typed_amount, require_whole_units
 
 Value = TypeVar("Value")
 

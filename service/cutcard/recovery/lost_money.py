@@ -7,13 +7,20 @@ player is short of.
 from collections import Counter
 from dataclasses import dataclass
 
-from cutcard.cashier.addresses import is_same_address
+from cutcard.base.errors import Code, RefusedError
+from cutcard.base.money import load_amount
 from cutcard.cashier.debts import post_reconciliation
-from cutcard.cashier.deposits import require_room
-from cutcard.cashier.withdrawal import Withdrawal, WithdrawalState, hold, mark_sent, open_withdrawals, release
-from cutcard.errors import Code, RefusedError
+from cutcard.cashier.deposits.deposits import require_room
+from cutcard.cashier.withdrawals.addresses import is_same_address
+from cutcard.cashier.withdrawals.withdrawal import (
+    Withdrawal,
+    WithdrawalState,
+    hold,
+    mark_sent,
+    open_withdrawals,
+    release,
+)
 from cutcard.ledger.wallet import open_wallet
-from cutcard.money import load_amount
 from cutcard.store.base import Reader, Transaction
 from cutcard_verify.protocol.encoding import format_amount
 

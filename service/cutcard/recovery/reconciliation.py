@@ -4,14 +4,14 @@ from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 from enum import StrEnum
 
-from cutcard.cashier.addresses import network_of
-from cutcard.cashier.withdrawal import IS_OPEN, Withdrawal
-from cutcard.errors import Code, RefusedError
+from cutcard.base.errors import Code, RefusedError
+from cutcard.base.identifiers import new_id
+from cutcard.base.money import require_whole_units
+from cutcard.cashier.withdrawals.addresses import network_of
+from cutcard.cashier.withdrawals.withdrawal import IS_OPEN, Withdrawal
 from cutcard.events.record import record_event
 from cutcard.house.house import House
 from cutcard.house.state import read_state
-from cutcard.identifiers import new_id
-from cutcard.money import require_whole_units
 from cutcard.players.player import find_player
 from cutcard.recovery.lost_money import Reconciling, shortfalls
 from cutcard.store.base import Reader, Row

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable
 
-from cutcard.errors import Code, RefusedError, UnavailableError
+from cutcard.base.errors import Code, RefusedError, UnavailableError
 from cutcard.house.house import House
 from cutcard.house.state import read_state
 from cutcard.promotions.closing import count_all_so_far

@@ -1,11 +1,19 @@
 """Does again what lost events say of money. What the operator has already put right is left alone."""
 
-from cutcard.cashier import adjustments, deposits
-from cutcard.cashier.addresses import network_of
-from cutcard.cashier.withdrawal import Withdrawal, WithdrawalState, hold, mark_approved, mark_claimed, release
-from cutcard.clock import DAY_MS
-from cutcard.errors import Code, RefusedError
-from cutcard.protection.counting import add_to_day
+from cutcard.base.clock import DAY_MS
+from cutcard.base.errors import Code, RefusedError
+from cutcard.cashier.adjustments import adjustments
+from cutcard.cashier.deposits import deposits
+from cutcard.cashier.withdrawals.addresses import network_of
+from cutcard.cashier.withdrawals.withdrawal import (
+    Withdrawal,
+    WithdrawalState,
+    hold,
+    mark_approved,
+    mark_claimed,
+    release,
+)
+from cutcard.players.protection.counting import add_to_day
 from cutcard.recovery.lost_event import LostEvent
 from cutcard.recovery.lost_money import Reconciling
 from cutcard.store.references import resolve_reference

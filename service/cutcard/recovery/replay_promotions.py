@@ -1,10 +1,10 @@
 """Books lost prizes and claims of commission, in such a way that neither is paid again."""
 
+from cutcard.base.money import load_amount
 from cutcard.cashier.debts import post_reconciliation, prize_advance
-from cutcard.cashier.deposits import require_room
+from cutcard.cashier.deposits.deposits import require_room
 from cutcard.ledger.wallet import open_wallet
-from cutcard.money import load_amount
-from cutcard.promotions.commissions import Commission, accrue, pay_claim
+from cutcard.promotions.referrals.commissions import Commission, accrue, pay_claim
 from cutcard.recovery.lost_event import LostEvent
 from cutcard.recovery.lost_money import Reconciling
 from cutcard.store.references import resolve_reference

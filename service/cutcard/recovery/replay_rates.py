@@ -1,6 +1,6 @@
 """Sets and corrects again the USD rates that a restore lost, each from its old start."""
 
-from cutcard.promotions.rates import correct_rate, restore_rate
+from cutcard.promotions.rates.rates import correct_rate, restore_rate
 from cutcard.recovery.lost_event import LostEvent
 from cutcard.recovery.lost_money import Reconciling
 

@@ -11,8 +11,9 @@ from collections.abc import Collection
 from contextlib import closing
 from pathlib import Path
 
-from cutcard.clock import Clock, system_clock
-from cutcard.errors import SetupError, UnavailableError
+from cutcard.base.clock import Clock, system_clock
+from cutcard.base.errors import SetupError, UnavailableError
+from cutcard.base.settings import Settings
 from cutcard.house.files import new_file
 from cutcard.house.key_changes import KeyKind, copy_key_history, warn_of_stale_folder
 from cutcard.house.keyring import Keyring
@@ -20,7 +21,6 @@ from cutcard.house.opening import bare_house
 from cutcard.recovery.backup import IS_BACKUP
 from cutcard.recovery.drafts import copy_sqlite, fold_log_in
 from cutcard.recovery.epochs import start_epoch
-from cutcard.settings import Settings
 from cutcard.store.base import Store
 from cutcard.store.connect import SQLITE_FILE, open_postgres, open_sqlite, open_store
 from cutcard.store.migrate import migrate, require_current_schema

@@ -8,8 +8,8 @@ import asyncio
 
 import orjson
 
+from cutcard.base.errors import Code, RefusedError, SetupError
 from cutcard.dealer.closing import set_closed
-from cutcard.errors import Code, RefusedError, SetupError
 from cutcard.events.record import record_event
 from cutcard.house.house import House
 from cutcard.house.key_changes import KeyChange, KeyKind, copy_key_history, key_changes

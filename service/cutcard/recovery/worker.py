@@ -1,8 +1,8 @@
 """Finishes a rotation, whichever node began it."""
 
+from cutcard.base.jobs import repeat
 from cutcard.house.house import House
 from cutcard.house.key_changes import copy_key_history
-from cutcard.jobs import repeat
 from cutcard.recovery.sweep import sweep_seats
 
 _PAUSE_S = 2.0

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pydantic import SecretStr
 
-from cutcard.errors import SetupError
-from cutcard.settings import Settings
+from cutcard.base.errors import SetupError
+from cutcard.base.settings import Settings
 from cutcard.store.base import Store
 from cutcard.store.postgres import PostgresStore
 from cutcard.store.sqlite import SqliteStore

@@ -7,7 +7,7 @@ The files are in the SQL that both stores share, but for three spellings: the ty
 import re
 from importlib.resources import files
 
-from cutcard.errors import SetupError
+from cutcard.base.errors import SetupError
 from cutcard.store.base import Reader, Store
 from cutcard.store.references import record_stored_references
 

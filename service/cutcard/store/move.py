@@ -17,7 +17,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from cutcard.errors import SetupError
+from cutcard.base.errors import SetupError
 from cutcard.store.base import Row, Store
 from cutcard.store.migrate import require_current_schema
 from cutcard.store.postgres import PostgresStore

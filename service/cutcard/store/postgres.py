@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Self
 
 import asyncpg
 
-from cutcard.errors import SetupError, UnavailableError
-from cutcard.logs import log
+from cutcard.base.errors import SetupError, UnavailableError
+from cutcard.base.logs import log
 from cutcard.store.base import Argument, Reader, Row, Snapshot, Store, Transaction
 from cutcard.store.postgres_pool import LONG_STATEMENT_S, FairPool
 from cutcard.store.postgres_sql import can_join, combined, numbered

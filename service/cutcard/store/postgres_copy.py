@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import asyncpg
 
-from cutcard.errors import SetupError
+from cutcard.base.errors import SetupError
 from cutcard.store.postgres import PostgresStore
 
 if TYPE_CHECKING:

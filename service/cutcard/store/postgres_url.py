@@ -9,7 +9,7 @@ import ssl
 from pathlib import Path
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from cutcard.errors import SetupError
+from cutcard.base.errors import SetupError
 
 _CONNECT_S = 2.0
 _FILES = ("sslrootcert", "sslcert", "sslkey", "sslcrl")

@@ -7,7 +7,7 @@ a look through a new connection, and for as long as that times out too, requests
 import asyncio
 from contextlib import suppress
 
-from cutcard.logs import log
+from cutcard.base.logs import log
 from cutcard.store.postgres_pool import FairPool
 
 

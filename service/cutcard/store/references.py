@@ -7,7 +7,7 @@ spellings of one reference have the same key, and the table `reference_spellings
 import re
 import unicodedata
 
-from cutcard.errors import Code, RefusedError
+from cutcard.base.errors import Code, RefusedError
 from cutcard.store.base import Transaction
 
 SPELLINGS = "SELECT spelling FROM reference_spellings WHERE scope = ? AND key = ?"

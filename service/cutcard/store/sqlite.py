@@ -13,8 +13,8 @@ from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from cutcard.errors import UnavailableError
-from cutcard.logs import log
+from cutcard.base.errors import UnavailableError
+from cutcard.base.logs import log
 from cutcard.store.base import Argument, Reader, Row, Snapshot, Store, Transaction
 from cutcard.store.late_writes import LateWrite, LateWrites
 

@@ -1,7 +1,7 @@
 /** Tables, amounts and times as people read them, and amounts as people type them. */
 
 import { displayAmount, isAmount, parseAmount } from "../fair/amount.js";
-import { isPlay, parseChange } from "../play/books.js";
+import { isPlay, parseChange } from "../play/ledger.js";
 
 /** @import { LedgerEntry, Table } from "../play/types.js" */
 

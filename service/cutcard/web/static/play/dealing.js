@@ -9,7 +9,7 @@ import { drawSeed } from "../fair/cut.js";
 import { hash } from "../fair/encoding.js";
 import { Alarm, fault, surprise } from "./alarm.js";
 import { Refusal } from "./api.js";
-import { checkBooks, checkNoneReversed, isFarBehind, openBooks } from "./books.js";
+import { checkBooks, checkNoneReversed, isFarBehind, openBooks } from "./ledger.js";
 import { proofsFrom, takeSeat } from "./place.js";
 import { alarmAtRefusal, isConclusive } from "./refusals.js";
 import {

@@ -1,0 +1,1 @@
+"""What every subject uses, and which knows none of them."""

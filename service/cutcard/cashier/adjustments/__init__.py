@@ -1,0 +1,1 @@
+"""The operator's corrections to a balance."""

@@ -1,0 +1,1 @@
+"""What the house owes its players."""

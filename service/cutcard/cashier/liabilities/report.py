@@ -1,0 +1,29 @@
+"""What the house owes its players in each currency, from one snapshot."""
+
+from collections import Counter
+
+from cutcard.base.money import CURRENCIES, load_amount, load_amounts
+from cutcard.cashier.withdrawals.withdrawal import IS_OPEN
+from cutcard.house.house import House
+from cutcard.ledger.wallet import PLAYER_ACCOUNTS
+from cutcard_verify.protocol.encoding import Json, format_amount, format_time
+
+_PARTS = (*PLAYER_ACCOUNTS, "in_play")
+
+
+async def liabilities(house: House) -> Json:
+    sums = {currency: Counter[str]() for currency in CURRENCIES}
+    async with house.store.snapshot() as snapshot:
+        now = house.clock()
+        async for row in snapshot.stream("SELECT * FROM balances"):
+            sums[row["currency"]].update({account: load_amount(row[account]) for account in PLAYER_ACCOUNTS})
+        async for row in snapshot.stream("SELECT currency, bets FROM rounds WHERE deadline IS NOT NULL"):
+            sums[row["currency"]]["in_play"] += sum(load_amounts(row["bets"]).values())
+        async for row in snapshot.stream(f"SELECT currency, amount FROM withdrawals WHERE {IS_OPEN}"):
+            sums[row["currency"]]["withdrawals"] += load_amount(row["amount"])
+    return {"time": format_time(now), "liabilities": {currency: _view(sums[currency]) for currency in sums}}
+
+
+def _view(sums: Counter[str]) -> Json:
+    view = {name: format_amount(sums[name]) for name in (*_PARTS, "withdrawals")}
+    return view | {"total": format_amount(sum(sums[part] for part in _PARTS))}

@@ -1,0 +1,217 @@
+"""Withdrawals: the player's steps, and the payment system's."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, Field, StringConstraints
+
+from cutcard.base.errors import Code
+from cutcard.base.fields import AmountText, Body, Currency, PositiveAmount, Reason, Reference, Text, TimeText
+from cutcard.cashier.listings import cashier_page
+from cutcard.cashier.withdrawals import withdrawals
+from cutcard.cashier.withdrawals.screening import screen_withdrawal
+from cutcard.cashier.withdrawals.withdrawal import WithdrawalState, find_withdrawal
+from cutcard.http.call import Call, Reply
+from cutcard.http.queries import DEFAULT_LIMIT, Cursor, Filter, Limit
+from cutcard.http.routing import Routes
+from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
+
+routes = Routes("Cashier")
+
+_PAYMENT_REFUSALS = (Code.CONFLICT, Code.HOUSE_FROZEN, Code.ACCOUNT_RESTRICTED)
+
+
+# Far longer than any address, so that a payment link is recognised and named.
+Address = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=2000),
+    Field(
+        description="On the currency's main network. USDT takes an Ethereum or a Tron address.",
+        examples=["0x" + "5e" * 20],
+    ),
+]
+
+
+class WithdrawalRequest(Body):
+    currency: Currency
+    amount: PositiveAmount
+    address: Address
+    reference: Reference = Field(description="Names one withdrawal among yours, which makes a repeat safe.")
+
+
+class WithdrawalCheckRequest(Body):
+    currency: Currency
+    amount: PositiveAmount | None = None
+    address: Address
+
+
+class WithdrawalCheck(BaseModel):
+    network: str = Field(examples=["ethereum"])
+
+
+class WithdrawalRejectionRequest(Body):
+    reason: Reason = Field(description="The player sees it.")
+
+
+class WithdrawalClaimRequest(Body):
+    payer: Text = Field(description="Names one paying process, across its restarts.", examples=["payer-1"])
+
+
+class WithdrawalSentRequest(WithdrawalClaimRequest):
+    transaction_id: Text
+
+
+class WithdrawalFailureRequest(WithdrawalClaimRequest, WithdrawalRejectionRequest):
+    pass
+
+
+class Withdrawal(BaseModel):
+    id: str
+    player: str
+    currency: Currency
+    amount: AmountText
+    address: str
+    network: str = Field(examples=["ethereum"])
+    reference: str
+    state: WithdrawalState
+    payer: str | None
+    transaction_id: str | None
+    reason: str | None = Field(description="Why the house rejected or cancelled it, or why it failed.")
+    time: TimeText = Field(description="When it was requested.")
+    updated: TimeText
+
+
+class Withdrawals(BaseModel):
+    withdrawals: list[Withdrawal]
+    next: str | None
+
+
+async def _withdrawal_exists(call: Call) -> None:
+    await find_withdrawal(call.house.store, call.path_params["withdrawal_id"])
+
+
+@routes.add(
+    "POST /v1/withdrawals",
+    PlayerScope.WITHDRAW,
+    Withdrawal,
+    refusals=[*_PAYMENT_REFUSALS, Code.INSUFFICIENT_FUNDS],
+)
+async def request_withdrawal(call: Call, body: WithdrawalRequest) -> Reply:
+    """Holds the amount, withdraw-only money first. The same `reference` again holds nothing more."""
+    withdrawal = await withdrawals.request_withdrawal(
+        call.house, call.player, body.currency, body.amount, body.address, body.reference
+    )
+    return Reply(withdrawal.view())
+
+
+@routes.add(
+    "POST /v1/withdrawals/check",
+    PlayerScope.WITHDRAW,
+    WithdrawalCheck,
+    refusals=[Code.HOUSE_FROZEN, Code.ACCOUNT_RESTRICTED],
+)
+async def check_withdrawal(call: Call, body: WithdrawalCheckRequest) -> Reply:
+    """Refuses an address, an amount or an account as a withdrawal would. It ignores the balance."""
+    network = await screen_withdrawal(call.house.store, call.player, body.currency, body.amount, body.address)
+    return Reply({"network": network})
+
+
+@routes.add("GET /v1/withdrawals", PlayerScope.READ, Withdrawals)
+async def list_own_withdrawals(call: Call, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> Reply:
+    """Your withdrawals, newest first."""
+    return Reply(await cashier_page(call.house.store, "withdrawals", cursor, limit, player=call.player))
+
+
+@routes.add("GET /v1/withdrawals/{withdrawal_id}", PlayerScope.READ, Withdrawal)
+async def get_own_withdrawal(call: Call, withdrawal_id: str) -> Reply:
+    """One of your withdrawals, as it now stands."""
+    return Reply((await find_withdrawal(call.house.store, withdrawal_id, call.player)).view())
+
+
+@routes.add(
+    "POST /v1/withdrawals/{withdrawal_id}/cancel",
+    PlayerScope.WITHDRAW,
+    Withdrawal,
+    refusals=[Code.CONFLICT, Code.HOUSE_FROZEN],
+)
+async def cancel_withdrawal(call: Call, withdrawal_id: str) -> Reply:
+    """Releases the hold, unless a payer has claimed the withdrawal."""
+    return Reply((await withdrawals.cancel_withdrawal(call.house, call.player, withdrawal_id)).view())
+
+
+@routes.add("GET /v1/cashier/withdrawals", OperatorScope.CASHIER, Withdrawals)
+async def list_withdrawals(
+    call: Call,
+    state: WithdrawalState | None = None,
+    player: Filter = None,
+    cursor: Cursor = None,
+    limit: Limit = DEFAULT_LIMIT,
+) -> Reply:
+    """Every player's withdrawals, newest first."""
+    store, wanted = call.house.store, state.value if state else None
+    return Reply(await cashier_page(store, "withdrawals", cursor, limit, state=wanted, player=player))
+
+
+@routes.add("GET /v1/cashier/withdrawals/{withdrawal_id}", OperatorScope.CASHIER, Withdrawal)
+async def get_withdrawal(call: Call, withdrawal_id: str) -> Reply:
+    """Any player's withdrawal, as it now stands."""
+    return Reply((await find_withdrawal(call.house.store, withdrawal_id)).view())
+
+
+@routes.add(
+    "POST /v1/withdrawals/{withdrawal_id}/approve",
+    OperatorScope.CASHIER,
+    Withdrawal,
+    refusals=_PAYMENT_REFUSALS,
+)
+async def approve_withdrawal(call: Call, withdrawal_id: str) -> Reply:
+    """Lets a payer claim a pending withdrawal."""
+    return Reply((await withdrawals.approve_withdrawal(call.house, withdrawal_id)).view())
+
+
+@routes.add(
+    "POST /v1/withdrawals/{withdrawal_id}/reject",
+    OperatorScope.CASHIER,
+    Withdrawal,
+    exists=_withdrawal_exists,
+    refusals=[Code.CONFLICT],
+)
+async def reject_withdrawal(call: Call, withdrawal_id: str, body: WithdrawalRejectionRequest) -> Reply:
+    """Releases the hold, unless a payer has claimed the withdrawal."""
+    return Reply((await withdrawals.reject_withdrawal(call.house, withdrawal_id, body.reason)).view())
+
+
+@routes.add(
+    "POST /v1/withdrawals/{withdrawal_id}/claim",
+    OperatorScope.CASHIER,
+    Withdrawal,
+    exists=_withdrawal_exists,
+    refusals=_PAYMENT_REFUSALS,
+)
+async def claim_withdrawal(call: Call, withdrawal_id: str, body: WithdrawalClaimRequest) -> Reply:
+    """Gives an approved withdrawal to one payer for good. Pay only if the reply's state is `claimed`."""
+    return Reply((await withdrawals.claim_withdrawal(call.house, withdrawal_id, body.payer)).view())
+
+
+@routes.add(
+    "POST /v1/withdrawals/{withdrawal_id}/sent",
+    OperatorScope.CASHIER,
+    Withdrawal,
+    exists=_withdrawal_exists,
+    refusals=[Code.CONFLICT],
+)
+async def report_withdrawal_sent(call: Call, withdrawal_id: str, body: WithdrawalSentRequest) -> Reply:
+    """The claiming payer's word that it has paid. The held amount leaves the balance."""
+    sent = await withdrawals.report_sent(call.house, withdrawal_id, body.payer, body.transaction_id)
+    return Reply(sent.view())
+
+
+@routes.add(
+    "POST /v1/withdrawals/{withdrawal_id}/failed",
+    OperatorScope.CASHIER,
+    Withdrawal,
+    exists=_withdrawal_exists,
+    refusals=[Code.CONFLICT],
+)
+async def report_withdrawal_failed(call: Call, withdrawal_id: str, body: WithdrawalFailureRequest) -> Reply:
+    """The claiming payer's word that it has not paid, and never will. Releases the hold."""
+    return Reply((await withdrawals.report_failed(call.house, withdrawal_id, body.payer, body.reason)).view())

@@ -1,0 +1,122 @@
+"""Every seat's chain is whole: each past deck has a proof that a player's verifier accepts."""
+
+from collections.abc import AsyncIterator
+
+import orjson
+from cryptography.exceptions import InvalidTag
+
+from cutcard.audit.matching import Audit
+from cutcard.base.errors import SetupError
+from cutcard.dealer.decks import Deck
+from cutcard.dealer.round_rows import SELECT_ROUNDS, round_from_row
+from cutcard.dealer.rounds import Round, State
+from cutcard.dealer.seats import SEAT_COLUMNS, Commitment, Seat, commitment_columns, round_id_for
+from cutcard.house.public_keys import published_keys
+from cutcard.store.base import Row
+from cutcard_verify.checks import CheckError, Keyring, UnreadableError, check_proof
+from cutcard_verify.protocol.encoding import digest
+from cutcard_verify.protocol.signatures import load_public_key
+from cutcard_verify.protocol.statements import ACCEPTANCE, COMMITMENT, REVERSAL, ROTATION
+
+_SELECT_SEATS = f"""
+    SELECT house.id AS house_id, house.epoch AS house_epoch, {SEAT_COLUMNS}, {commitment_columns("own")},
+        seats.number, seats.round, seats.deck_key, seats.secret, revealed.decks, newest.number AS newest,
+        unfinished.client_seed, unfinished.dealt
+    FROM seats
+    JOIN house ON house.only_row = 1
+    JOIN game_tables ON game_tables.id = seats.table_id
+    LEFT JOIN commitments AS own ON own.seat = seats.seq AND own.number = seats.number
+    LEFT JOIN commitments AS newest ON newest.seat = seats.seq AND newest.number = seats.number + 1
+    LEFT JOIN rounds AS unfinished ON unfinished.id = seats.round AND unfinished.state = 'open'
+    LEFT JOIN (
+        SELECT seat, COUNT(DISTINCT number) AS decks FROM rounds WHERE salt IS NOT NULL GROUP BY seat
+    ) AS revealed ON revealed.seat = seats.seq
+"""
+
+
+async def check(audit: Audit) -> AsyncIterator[str]:
+    published = await published_keys(audit.snapshot)
+    trusted = Keyring(load_public_key(key["pem"]) for key in published["keys"])
+    for rotation in published["rotations"]:
+        try:
+            trusted.check_statement(rotation, ROTATION)
+        except (CheckError, UnreadableError) as error:
+            yield f"A key rotation does not verify: {error}."
+    async for finding in _check_seats(audit, trusted):
+        yield finding
+    async for finding in _check_rounds(audit, trusted):
+        yield finding
+
+
+async def _check_seats(audit: Audit, trusted: Keyring) -> AsyncIterator[str]:
+    async for row in audit.snapshot.stream(_SELECT_SEATS):
+        audit.counts["seats"] += 1
+        try:
+            _check_seat(audit, trusted, row)
+        except (ValueError, SetupError) as error:
+            yield f"The seat of {row['player']} at {row['table_id']}, at deck {row['number']}: {error}."
+
+
+def _check_seat(audit: Audit, trusted: Keyring, row: Row) -> None:
+    if row["own_number"] is None or row["newest"] is not None:
+        raise ValueError("it is not at its newest commitment")
+    if (row["decks"] or 0) != row["number"] - 1:
+        raise ValueError(f"its chain has a gap, with {row['decks'] or 0} decks revealed")
+    seat = Seat.from_row(row)
+    commitment = Commitment.from_row(seat, row, "own")
+    trusted.check_statement(commitment.signed, COMMITMENT)
+    if seat.epoch != row["house_epoch"]:
+        return
+    try:
+        key = audit.keys.deck_key(row["deck_key"])
+        deck = Deck.decrypt(row["secret"], key, seat.place_of_deck(commitment.number))
+    except InvalidTag:
+        raise ValueError("its unplayed deck does not decrypt") from None
+    if deck.hash != commitment.deck_hash or row["round"] != round_id_for(deck.hash):
+        raise ValueError("its unplayed deck is not the one committed to")
+    if row["dealt"] is not None and row["dealt"].split() != seat.rules.game.shown(
+        deck.cut(row["client_seed"])
+    ):
+        raise ValueError("its open round shows cards that its deck and seed do not give")
+
+
+async def _check_rounds(audit: Audit, trusted: Keyring) -> AsyncIterator[str]:
+    epoch = await audit.snapshot.value("SELECT epoch FROM house")
+    seen = 0
+    async for row in audit.snapshot.stream(f"{SELECT_ROUNDS} ORDER BY rounds.seq"):
+        seen += 1
+        try:
+            current = round_from_row(row)
+            _check_round(audit, trusted, current, epoch)
+            if current.state is State.REVERSED:
+                await _check_reversal(audit, trusted, current)
+        except (ValueError, AttributeError) as error:
+            name = round_id_for(row["own_deck_hash"].hex())
+            yield f"{name}, deck {row['own_number']} of {row['player']} at {row['table_id']}: {error}."
+    if missing := await audit.snapshot.value("SELECT COUNT(*) FROM rounds") - seen:
+        yield f"{missing} rounds have lost their seat or their commitment."
+
+
+def _check_round(audit: Audit, trusted: Keyring, current: Round, epoch: int) -> None:
+    # Deadlines alone decide which rounds expire, and which a restore refunds.
+    if bool(current.actions) != (current.deadline is not None):
+        raise ValueError(f"it is {current.state.value}, and has {'no' if current.actions else 'a'} deadline")
+    if proof := current.proof():
+        audit.counts["proofs"] += 1
+        check_proof(proof, trusted)
+        return
+    was_cut_short = current.state is State.VOIDED and current.seat.epoch != epoch
+    if not (current.actions or was_cut_short):
+        raise ValueError(f"it is {current.state.value}, and has no proof")
+    if current.acceptance:
+        trusted.check_statement(current.acceptance, ACCEPTANCE)
+
+
+async def _check_reversal(audit: Audit, trusted: Keyring, current: Round) -> None:
+    stored = await audit.snapshot.value("SELECT signed FROM reversals WHERE round = ?", current.id)
+    if stored is None:
+        raise ValueError("it is reversed, and no reversal was signed")
+    reversal = orjson.loads(stored)
+    trusted.check_statement(reversal, REVERSAL)
+    if reversal["statement"]["record"] != digest(current.record()):
+        raise ValueError("its reversal is for another record")

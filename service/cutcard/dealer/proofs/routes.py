@@ -1,0 +1,51 @@
+"""A player's rounds and proofs."""
+
+from typing import Annotated
+
+from fastapi import Query
+from pydantic import BaseModel
+from starlette.responses import StreamingResponse
+
+from cutcard.base.clock import END_OF_TIME_MS
+from cutcard.base.errors import Code
+from cutcard.base.fields import Time
+from cutcard.dealer.history import Export, find_round, rounds_page
+from cutcard.dealer.shapes import Round
+from cutcard.http.call import JSON_LINES, Call, Reply
+from cutcard.http.queries import DEFAULT_LIMIT, Cursor, Limit
+from cutcard.http.routing import Routes
+from cutcard.players.api_keys.keys import PlayerScope
+
+routes = Routes("History")
+
+
+class Rounds(BaseModel):
+    rounds: list[Round]
+    next: str | None
+
+
+@routes.add("GET /v1/rounds/{round_id}", PlayerScope.READ, Round)
+async def get_round(call: Call, round_id: str) -> Reply:
+    """One of the player's rounds, as it now stands."""
+    return Reply(await find_round(call.house.store, call.player, round_id))
+
+
+@routes.add("GET /v1/rounds", PlayerScope.READ, Rounds)
+async def list_rounds(call: Call, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> Reply:
+    """The player's rounds, newest first."""
+    return Reply(await rounds_page(call.house.store, call.player, cursor, limit))
+
+
+@routes.add("GET /v1/proofs", PlayerScope.READ, [JSON_LINES], refusals=[Code.NOT_FOUND])
+async def export_proofs(
+    call: Call,
+    table: str | None = None,
+    start: Annotated[
+        Time | None, Query(alias="from", description="Decks that ended at or after this.")
+    ] = None,
+    end: Annotated[Time | None, Query(alias="to", description="Decks that ended before this.")] = None,
+) -> StreamingResponse:
+    """A file for `cutcard-verify`: key rotations, then the player's proofs, oldest first, then reversals."""
+    table_id = call.house.table(table).id if table else None
+    export = Export(call.player, table_id, start or 0, END_OF_TIME_MS if end is None else end)
+    return StreamingResponse(export.lines(call.house.store), media_type=JSON_LINES)

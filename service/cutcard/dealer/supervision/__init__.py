@@ -1,0 +1,1 @@
+"""What the operator may do at the tables: close them, and correct rounds."""

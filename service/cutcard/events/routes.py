@@ -1,0 +1,93 @@
+"""The event feed."""
+
+from functools import cache
+from typing import Annotated, Any
+
+from fastapi import Query
+from pydantic import BaseModel, BeforeValidator, Field
+
+from cutcard.base.errors import Code
+from cutcard.events.feed import cursor_position, feed_cursor
+from cutcard.events.record import EVENT_VERSION
+from cutcard.events.schemas import EVENT_MODELS, MOST_TYPES, DeclaredEvent, Event, EventType
+from cutcard.events.waiting import MOST_WAIT_S, wait_for_events
+from cutcard.house.state import read_state
+from cutcard.http.access import require_unrevoked
+from cutcard.http.call import Call, Reply
+from cutcard.http.queries import DEFAULT_LIMIT, Cursor, Limit
+from cutcard.http.routing import Routes
+from cutcard.players.api_keys.keys import OperatorScope
+from cutcard_verify.protocol.encoding import Json
+
+routes = Routes("Events")
+
+_SCHEMA_DIALECT = "https://json-schema.org/draft/2020-12/schema"
+
+
+def _split_at_commas(values: list[str]) -> list[str]:
+    return [name.strip() for value in values for name in value.split(",")]
+
+
+Types = Annotated[
+    list[EventType],
+    Query(alias="type", max_length=MOST_TYPES, description="Only these types. Repeat it, or use commas."),
+    BeforeValidator(_split_at_commas),
+]
+Wait = Annotated[
+    float, Query(ge=0, le=MOST_WAIT_S, description="Seconds to wait for an event before an empty page.")
+]
+
+
+class Events(BaseModel):
+    events: list[DeclaredEvent | Event]
+    next: str
+
+
+class EventTypeFacts(BaseModel):
+    type: str = Field(examples=["round.settled"])
+    version: int
+    description: str
+    json_schema: dict[str, Any] = Field(description="Of the whole event.")
+
+
+class EventTypes(BaseModel):
+    event_types: list[EventTypeFacts]
+
+
+@routes.add("GET /v1/events", OperatorScope.EVENTS, Events, refusals=[Code.CONFLICT])
+async def read_events(
+    call: Call,
+    after: Cursor = None,
+    limit: Limit = DEFAULT_LIMIT,
+    types: Types = [],  # noqa: B006  FastAPI copies it.
+    wait: Wait = 0,
+) -> Reply:
+    """Events in one fixed order. An empty page means caught up, and keeps the cursor."""
+    store = call.house.store
+    epoch = (await read_state(store)).epoch
+    position = await cursor_position(store, after)
+    events = await wait_for_events(store, position, limit, types, wait, call.is_disconnected)
+    if wait:
+        await require_unrevoked(call)
+    cursor = feed_cursor(epoch, events[-1].position) if events else after or feed_cursor(epoch, 0)
+    return Reply({"events": [event.view() for event in events], "next": cursor})
+
+
+@routes.add("GET /v1/event-types", OperatorScope.EVENTS, EventTypes)
+async def list_event_types(call: Call) -> Reply:
+    """Every type of event, with its JSON Schema. Within a version, members are only ever added."""
+    return Reply({"event_types": _event_type_facts()})
+
+
+@cache
+def _event_type_facts() -> list[Json]:
+    schemas = {name: model.model_json_schema() for name, model in EVENT_MODELS.items()}
+    return [
+        {
+            "type": name,
+            "version": EVENT_VERSION,
+            "description": schema.get("description", ""),
+            "json_schema": {"$schema": _SCHEMA_DIALECT, **schema},
+        }
+        for name, schema in schemas.items()
+    ]

@@ -1,0 +1,61 @@
+"""The log of attempts: for each webhook, its latest successes and its latest failures."""
+
+from collections.abc import Sequence
+
+from cutcard.events.webhooks.outbox import Attempt
+from cutcard.store.base import Argument, Row, Store, Transaction
+from cutcard.store.paging import newest_first
+from cutcard_verify.protocol.encoding import Json, format_time
+
+KEPT_OF_EACH_OUTCOME = 10_000
+
+
+async def log_attempts(transaction: Transaction, webhook: Row, attempts: Sequence[Attempt]) -> None:
+    """`webhook` must have been read in this transaction, since its counts number the attempts."""
+    before = (webhook["failures"], webhook["successes"])
+    counts, rows = list(before), []
+    for attempt in attempts:
+        outcome, event, succeeded = attempt.outcome, attempt.delivery.event, int(attempt.outcome.succeeded)
+        counts[succeeded] += 1
+        place = (webhook["id"], succeeded, counts[succeeded], sum(counts))
+        result = (outcome.status, outcome.error, attempt.duration_ms, attempt.time)
+        rows.append((*place, event.id, event.type, attempt.delivery.attempt, *result))
+    await transaction.write_many(
+        "INSERT INTO webhook_attempts "
+        "(webhook, succeeded, ordinal, seq, event, type, attempt, status, error, duration, time) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        rows,
+    )
+    transaction.write("UPDATE webhooks SET failures = ?, successes = ? WHERE id = ?", *counts, webhook["id"])
+    for succeeded, (old, new) in enumerate(zip(before, counts, strict=True)):
+        if new > max(old, KEPT_OF_EACH_OUTCOME):
+            transaction.write(
+                "DELETE FROM webhook_attempts "
+                "WHERE webhook = ? AND succeeded = ? AND ordinal > ? AND ordinal <= ?",
+                *(webhook["id"], succeeded, old - KEPT_OF_EACH_OUTCOME, new - KEPT_OF_EACH_OUTCOME),
+            )
+
+
+async def attempts_page(
+    store: Store, webhook_id: str, succeeded: bool | None, event: str | None, cursor: str | None, limit: int
+) -> Json:
+    """The log is bounded and seldom read, so it is sorted here rather than indexed on every delivery."""
+    wanted: dict[str, Argument] = {
+        "webhook": webhook_id,
+        "succeeded": None if succeeded is None else int(succeeded),
+        "event": event,
+    }
+    given = {column: value for column, value in wanted.items() if value is not None}
+    select = "SELECT * FROM webhook_attempts WHERE " + " AND ".join(f"{column} = ?" for column in given)
+    async with store.snapshot() as snapshot:
+        rows, following = await newest_first(snapshot, select, *given.values(), cursor=cursor, limit=limit)
+    return {"attempts": [_view(row) for row in rows], "next": following}
+
+
+def _view(row: Row) -> Json:
+    return {
+        **{column: row[column] for column in ("event", "type", "attempt", "status", "error")},
+        "succeeded": bool(row["succeeded"]),
+        "duration_ms": row["duration"],
+        "time": format_time(row["time"]),
+    }

@@ -1,0 +1,174 @@
+"""Webhooks. They send the whole house's events to another host, so all of this needs the `admin` scope."""
+
+from typing import Annotated, Literal
+
+from fastapi import Query
+from pydantic import BaseModel, Field
+
+from cutcard.base.errors import Code, RefusedError
+from cutcard.base.fields import Body, Text, Time, TimeText
+from cutcard.events.schemas import MOST_TYPES, EventType
+from cutcard.events.webhooks import replay, webhooks
+from cutcard.events.webhooks.attempts import attempts_page
+from cutcard.http.call import Call, Reply
+from cutcard.http.queries import DEFAULT_LIMIT, Cursor, Limit
+from cutcard.http.routing import Routes
+from cutcard.players.api_keys.keys import OperatorScope
+
+routes = Routes("Webhooks")
+
+_ADMIN = OperatorScope.ADMIN
+_ONE = "/v1/webhooks/{webhook_id}"
+_DAY_S = 24 * 3600
+ReceiverUrl = Annotated[str, Field(max_length=1000, examples=["https://accounts.example/cutcard"])]
+WantedTypes = Annotated[list[EventType], Field(max_length=MOST_TYPES, description="Empty for every type.")]
+
+
+class WebhookRequest(Body):
+    url: ReceiverUrl
+    types: WantedTypes = Field(default_factory=list)
+
+
+class WebhookChange(Body):
+    url: ReceiverUrl | None = None
+    types: WantedTypes | None = None
+
+
+class WebhookRotationRequest(Body):
+    overlap_s: int = Field(
+        _DAY_S, ge=0, le=7 * _DAY_S, strict=True, description="How long the older secrets go on signing."
+    )
+
+
+class WebhookReplayRequest(Body):
+    """With neither member, every delivery that has failed is tried again now."""
+
+    event: Text | None = Field(None, description="One event's id.")
+    start: Time | None = Field(None, alias="from", description="Every event from this time on.")
+
+
+class Webhook(BaseModel):
+    id: str
+    url: str
+    types: list[str]
+    enabled: bool
+    disabled_reason: Literal["operator", "gone", "failing"] | None
+    backlog: int = Field(description="Deliveries still to be made, retries included.")
+    abandoned: int = Field(description="Deliveries whose retries ran out. A replay revives them.")
+    successes: int = Field(description="Attempts that were answered with a 2xx.")
+    failures: int = Field(description="All other attempts.")
+    failing_since: TimeText | None
+    time: TimeText
+
+
+class WebhookWithSecret(Webhook):
+    secret: str | None = Field(description="Shown this once. Null where the webhook was already there.")
+
+
+class Webhooks(BaseModel):
+    webhooks: list[Webhook]
+
+
+class DeletedWebhook(BaseModel):
+    id: str
+
+
+class WebhookAttempt(BaseModel):
+    event: str
+    type: str
+    attempt: int = Field(description="From 1, and from 1 again after a replay.")
+    succeeded: bool
+    status: int | None
+    error: Literal["timeout", "dns", "private-address", "connection", "tls", "bad-reply"] | None
+    duration_ms: int
+    time: TimeText
+
+
+class WebhookAttempts(BaseModel):
+    attempts: list[WebhookAttempt]
+    next: str | None
+
+
+async def _exists(call: Call) -> None:
+    await webhooks.find_webhook(call.house.store, call.path_params["webhook_id"])
+
+
+@routes.add("POST /v1/webhooks", _ADMIN, WebhookWithSecret, refusals=[Code.CONFLICT])
+async def create_webhook(call: Call, body: WebhookRequest) -> Reply:
+    """Sends events from now on to a URL, signed as the Standard Webhooks specification says."""
+    return Reply(await webhooks.create_webhook(call.house, body.url, body.types))
+
+
+@routes.add("GET /v1/webhooks", _ADMIN, Webhooks)
+async def list_webhooks(call: Call) -> Reply:
+    """Every webhook, oldest first."""
+    return Reply({"webhooks": await webhooks.list_webhooks(call.house)})
+
+
+@routes.add(f"GET {_ONE}", _ADMIN, Webhook)
+async def read_webhook(call: Call, webhook_id: str) -> Reply:
+    """A webhook, with its health and its backlog."""
+    return Reply(await webhooks.show_webhook(call.house, webhook_id))
+
+
+@routes.add(f"POST {_ONE}", _ADMIN, Webhook, exists=_exists, refusals=[Code.CONFLICT])
+async def change_webhook(call: Call, webhook_id: str, body: WebhookChange) -> Reply:
+    """Changes the URL or the types. The secret and the backlog stay."""
+    await webhooks.change_webhook(call.house, webhook_id, body.url, body.types)
+    return await read_webhook(call, webhook_id)
+
+
+@routes.add(f"DELETE {_ONE}", _ADMIN, DeletedWebhook)
+async def delete_webhook(call: Call, webhook_id: str) -> Reply:
+    """Forgets a webhook, its backlog and its log. The events stay in the feed."""
+    await webhooks.delete_webhook(call.house, webhook_id)
+    return Reply({"id": webhook_id})
+
+
+@routes.add(f"POST {_ONE}/disable", _ADMIN, Webhook)
+async def disable_webhook(call: Call, webhook_id: str) -> Reply:
+    """Stops sending. The events wait."""
+    await webhooks.set_enabled(call.house, webhook_id, False)
+    return await read_webhook(call, webhook_id)
+
+
+@routes.add(f"POST {_ONE}/enable", _ADMIN, Webhook)
+async def enable_webhook(call: Call, webhook_id: str) -> Reply:
+    """Sends again, beginning with the events that waited."""
+    await webhooks.set_enabled(call.house, webhook_id, True)
+    return await read_webhook(call, webhook_id)
+
+
+@routes.add(f"POST {_ONE}/rotate-secret", _ADMIN, WebhookWithSecret, exists=_exists, refusals=[Code.CONFLICT])
+async def rotate_webhook_secret(call: Call, webhook_id: str, body: WebhookRotationRequest) -> Reply:
+    """Makes a new secret. Until the overlap ends, each delivery carries a signature by each secret."""
+    secret = await webhooks.rotate_secret(call.house, webhook_id, body.overlap_s * 1000)
+    return Reply(await webhooks.show_webhook(call.house, webhook_id) | {"secret": secret})
+
+
+@routes.add(f"POST {_ONE}/replay", _ADMIN, Webhook, exists=_exists)
+async def replay_webhook(call: Call, webhook_id: str, body: WebhookReplayRequest) -> Reply:
+    """Sends events again, under the same ids."""
+    if body.event is not None and body.start is not None:
+        raise RefusedError(Code.INVALID_REQUEST, "from: give `event` or `from`, not both.", "from")
+    if body.event is not None:
+        await replay.replay_event(call.house, webhook_id, body.event)
+    elif body.start is not None:
+        await replay.replay_since(call.house, webhook_id, body.start)
+    else:
+        await replay.replay_failed(call.house, webhook_id)
+    return await read_webhook(call, webhook_id)
+
+
+@routes.add(f"GET {_ONE}/attempts", _ADMIN, WebhookAttempts, exists=_exists)
+async def list_webhook_attempts(
+    call: Call,
+    webhook_id: str,
+    succeeded: bool | None = None,
+    event: Annotated[str | None, Query(max_length=64, description="One event's id.")] = None,
+    cursor: Cursor = None,
+    limit: Limit = DEFAULT_LIMIT,
+) -> Reply:
+    """The latest attempts, newest first."""
+    await _exists(call)
+    return Reply(await attempts_page(call.house.store, webhook_id, succeeded, event, cursor, limit))

@@ -1,0 +1,1 @@
+"""The plumbing of the HTTP API. The routes are in their subjects' folders."""

@@ -1,0 +1,70 @@
+"""Who may call a route."""
+
+from enum import Enum
+
+from cutcard.base.errors import Code, RefusedError
+from cutcard.http.call import REPLY_HEADERS, Call
+from cutcard.http.rate_limits import RateLimiter, address_group
+from cutcard.players.api_keys.keys import Caller, OperatorScope, PlayerScope
+
+
+class Open(Enum):
+    ANYONE = "anyone"
+    PROBE = "probe"
+    """A load balancer's question, which is never held to a rate limit."""
+    SIGN_UP = "sign-up"
+    """Anyone in a demo house; otherwise the operator."""
+
+
+Access = Open | PlayerScope | OperatorScope
+
+
+async def admit(call: Call, access: Access) -> None:
+    """Sets `call.caller`, or refuses."""
+    if access is Open.PROBE:
+        return
+    if call.method == "GET":
+        call.house.store.require_unmoved()  # A transaction checks this for itself.
+    call.caller = await presented_caller(call)
+    if call.node.limiter:
+        await _hold_to_rate(call, call.node.limiter)
+    if access is Open.SIGN_UP and not call.house.is_demo:
+        access = OperatorScope.PLAYERS
+    if not isinstance(access, Open):
+        _require_scope(call, access)
+
+
+async def presented_caller(call: Call) -> Caller | None:
+    """Whose key the request carries, as the store now has it."""
+    scheme, _, secret = call.headers.get("authorization", "").partition(" ")
+    if scheme.lower() != "bearer" or not secret:
+        return None
+    return await call.node.keys.identify(call.house, secret.strip())
+
+
+async def require_unrevoked(call: Call) -> None:
+    """For a request that has waited since it was admitted."""
+    if await presented_caller(call) != call.caller:
+        raise RefusedError(Code.UNAUTHORIZED, "This key has been revoked.")
+
+
+async def _hold_to_rate(call: Call, limiter: RateLimiter) -> None:
+    counted = call.caller.key_id if call.caller else address_group(call.client.host if call.client else "")
+    verdict = await limiter.count(counted)
+    call.scope[REPLY_HEADERS] = verdict.headers()
+    if not verdict.is_allowed:
+        whose = "A key" if call.caller else "An address without a valid key"
+        detail = f"{whose} may send {verdict.limit} requests in {limiter.limit.get_expiry()} s."
+        raise RefusedError(Code.RATE_LIMITED, detail, retry_after_s=verdict.reset_s)
+
+
+def _require_scope(call: Call, scope: PlayerScope | OperatorScope) -> None:
+    if call.caller is None:
+        raise RefusedError(Code.UNAUTHORIZED, "Send a valid key as `Authorization: Bearer <key>`.")
+    is_for_players = isinstance(scope, PlayerScope)
+    if is_for_players != (call.caller.player is not None):
+        raise RefusedError(
+            Code.FORBIDDEN, f"This route needs {'a player' if is_for_players else 'an operator'}'s key."
+        )
+    if scope not in call.caller.scopes:
+        raise RefusedError(Code.FORBIDDEN, f"This key lacks the scope `{scope.value}`.")

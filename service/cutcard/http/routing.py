@@ -1,0 +1,148 @@
+"""Declares routes, and runs each request's checks in the promised order: size, key, path, body."""
+
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from typing import Any, TypeVar, get_args, get_origin
+
+from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
+from pydantic import BaseModel
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+
+from cutcard.base.errors import Code, RefusedError
+from cutcard.http.access import Access, Open, admit
+from cutcard.http.call import REPLY_HEADERS, Call
+from cutcard.http.openapi import operation_extras
+from cutcard.http.streaming import BoundedStream
+
+Endpoint = TypeVar("Endpoint", bound=Callable[..., Awaitable[Response]])
+RunEndpoint = Callable[[Request], Awaitable[Response]]
+PathCheck = Callable[[Call], Awaitable[object]]
+
+
+class GuardedRoute(APIRoute):
+    def __init__(
+        self, path: str, endpoint: Any, access: Access, exists: PathCheck | None, **options: Any
+    ) -> None:
+        self.access = access
+        self.exists = exists
+        super().__init__(path, endpoint, response_model=None, strict_content_type=False, **options)
+        takers = (self.dependant, *self.dependant.dependencies)
+        self._query = {
+            field.alias: field.field_info.annotation for taker in takers for field in taker.query_params
+        }
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        run_endpoint = super().get_route_handler()
+
+        async def handle(request: Request) -> Response:
+            # A body is JSON whatever its label, so that a plain `curl -d` works. No cookie stands for a key.
+            headers = request.scope["headers"]
+            request.scope["headers"] = [header for header in headers if header[0] != b"content-type"]
+            return await self._guard(Call(request.scope, request.receive), run_endpoint)
+
+        return handle
+
+    async def _guard(self, call: Call, run_endpoint: RunEndpoint) -> Response:
+        state = call.app.state
+        call.house, call.node = state.house, state.node
+        await call.read_body()
+        if self.access is Open.PROBE:
+            return await run_endpoint(call)
+        is_long_poll = "wait" in self._query and "wait" in call.query_params
+        with call.node.requests:
+            await admit(call, self.access)
+            if not is_long_poll:
+                return _finished(call, await self._answer(call, run_endpoint))
+        async with call.node.long_polls.place():
+            return _finished(call, await self._answer(call, run_endpoint))
+
+    async def _answer(self, call: Call, run_endpoint: RunEndpoint) -> Response:
+        _refuse_nul(call)
+        try:
+            if self._query:
+                self._refuse_ignored_parameters(call)
+            if self.body_field:
+                await call.json()
+            if call.caller and call.caller.player is None and call.method != "GET":
+                await self._name_operator_act(call, call.caller.key_id)
+            return await run_endpoint(call)
+        except (RequestValidationError, RefusedError) as error:
+            # Endpoints look their path up themselves, so only a bad body or query costs this extra read.
+            if self.exists and getattr(error, "code", Code.INVALID_REQUEST) is Code.INVALID_REQUEST:
+                await self.exists(call)
+            raise
+
+    def _refuse_ignored_parameters(self, call: Call) -> None:
+        """FastAPI would drop them in silence, and the caller would trust a list that was not filtered."""
+        for name in call.query_params:
+            if name not in self._query:
+                detail = f"{name[:64]}: no such parameter is known here. Use {', '.join(self._query)}."
+                raise RefusedError(Code.INVALID_REQUEST, detail, name[:64])
+            if len(call.query_params.getlist(name)) > 1 and not _is_list(self._query[name]):
+                raise RefusedError(Code.INVALID_REQUEST, f"{name}: give this parameter only once.", name)
+
+    async def _name_operator_act(self, call: Call, actor: str) -> None:
+        details = {**call.path_params, "body": await call.json() if self.body_field else None}
+        call.house = call.house.acting(actor, self.name, details)
+
+
+def _finished(call: Call, reply: Response) -> Response:
+    reply.raw_headers += call.scope.get(REPLY_HEADERS, ())
+    return BoundedStream(call, reply) if isinstance(reply, StreamingResponse) else reply
+
+
+def _is_list(annotation: object) -> bool:
+    return get_origin(annotation) is list or any(map(_is_list, get_args(annotation)))
+
+
+def _refuse_nul(call: Call) -> None:
+    """PostgreSQL cannot be asked about text that holds one, and nothing of ours does."""
+    if "\0" in call.scope["path"]:
+        raise RefusedError(Code.NOT_FOUND, "Nothing has that id.")
+    if b"%00" in call.scope["query_string"]:
+        name = next(name for name, value in call.query_params.multi_items() if "\0" in name + value)[:64]
+        raise RefusedError(Code.INVALID_REQUEST, f"{name}: text may not hold U+0000.", name)
+
+
+class Routes:
+    """The routes of one subject. An endpoint's name is its operation id, and its act in the operator log."""
+
+    def __init__(self, tag: str) -> None:
+        self.tag = tag
+        self.routes: list[GuardedRoute] = []
+
+    def add(
+        self,
+        method_and_path: str,
+        access: Access,
+        reply: type[BaseModel] | Sequence[str] | None,
+        *,
+        refusals: Sequence[Code] = (),
+        exists: PathCheck | None = None,
+    ) -> Callable[[Endpoint], Endpoint]:
+        """
+        `reply` is the model of the reply, or the media types of one that has none. `refusals` are the codes
+        beyond those that any such route may give. `exists` raises `not-found` where the path names nothing.
+        """
+        method, path = method_and_path.split()
+        model = reply if isinstance(reply, type) else None
+        media_types = () if isinstance(reply, type) else reply or ()
+
+        def register(endpoint: Endpoint) -> Endpoint:
+            route = GuardedRoute(
+                path,
+                endpoint,
+                access,
+                exists,
+                methods=[method],
+                tags=[self.tag],
+                operation_id=endpoint.__name__,
+                responses={200: {"model": model}} if model else {},
+                openapi_extra=operation_extras(path, access, media_types, refusals),
+                **({} if model else {"response_class": Response}),
+            )
+            self.routes.append(route)
+            return endpoint
+
+        return register

@@ -1,0 +1,1 @@
+"""Figures for a test lab: exact odds, and sample shuffles."""

@@ -1,0 +1,177 @@
+"""Follows the feed, off the betting path, and keeps each bet's sums. Nothing is stored for a round.
+
+The sums and the place in the feed move in one transaction, so an event counts once on any number of nodes.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+
+import orjson
+
+from cutcard.base.errors import Code, RefusedError
+from cutcard.base.money import load_amounts
+from cutcard.events.feed import place_events
+from cutcard.events.record import record_event
+from cutcard.house.house import House
+from cutcard.house.state import read_state
+from cutcard.house.tables.table import stored_rules
+from cutcard.monitoring.alarm import judge, standard_deviation
+from cutcard.monitoring.distributions import Distribution, distributions_of
+from cutcard.monitoring.sums import Sums, results
+from cutcard.store.base import Reader, Row, Transaction
+from cutcard_verify.protocol.encoding import Json, format_amount
+
+_LOCK = "returns"
+_EVENTS_AT_ONCE = 1000
+_CATCH_UP_BATCHES = 20
+# An expired round counts as the fold that it is, or leaving bad hands would look like luck.
+_ENDINGS = ("round.settled", "round.expired")
+_SELECT = "SELECT bet_returns.*, rules FROM bet_returns JOIN game_tables ON game_tables.id = table_id"
+
+
+@dataclass(slots=True)
+class BetReturn:
+    table: str
+    bet: str
+    currency: str
+    distribution: Distribution
+    sums: Sums = field(default_factory=Sums)
+    alarm: str | None = None
+
+    def view(self) -> Json:
+        sums = self.sums
+        excess, spread = sums.won - sums.expected, standard_deviation(self.distribution, sums)
+        return {
+            "table": self.table,
+            "bet": self.bet,
+            "currency": self.currency,
+            "rounds": sums.rounds,
+            "staked": format_amount(sums.staked),
+            "house_win": format_amount(-sums.won),
+            "theoretical_win": format_amount(-sums.expected),
+            "actual_return": float(1 + Fraction(sums.won, sums.staked)),
+            "theoretical_return": float(1 + Fraction(sums.expected, sums.staked)),
+            "standard_deviations": round(excess / spread, 2) if spread else 0.0,
+            "alarm": self.alarm,
+        }
+
+
+async def stored_returns(reader: Reader) -> list[BetReturn]:
+    return [_from_row(row) for row in await reader.rows(f"{_SELECT} ORDER BY table_id, bet, currency")]
+
+
+async def counted_position(reader: Reader) -> int:
+    return await reader.value("SELECT position FROM watched_feed") or 0
+
+
+async def count_events(house: House) -> bool:
+    """Counts the next batch. True where more may wait."""
+    await place_events(house.store)
+    start = await counted_position(house.store)
+    events = await house.store.rows(
+        "SELECT type, data, position FROM events WHERE position > ? ORDER BY position LIMIT ?",
+        *(start, _EVENTS_AT_ONCE),
+    )
+    if not events:
+        return False
+    # Worked out before the transaction, which holds up bets. A reset or another node makes it stale.
+    before = await stored_returns(house.store)
+    changed = await _add_rounds(house.store, before, events)
+    for found in changed:
+        found.alarm = found.alarm or await _alarm(house.store, found)
+    async with house.store.transaction(_LOCK) as transaction:
+        await read_state(transaction)
+        if await counted_position(transaction) != start or await stored_returns(transaction) != before:
+            return True
+        await _save(transaction, changed, events)
+        ringing = {(old.table, old.bet, old.currency) for old in before if old.alarm}
+        for found in changed:
+            if found.alarm and (found.table, found.bet, found.currency) not in ringing:
+                record_event(transaction, "returns.alarm", house.clock(), found.view())
+    return len(events) == _EVENTS_AT_ONCE
+
+
+async def catch_up(house: House) -> bool:
+    """As far as a request can wait for. True where it reached the end of the feed."""
+    for _ in range(_CATCH_UP_BATCHES):
+        if not await count_events(house):
+            return True
+    return False
+
+
+async def reset_returns(house: House, table: str, bet: str | None) -> None:
+    if bet is not None and bet not in house.table(table).rules.game.opening_bets:
+        raise RefusedError(Code.INVALID_REQUEST, "bet: this table has no such opening bet.", "bet")
+    house.table(table)
+    await catch_up(house)
+    async with house.transaction(_LOCK) as transaction:
+        await read_state(transaction)
+        transaction.write("DELETE FROM bet_returns WHERE table_id = ? AND bet = COALESCE(?, bet)", table, bet)
+
+
+def _from_row(row: Row) -> BetReturn:
+    distribution = distributions_of(stored_rules(row["rules"]))[row["bet"]]
+    return BetReturn(
+        row["table_id"], row["bet"], row["currency"], distribution, Sums.load(row["sums"]), row["alarm"]
+    )
+
+
+async def _add_rounds(reader: Reader, before: list[BetReturn], events: Sequence[Row]) -> list[BetReturn]:
+    earlier = {(old.table, old.bet, old.currency): old for old in before}
+    changed: dict[tuple[str, str, str], BetReturn] = {}
+    for event in events:
+        if event["type"] in _ENDINGS:
+            ended = orjson.loads(event["data"])
+            for bet, stake, won in results(ended):
+                key = (ended["table"], bet, ended["currency"])
+                if key not in changed:
+                    old = earlier.get(key) or BetReturn(
+                        *key, await _distribution(reader, ended["table"], bet)
+                    )
+                    changed[key] = replace(old, sums=replace(old.sums))
+                found = changed[key]
+                found.sums.add(found.distribution, found.currency, stake, won)
+    return list(changed.values())
+
+
+async def _distribution(reader: Reader, table: str, bet: str) -> Distribution:
+    """From the store, since another node may offer a table that this one does not."""
+    return distributions_of(
+        stored_rules(await reader.value("SELECT rules FROM game_tables WHERE id = ?", table))
+    )[bet]
+
+
+async def _alarm(reader: Reader, found: BetReturn) -> str | None:
+    """Players finish good hands and leave bad ones, so an alarm must survive the unfinished rounds."""
+    alarm = judge(found.distribution, found.sums)
+    if alarm != "high":
+        return alarm
+    sums = replace(found.sums)
+    for row in await reader.rows(
+        "SELECT bets FROM rounds JOIN seats ON seats.seq = rounds.seat "
+        "WHERE deadline IS NOT NULL AND state = 'open' AND table_id = ? AND currency = ?",
+        *(found.table, found.currency),
+    ):
+        if stake := load_amounts(row["bets"]).get(found.bet):
+            sums.add(found.distribution, found.currency, stake, -stake)
+    return "high" if judge(found.distribution, sums) == "high" else None
+
+
+async def _save(transaction: Transaction, changed: list[BetReturn], events: Sequence[Row]) -> None:
+    await transaction.write_many(
+        "INSERT INTO bet_returns (table_id, bet, currency, sums, alarm) VALUES (?, ?, ?, ?, ?) "
+        "ON CONFLICT (table_id, bet, currency) DO UPDATE SET sums = excluded.sums, alarm = excluded.alarm",
+        [(found.table, found.bet, found.currency, found.sums.dump(), found.alarm) for found in changed],
+    )
+    await transaction.write_many(
+        "INSERT INTO event_counts (type, events) VALUES (?, ?) "
+        "ON CONFLICT (type) DO UPDATE SET events = event_counts.events + excluded.events",
+        list(Counter(event["type"] for event in events).items()),
+    )
+    transaction.write(
+        "INSERT INTO watched_feed (only_row, position) VALUES (1, ?) "
+        "ON CONFLICT (only_row) DO UPDATE SET position = excluded.position",
+        events[-1]["position"],
+    )

@@ -1,0 +1,117 @@
+"""API keys: a player's own, the operator's, and the operator's hand in a player's."""
+
+from pydantic import BaseModel, Field, StrictBool
+
+from cutcard.base.errors import Code, RefusedError
+from cutcard.base.fields import Body, Text, TimeText
+from cutcard.http.call import Call, Reply
+from cutcard.http.paths import player_exists
+from cutcard.http.queries import DEFAULT_LIMIT, Cursor, Limit
+from cutcard.http.routing import Routes
+from cutcard.players.api_keys.key_management import create_key, keys_page, revoke_key
+from cutcard.players.api_keys.keys import Caller, OperatorScope, PlayerScope
+
+routes = Routes("Accounts")
+
+
+class PlayerKeyRequest(Body):
+    name: Text | None = None
+    scopes: list[PlayerScope] = Field(min_length=1, max_length=20, examples=[["read", "play"]])
+
+
+class ReplacementKeyRequest(Body):
+    name: Text | None = None
+    scopes: list[PlayerScope] = Field(list(PlayerScope), min_length=1, max_length=20)
+    revoke_others: StrictBool = Field(False, description="Revokes every key that the player had.")
+
+
+class OperatorKeyRequest(Body):
+    name: Text | None = None
+    scopes: list[OperatorScope] = Field(min_length=1, max_length=20, examples=[["events"]])
+
+
+class ApiKey(BaseModel):
+    id: str
+    name: str | None
+    scopes: list[str]
+    time: TimeText
+    revoked: TimeText | None
+
+
+class NewApiKey(ApiKey):
+    api_key: str = Field(description="Shown once.")
+
+
+class ApiKeys(BaseModel):
+    keys: list[ApiKey]
+    next: str | None
+
+
+def caller_of(call: Call) -> Caller:
+    if call.caller is None:
+        raise RefusedError(Code.UNAUTHORIZED, "This route needs a key.")
+    return call.caller
+
+
+@routes.add("GET /v1/me/keys", PlayerScope.READ, ApiKeys)
+async def list_own_keys(call: Call, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> Reply:
+    """Your keys, newest first, without their secrets."""
+    return Reply(await keys_page(call.house.store, call.player, cursor, limit))
+
+
+@routes.add("POST /v1/me/keys", PlayerScope.WITHDRAW, NewApiKey, refusals=[Code.CONFLICT])
+async def create_own_key(call: Call, body: PlayerKeyRequest) -> Reply:
+    """Makes a key with some of this key's scopes. A bot needs only `read` and `play`."""
+    return Reply(await create_key(call.house, caller_of(call), call.player, body.name, body.scopes))
+
+
+@routes.add("POST /v1/me/keys/{key_id}/revoke", PlayerScope.WITHDRAW, ApiKey)
+async def revoke_own_key(call: Call, key_id: str) -> Reply:
+    """Stops one of your keys, whose scopes this key must have."""
+    return Reply(await revoke_key(call.house, caller_of(call), call.player, key_id))
+
+
+@routes.add("GET /v1/players/{player_id}/keys", OperatorScope.PLAYERS, ApiKeys, exists=player_exists)
+async def list_player_keys(
+    call: Call, player_id: str, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
+) -> Reply:
+    """A player's keys, newest first, without their secrets."""
+    await player_exists(call)
+    return Reply(await keys_page(call.house.store, player_id, cursor, limit))
+
+
+@routes.add(
+    "POST /v1/players/{player_id}/keys",
+    OperatorScope.ADMIN,
+    NewApiKey,
+    exists=player_exists,
+    refusals=[Code.CONFLICT],
+)
+async def create_player_key(call: Call, player_id: str, body: ReplacementKeyRequest) -> Reply:
+    """A new key for a player who has lost theirs. Needs the scopes `players` and `cashier` too."""
+    caller = caller_of(call)
+    return Reply(await create_key(call.house, caller, player_id, body.name, body.scopes, body.revoke_others))
+
+
+@routes.add("POST /v1/players/{player_id}/keys/{key_id}/revoke", OperatorScope.PLAYERS, ApiKey)
+async def revoke_player_key(call: Call, player_id: str, key_id: str) -> Reply:
+    """Stops one of a player's keys."""
+    return Reply(await revoke_key(call.house, caller_of(call), player_id, key_id))
+
+
+@routes.add("GET /v1/operator/keys", OperatorScope.ADMIN, ApiKeys)
+async def list_operator_keys(call: Call, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> Reply:
+    """The scoped operator keys, newest first. The root key is a setting, and is not among them."""
+    return Reply(await keys_page(call.house.store, None, cursor, limit))
+
+
+@routes.add("POST /v1/operator/keys", OperatorScope.ADMIN, NewApiKey, refusals=[Code.CONFLICT])
+async def create_operator_key(call: Call, body: OperatorKeyRequest) -> Reply:
+    """Makes an operator key with some of this key's scopes."""
+    return Reply(await create_key(call.house, caller_of(call), None, body.name, body.scopes))
+
+
+@routes.add("POST /v1/operator/keys/{key_id}/revoke", OperatorScope.ADMIN, ApiKey)
+async def revoke_operator_key(call: Call, key_id: str) -> Reply:
+    """Stops an operator key, whose scopes this key must have."""
+    return Reply(await revoke_key(call.house, caller_of(call), None, key_id))

@@ -1,0 +1,1 @@
+"""Signing up, and a demo house's play money."""

@@ -1,0 +1,159 @@
+"""The Bet Race: a period with a prize table, won by the most counted USD."""
+
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from typing import Self
+
+import orjson
+
+from cutcard.base.clock import DAY_MS
+from cutcard.base.errors import Code, RefusedError
+from cutcard.base.identifiers import new_id
+from cutcard.base.money import load_amount
+from cutcard.events.record import record_event
+from cutcard.house.house import House
+from cutcard.players.protection.exclusions import is_excluded
+from cutcard.promotions.closing import close_period
+from cutcard.promotions.periods import Period, PeriodState, finish_period, open_period, open_periods
+from cutcard.promotions.prizes import award_prize, require_payable
+from cutcard.promotions.progress import COUNTING_LOCK, earliest_start
+from cutcard.promotions.standings import Standing, leaders
+from cutcard.store.base import Reader, Row, Transaction
+from cutcard.store.paging import newest_first
+from cutcard.store.references import resolve_reference
+from cutcard_verify.protocol.encoding import Json, format_amount, format_time
+
+RACE = "race"
+MOST_PLACES = 1000
+MOST_OPEN_RACES = 100
+_MOST_DAYS_AHEAD = 3650
+_SELECT = "SELECT periods.*, name, currency, prizes, asked_start FROM races JOIN periods USING (id)"
+
+
+@dataclass(frozen=True, slots=True)
+class RacePlan:
+    name: str
+    start: int | None
+    """None for at once."""
+    end: int
+    currency: str
+    prizes: tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Race:
+    period: Period
+    plan: RacePlan
+
+    @classmethod
+    def from_row(cls, row: Row) -> Self:
+        prizes = tuple(map(load_amount, orjson.loads(row["prizes"])))
+        plan = RacePlan(row["name"], row["asked_start"], row["ends"], row["currency"], prizes)
+        return cls(Period.from_row(row), plan)
+
+    def facts(self) -> Json:
+        return {
+            "name": self.plan.name,
+            "start": format_time(self.period.start),
+            "end": format_time(self.period.end),
+            "currency": self.plan.currency,
+            "prizes": [format_amount(prize) for prize in self.plan.prizes],
+        }
+
+    def view(self, now: int) -> Json:
+        period = self.period
+        return {"id": period.id, **self.facts(), "state": period.phase(now), "waiting_rounds": period.waiting}
+
+
+async def create_race(house: House, plan: RacePlan, reference: str | None) -> Race:
+    require_payable(plan.prizes, plan.currency)
+    async with house.transaction(COUNTING_LOCK) as transaction:
+        reference = reference and await resolve_reference(transaction, "races", reference)
+        earlier = await transaction.row(f"{_SELECT} WHERE reference = ?", reference)
+        if earlier is None:
+            return await add_race(transaction, plan, reference, house.clock())
+        if Race.from_row(earlier).plan != plan:
+            raise RefusedError(Code.CONFLICT, "reference: it already names another race.", "reference")
+        return Race.from_row(earlier)
+
+
+async def add_race(transaction: Transaction, plan: RacePlan, reference: str | None, now: int) -> Race:
+    _require_ahead(plan, now)
+    if len(await open_periods(transaction, RACE)) >= MOST_OPEN_RACES:
+        raise RefusedError(
+            Code.CONFLICT, f"At most {MOST_OPEN_RACES} races are scheduled or running at once."
+        )
+    start = await earliest_start(transaction, now) if plan.start is None else plan.start
+    race = Race(Period(new_id("race"), RACE, start, plan.end), plan)
+    await open_period(transaction, race.period)
+    facts = race.facts()
+    transaction.write(
+        "INSERT INTO races (id, name, currency, prizes, reference, asked_start) VALUES (?, ?, ?, ?, ?, ?)",
+        *(race.period.id, plan.name, plan.currency, orjson.dumps(facts["prizes"]).decode()),
+        *(reference, plan.start),
+    )
+    record_event(transaction, "race.created", now, {"race": race.period.id, **facts})
+    return race
+
+
+async def cancel_race(house: House, race_id: str) -> Race:
+    async with house.transaction(COUNTING_LOCK) as transaction:
+        now, state = house.clock(), (await find_race(transaction, race_id)).period.state
+        if state is PeriodState.CLOSED:
+            raise RefusedError(Code.CONFLICT, "This race has closed, and its prizes are awarded.")
+        if state is PeriodState.OPEN:
+            finish_period(transaction, race_id, PeriodState.CANCELLED, now)
+            record_event(transaction, "race.cancelled", now, {"race": race_id})
+        return await find_race(transaction, race_id)
+
+
+async def close_ended_races(house: House) -> None:
+    for period in await open_periods(house.store, RACE):
+        if period.end <= house.clock():
+            await close_period(house, period.id, _award_prizes)
+
+
+async def find_race(reader: Reader, race_id: str) -> Race:
+    row = await reader.row(f"{_SELECT} WHERE id = ?", race_id)
+    if row is None:
+        raise RefusedError(Code.NOT_FOUND, "There is no such race. GET /v1/races lists them.")
+    return Race.from_row(row)
+
+
+async def races_page(house: House, state: PeriodState | None, cursor: str | None, limit: int) -> Json:
+    condition, arguments = ("state = ?", [state.value]) if state else ("1 = 1", [])
+    rows, following = await newest_first(
+        house.store, f"{_SELECT} WHERE {condition}", *arguments, cursor=cursor, limit=limit
+    )
+    return {"races": [Race.from_row(row).view(house.clock()) for row in rows], "next": following}
+
+
+def _require_ahead(plan: RacePlan, now: int) -> None:
+    # Whoever may choose a start in the past may choose the winner.
+    if plan.start is not None and not now <= plan.start < plan.end:
+        detail = "start: it must be in the future, and before the end. Leave it out to start at once."
+        raise RefusedError(Code.INVALID_REQUEST, detail, "start")
+    if not now < plan.end <= now + _MOST_DAYS_AHEAD * DAY_MS:
+        detail = f"end: it must be in the future, by at most {_MOST_DAYS_AHEAD} days."
+        raise RefusedError(Code.INVALID_REQUEST, detail, "end")
+
+
+async def _award_prizes(transaction: Transaction, period: Period, now: int) -> None:
+    plan = (await find_race(transaction, period.id)).plan
+    eligible = _eligible(transaction, period.id, now)
+    winners = []
+    for place, prize in enumerate(plan.prizes, start=1):
+        if (winner := await anext(eligible, None)) is None:
+            break
+        award_prize(transaction, period.id, place, winner.player, plan.currency, prize, now)
+        winners.append(winner.player)
+    record_event(transaction, "race.closed", now, {"race": period.id, "winners": winners})
+
+
+async def _eligible(reader: Reader, race_id: str, now: int) -> AsyncIterator[Standing]:
+    offset = 0
+    while page := await leaders(reader, race_id, MOST_PLACES, offset):
+        offset += len(page)
+        for standing in page:
+            if not await is_excluded(reader, standing.player, now):
+                yield standing

@@ -1,0 +1,1 @@
+"""USD rates, by which rounds in different currencies are compared."""

@@ -1,0 +1,68 @@
+"""Totals by day of settlement, player, table and currency, from which every report is summed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Self
+
+from cutcard.base.clock import DAY_MS
+from cutcard.promotions.lookup import Key, rows_by_key
+from cutcard.store.base import Transaction
+from cutcard_verify.protocol.encoding import format_time
+
+
+@dataclass(slots=True)
+class Figures:
+    """Of settled rounds, less the reversed ones. The store holds these members in this order."""
+
+    rounds: int = 0
+    reversed: int = 0
+    waiting: int = 0
+    """Rounds that `usd` lacks, for want of a rate."""
+    staked: int = 0
+    returned: int = 0
+    counted: int = 0
+    theoretical_win: int = 0
+    usd: int = 0
+    """An unrounded amount."""
+
+    @classmethod
+    def load(cls, stored: str) -> Self:
+        return cls(*map(int, stored.split()))
+
+    def dump(self) -> str:
+        return (
+            f"{self.rounds} {self.reversed} {self.waiting} {self.staked} {self.returned} "
+            f"{self.counted} {self.theoretical_win} {self.usd}"
+        )
+
+    def add(self, other: "Figures") -> None:
+        self.rounds += other.rounds
+        self.reversed += other.reversed
+        self.waiting += other.waiting
+        self.staked += other.staked
+        self.returned += other.returned
+        self.counted += other.counted
+        self.theoretical_win += other.theoretical_win
+        self.usd += other.usd
+
+
+def day_of(time: int) -> str:
+    return _date(time // DAY_MS)
+
+
+@lru_cache(maxsize=64)
+def _date(days: int) -> str:
+    return format_time(days * DAY_MS).partition("T")[0]
+
+
+async def add_figures(transaction: Transaction, changes: Mapping[Key, Figures]) -> None:
+    """The keys are a day, a player, a table and a currency. Each change is left holding its new total."""
+    columns = ("day", "player", "table_id", "currency")
+    for key, row in (await rows_by_key(transaction, "daily_totals", columns, changes)).items():
+        changes[key].add(Figures.load(row["figures"]))
+    await transaction.write_many(
+        "INSERT INTO daily_totals (day, player, table_id, currency, figures) VALUES (?, ?, ?, ?, ?) "
+        "ON CONFLICT (day, player, table_id, currency) DO UPDATE SET figures = excluded.figures",
+        [(*key, figures.dump()) for key, figures in changes.items()],
+    )

@@ -1,0 +1,115 @@
+"""Turnover reports: the daily totals, summed in Python as they stream past in the order of their groups."""
+
+import csv
+import io
+import re
+from collections.abc import AsyncIterator, Mapping
+from dataclasses import dataclass
+
+import orjson
+
+from cutcard.promotions.progress import progress_view
+from cutcard.promotions.reports.daily_totals import Figures
+from cutcard.promotions.unrounded import format_unrounded
+from cutcard.store.base import Snapshot, Store
+from cutcard_verify.protocol.encoding import Json, format_amount
+
+_GROUP_COLUMNS = {"day": "day", "player": "player", "table": "table_id", "currency": "currency"}
+GROUPS = tuple(_GROUP_COLUMNS)
+_COIN_COLUMNS = ("staked", "returned", "house_win", "counted", "theoretical_win")
+_TYPED_COLUMNS = ("name", "reference", "table")
+_CHUNK_BYTES = 64 * 1024
+# After a semicolon too, where a spreadsheet that is set to split there starts a new cell.
+_BEFORE_FORMULA = re.compile(r'(^|;)(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])')
+
+
+@dataclass(frozen=True)
+class Report:
+    by: tuple[str, ...]
+    """Some of `GROUPS`, in the order to sort by."""
+    only: Mapping[str, str]
+    """From a group to the one value of it that is wanted."""
+    first_day: str
+    end_day: str
+
+    @property
+    def columns(self) -> list[str]:
+        """Coins of different currencies have no sum, so they are shown only in a report by currency."""
+        names = ("name", "reference") if "player" in self.by else ()
+        coins = _COIN_COLUMNS if "currency" in self.by else ()
+        return [*self.by, *names, "rounds", "reversed_rounds", *coins, "counted_usd", "waiting_rounds"]
+
+    async def as_json(self, store: Store) -> AsyncIterator[bytes]:
+        async with store.snapshot() as snapshot:
+            chunk = bytearray(b'{"counting":%b,"rows":[' % orjson.dumps(await progress_view(snapshot)))
+            separator = b""
+            async for row in self._rows(snapshot):
+                chunk += separator + orjson.dumps(row)
+                separator = b",\n"
+                if len(chunk) > _CHUNK_BYTES:
+                    yield bytes(chunk)
+                    chunk.clear()
+        yield bytes(chunk) + b"]}\n"
+
+    async def as_csv(self, store: Store) -> AsyncIterator[str]:
+        chunk = io.StringIO()
+        writer = csv.writer(chunk)
+        writer.writerow(self.columns)
+        async with store.snapshot() as snapshot:
+            async for row in self._rows(snapshot):
+                writer.writerow(_cell(column, value) for column, value in row.items())
+                if chunk.tell() > _CHUNK_BYTES:
+                    yield chunk.getvalue()
+                    chunk.seek(0)
+                    chunk.truncate()
+        yield chunk.getvalue()
+
+    async def _rows(self, snapshot: Snapshot) -> AsyncIterator[Json]:
+        columns = self.columns
+        async for labels, figures in self._groups(snapshot):
+            row = labels | _figures_view(figures)
+            yield {column: row[column] for column in columns}
+
+    async def _groups(self, snapshot: Snapshot) -> AsyncIterator[tuple[Json, Figures]]:
+        sources = {group: _GROUP_COLUMNS[group] for group in self.by}
+        if "player" in self.by:
+            sources |= {"name": "name", "reference": "reference"}
+        current: Json | None = None
+        total = Figures()
+        async for row in snapshot.stream(self._select(), self.first_day, self.end_day, *self.only.values()):
+            labels = {label: row[source] for label, source in sources.items()}
+            if current is not None and labels != current:
+                yield current, total
+                total = Figures()
+            current = labels
+            total.add(Figures.load(row["figures"]))
+        if current is not None:
+            yield current, total
+
+    def _select(self) -> str:
+        filters = "".join(f" AND {_GROUP_COLUMNS[group]} = ?" for group in self.only)
+        return (
+            "SELECT daily_totals.*, name, reference FROM daily_totals JOIN players ON players.id = player "
+            f"WHERE day >= ? AND day < ?{filters} "
+            f"ORDER BY {', '.join(_GROUP_COLUMNS[group] for group in self.by)}"
+        )
+
+
+def _figures_view(figures: Figures) -> Json:
+    return {
+        "rounds": figures.rounds,
+        "reversed_rounds": figures.reversed,
+        "staked": format_amount(figures.staked),
+        "returned": format_amount(figures.returned),
+        "house_win": format_amount(figures.staked - figures.returned),
+        "counted": format_amount(figures.counted),
+        "theoretical_win": format_amount(figures.theoretical_win),
+        # A part of the sum would pass for the whole.
+        "counted_usd": None if figures.waiting else format_unrounded(figures.usd),
+        "waiting_rounds": figures.waiting,
+    }
+
+
+def _cell(column: str, value: object) -> object:
+    is_typed = column in _TYPED_COLUMNS and isinstance(value, str)
+    return _BEFORE_FORMULA.sub(r"\1'", str(value)) if is_typed else value

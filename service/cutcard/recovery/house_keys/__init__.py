@@ -1,0 +1,1 @@
+"""Rotating the house's signing key and deck key."""

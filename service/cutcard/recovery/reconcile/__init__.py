@@ -1,0 +1,1 @@
+"""The operator's steps between a restore and the first bet."""

@@ -1,0 +1,85 @@
+"""`cutcard reconcile`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cutcard.cli.local import KeysDir
+from cutcard.cli.operator import DEFAULT_URL, Operator, Url, segment
+from cutcard.cli.output import print_json, printable
+
+commands = typer.Typer(name="reconcile", help="Bring a restored house up to date.", no_args_is_help=True)
+
+_PATH = "/v1/reconciliation"
+
+
+@commands.command()
+def status(url: Url = DEFAULT_URL, keys_dir: KeysDir = None) -> None:
+    """Print what is outstanding."""
+    Operator(url, keys_dir).show("GET", _PATH)
+
+
+@commands.command()
+def replay(
+    file: Annotated[Path, typer.Argument(help="Your copy of the event feed, as JSON Lines.")],
+    url: Url = DEFAULT_URL,
+    keys_dir: KeysDir = None,
+) -> None:
+    """Do again what the restore lost. Safe to repeat. Exit 1 where an event failed."""
+    from cutcard.recovery.epochs import OVERLAP_MS
+    from cutcard.recovery.reconcile.kept_feed import batches, kept_events
+    from cutcard.recovery.replay import NEED_NOTHING
+    from cutcard_verify.protocol.encoding import parse_time
+
+    operator = Operator(url, keys_dir)
+    oldest = parse_time(operator.send("GET", _PATH).json()["lost_since"]) - OVERLAP_MS
+    totals, unhandled = Counter(replayed=0, skipped=0, failed=0), Counter[str]()
+    for batch in batches(event for event in kept_events(file, oldest) if event["type"] not in NEED_NOTHING):
+        outcome = operator.send("POST", f"{_PATH}/events", {"events": batch}).json()
+        totals.update(replayed=outcome["replayed"], skipped=outcome["skipped"], failed=len(outcome["failed"]))
+        unhandled.update(outcome["unhandled"])
+        for failure in outcome["failed"]:
+            typer.echo(printable("{event} ({type}): {detail}".format(**failure)), err=True)
+    print_json({**totals, "unhandled": unhandled})
+    raise typer.Exit(1 if totals["failed"] else 0)
+
+
+@commands.command()
+def paid(
+    player: Annotated[str, typer.Argument(help="The player's id.")],
+    amount: Annotated[str, typer.Argument(help="In whole coins, such as 0.5.")],
+    currency: str,
+    address: Annotated[str, typer.Option(help="Where it went.")],
+    reference: Annotated[str, typer.Option(help="The player's own, which then never pays again.")],
+    transaction_id: Annotated[str, typer.Option(help="The payment's id on its chain.")],
+    url: Url = DEFAULT_URL,
+    keys_dir: KeysDir = None,
+) -> None:
+    """Record a withdrawal that was paid since the backup, whether or not the store knows it."""
+    body = {"currency": currency, "amount": amount, "address": address, "reference": reference}
+    path = f"{_PATH}/players/{segment(player)}/paid"
+    Operator(url, keys_dir).show("POST", path, {**body, "transaction_id": transaction_id})
+
+
+@commands.command()
+def unpaid(
+    withdrawals: Annotated[list[str], typer.Argument(help="Their ids.")],
+    url: Url = DEFAULT_URL,
+    keys_dir: KeysDir = None,
+) -> None:
+    """Record that open withdrawals have not been paid, so that they go on after the freeze."""
+    Operator(url, keys_dir).show("POST", f"{_PATH}/unpaid", {"withdrawals": withdrawals})
+
+
+@commands.command()
+def unfreeze(
+    confirmed: Annotated[
+        list[str], typer.Argument(help="What you have reconciled: withdrawals deposits keys exclusions.")
+    ],
+    url: Url = DEFAULT_URL,
+    keys_dir: KeysDir = None,
+) -> None:
+    """Let bets and payouts go on."""
+    Operator(url, keys_dir).show("POST", f"{_PATH}/unfreeze", {"confirmed": confirmed})

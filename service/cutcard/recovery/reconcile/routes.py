@@ -1,0 +1,127 @@
+"""Reconciling a house after a restore."""
+
+from typing import Annotated, Any, Literal
+
+import orjson
+from pydantic import AfterValidator, BaseModel, Field
+
+from cutcard.base.errors import Code
+from cutcard.base.fields import AmountText, Body, Currency, PositiveAmount, Reference, Text, Time, TimeText
+from cutcard.cashier.withdrawals.routes import Withdrawal
+from cutcard.http.call import Call, Reply
+from cutcard.http.paths import player_exists
+from cutcard.http.routing import Routes
+from cutcard.players.api_keys.keys import OperatorScope
+from cutcard.recovery import reconciliation
+from cutcard.recovery.lost_event import LostEvent
+from cutcard.recovery.replay import replay
+
+routes = Routes("Recovery")
+
+
+def _fits_the_operator_log(data: dict[str, Any]) -> dict[str, Any]:
+    try:
+        orjson.dumps([[[[[data]]]]])  # As deep as it will lie there.
+    except orjson.JSONEncodeError:
+        raise ValueError("this is not the data of an event") from None
+    return data
+
+
+class PaidWithdrawalRequest(Body):
+    currency: Currency
+    amount: PositiveAmount
+    address: Text
+    reference: Reference = Field(description="The player's own, which then never pays again.")
+    transaction_id: Text
+
+
+class UnpaidWithdrawalsRequest(Body):
+    withdrawals: list[Text] = Field(min_length=1, max_length=1000, description="Their ids.")
+
+
+class KeptEvent(Body):
+    id: Text
+    type: Text
+    time: Time
+    version: Literal[1] = 1
+    data: Annotated[dict[str, Any], AfterValidator(_fits_the_operator_log)]
+
+
+class KeptEventsRequest(Body):
+    events: list[KeptEvent] = Field(max_length=1000, description="As the feed gave them, in its order.")
+
+
+class UnfreezeRequest(Body):
+    confirmed: list[reconciliation.Duty] = Field(max_length=16, description="All of `to_confirm`.")
+
+
+class RestoreShortfall(BaseModel):
+    player: str
+    currency: Currency
+    amount: AmountText
+
+
+class RestoreChecklist(BaseModel):
+    frozen: bool
+    epoch: TimeText
+    lost_since: TimeText = Field(description="The time of the last event that the store still held.")
+    unreviewed_withdrawals: list[Withdrawal] = Field(description="The first 1,000 that may have been paid.")
+    shortfalls: list[RestoreShortfall] = Field(description="The first 1,000 that the house has made up.")
+    to_confirm: dict[str, str]
+
+
+class FailedReplay(BaseModel):
+    event: str
+    type: str
+    detail: str
+
+
+class ReplayOutcome(BaseModel):
+    replayed: int
+    skipped: int = Field(description="The store has them already, or they need nothing.")
+    unhandled: dict[str, int] = Field(description="Lost events that only you can act on, by type.")
+    failed: list[FailedReplay] = Field(description="Each changed nothing, and may be sent again.")
+
+
+@routes.add("GET /v1/reconciliation", OperatorScope.ADMIN, RestoreChecklist, refusals=[Code.CONFLICT])
+async def read_restore_checklist(call: Call) -> Reply:
+    """What is outstanding after the latest restore."""
+    return Reply(await reconciliation.checklist(call.house.store))
+
+
+@routes.add("POST /v1/reconciliation/events", OperatorScope.ADMIN, ReplayOutcome, refusals=[Code.CONFLICT])
+async def replay_lost_events(call: Call, body: KeptEventsRequest) -> Reply:
+    """Does again what the restore lost, from your copy of the feed. Safe to repeat."""
+    events = [LostEvent(event.id, event.type, event.time, event.data) for event in body.events]
+    return Reply(await replay(call.house, events))
+
+
+@routes.add(
+    "POST /v1/reconciliation/players/{player_id}/paid",
+    OperatorScope.ADMIN,
+    Withdrawal,
+    exists=player_exists,
+    refusals=[Code.CONFLICT],
+)
+async def record_paid_withdrawal(call: Call, player_id: str, body: PaidWithdrawalRequest) -> Reply:
+    """Records a withdrawal that was paid since the backup, whether or not the store knows it."""
+    paid = await reconciliation.record_paid_withdrawal(
+        call.house, player_id, body.currency, body.amount, body.address, body.reference, body.transaction_id
+    )
+    return Reply(paid.view())
+
+
+@routes.add("POST /v1/reconciliation/unpaid", OperatorScope.ADMIN, RestoreChecklist, refusals=[Code.CONFLICT])
+async def record_unpaid_withdrawals(call: Call, body: UnpaidWithdrawalsRequest) -> Reply:
+    """Records that open withdrawals have not been paid, so that they go on after the freeze."""
+    await reconciliation.record_unpaid(call.house, body.withdrawals)
+    return await read_restore_checklist(call)
+
+
+@routes.add(
+    "POST /v1/reconciliation/unfreeze", OperatorScope.ADMIN, RestoreChecklist, refusals=[Code.CONFLICT]
+)
+async def unfreeze_house(call: Call, body: UnfreezeRequest) -> Reply:
+    """Lets bets and payouts go on, once every open withdrawal is reviewed and every duty confirmed."""
+    await reconciliation.unfreeze(call.house, body.confirmed)
+    return await read_restore_checklist(call)

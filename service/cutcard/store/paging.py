@@ -1,0 +1,37 @@
+"""Pages of rows, ordered by their `seq` column, which is also the cursor."""
+
+import re
+from collections.abc import Sequence
+
+from cutcard.base.errors import Code, RefusedError
+from cutcard.store.base import Argument, Reader, Row
+
+_PAST_EVERY_ROW = 2**62
+
+
+def read_cursor(cursor: str | None, member: str, default: int) -> int:
+    if not cursor:
+        return default
+    return int(_matched(r"[0-9]{1,18}", cursor, member)[0])
+
+
+def read_pair_cursor(cursor: str, member: str) -> tuple[int, int]:
+    match = _matched(r"([0-9]{1,18})-([0-9]{1,18})", cursor, member)
+    return int(match[1]), int(match[2])
+
+
+def _matched(pattern: str, cursor: str, member: str) -> re.Match[str]:
+    match = re.fullmatch(pattern, cursor)
+    if match is None:
+        raise RefusedError(Code.INVALID_REQUEST, f"{member}: not a cursor that this route gave.", member)
+    return match
+
+
+async def newest_first(
+    reader: Reader, select: str, *arguments: Argument, cursor: str | None, limit: int, seq: str = "seq"
+) -> tuple[Sequence[Row], str | None]:
+    """A page of `select`, which ends in a WHERE clause, and the cursor of the next page if there is one."""
+    before = read_cursor(cursor, "cursor", _PAST_EVERY_ROW)
+    sql = f"{select} AND {seq} < ? ORDER BY {seq} DESC LIMIT ?"
+    rows = await reader.rows(sql, *arguments, before, limit + 1)
+    return rows[:limit], str(rows[limit - 1]["seq"]) if len(rows) > limit else None

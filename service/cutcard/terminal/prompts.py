@@ -1,0 +1,78 @@
+"""Reads what the player types, and does it. A slip costs one line of explanation, and never a bet."""
+
+from cutcard.client import RefusedError, Round
+from cutcard.terminal.screen import describe_bets
+from cutcard.terminal.sitting import Sitting
+
+_BETS = ("ante", "pair_plus", "six_card")
+_HELP = """\
+  Enter        bet as shown
+  10 5 1       bet Ante 10, Pair Plus 5 and 6 Card Bonus 1; side bets may be left out
+  s, shuffle   throw this deck away, and check it
+  t, table     list the tables; `t red-dog` or `t 6` moves
+  c, currency  show balances; `c eth` changes currency
+  r, rules     limits and paytables
+  q, quit      leave; an unfinished round waits for you"""
+
+
+def converse(sitting: Sitting) -> None:
+    """Returns when the player leaves."""
+    sitting.screen.say("Enter bets as shown. Or type amounts, shuffle, table, currency, rules, help or quit.")
+    while True:
+        hand = sitting.open_round
+        words = sitting.screen.ask(_decision_prompt(hand) if hand else _bet_prompt(sitting)).split()
+        if words in (["q"], ["quit"], ["exit"]):
+            return
+        try:
+            if hand:
+                _decide(sitting, hand, words)
+            else:
+                _obey(sitting, words)
+        except (RefusedError, ValueError) as error:
+            sitting.screen.complain(str(error))
+
+
+def _bet_prompt(sitting: Sitting) -> str:
+    sitting.show_deck()
+    return f"Bet [{describe_bets(sitting.stakes)} {sitting.currency}]"
+
+
+def _decision_prompt(hand: Round) -> str:
+    choices = (f"({action[0]}){action[1:]}" + " [amount]" * (action == "raise") for action in hand.actions)
+    return f"{' or '.join(choices)}? Best is {hand.best_action}"
+
+
+def _decide(sitting: Sitting, hand: Round, words: list[str]) -> None:
+    chosen = [action for action in hand.actions if words and words[0] in (action, action[0])]
+    if not chosen or len(words) > 2:
+        raise ValueError(f"type {' or '.join(hand.actions)}, or quit to finish this round later")
+    sitting.show(sitting.table.decide(chosen[0], *words[1:]))
+
+
+def _obey(sitting: Sitting, words: list[str]) -> None:
+    match words:
+        case []:
+            sitting.show(sitting.bet(sitting.stakes))
+        case [first, *_] if not first[0].isalpha() and first != "?" and len(words) <= len(_BETS):
+            typed = dict(zip(_BETS, [*words, "0", "0"], strict=False))
+            sitting.show(sitting.bet(sitting.with_stakes(typed)))
+        case ["s" | "shuffle"]:
+            sitting.table.shuffle()
+            sitting.screen.say("  Shuffled. The old deck was the one promised.", "green")
+        case ["t" | "table" | "tables"]:
+            sitting.screen.tables(sitting.client.tables().values())
+        case ["t" | "table", name]:
+            numbered = {str(number): table for number, table in enumerate(sitting.client.tables(), 1)}
+            sitting.sit(numbered.get(name, name))
+            sitting.choose_currency(sitting.currency)
+        case ["c" | "currency" | "b" | "balance"]:
+            sitting.screen.balances(sitting.balances())
+        case ["c" | "currency", code]:
+            sitting.choose_currency(code.upper())
+            sitting.screen.rules(sitting.table.info, sitting.currency)
+        case ["r" | "rules"]:
+            sitting.screen.rules(sitting.table.info, sitting.currency)
+            sitting.screen.paytables(sitting.table.info)
+        case _:
+            for line in _HELP.splitlines():
+                sitting.screen.say(line)

@@ -1,1 +1,0 @@
-"""Watching a house: metrics, actual against theoretical return, and figures for a test lab."""
