@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from cutcard.events.declaring import declared_types
+from tests.support.event_schemas import validator
 
 DOCS = Path(__file__).parents[2] / "docs"
 EVENTS_PAGE = (DOCS / "events.md").read_text(encoding="utf-8")
@@ -28,4 +29,6 @@ def test_a_row_that_lists_a_types_members_lists_them_all():
     rows = re.findall(r"^\| `([a-z_.]+)` \| [^|]+ \| (`.*) \|$", EVENTS_PAGE, re.MULTILINE)
     listed = {name: quoted(members) for name, members in rows if name in declared_types()}
     assert "deposit.credited" in listed
-    assert listed == {name: set(declared_types()[name].model_fields) for name in listed}
+    assert listed == {
+        name: set(validator(declared_types()[name]).json_schema()["properties"]) for name in listed
+    }

@@ -9,6 +9,7 @@ import httpx
 from cutcard.http.app import create_app
 from cutcard.http.routing import GuardedRoute
 from cutcard_verify.protocol.encoding import hash_text
+from tests.support.event_schemas import validator
 from tests.support.processes import OPERATOR_KEY
 
 
@@ -40,7 +41,7 @@ def _require_documented(method, reply):
         documented = route.openapi_extra["responses"].get(str(reply.status_code), {}).get("description", "")
         assert f"`{reply.json()['code']}`" in documented, f"{route.name} does not document {reply.text}"
     elif 200 in route.responses and reply.headers["content-type"] == "application/json":
-        route.responses[200]["model"].model_validate(reply.json(), extra="forbid")
+        validator(route.responses[200]["model"]).validate_python(reply.json(), extra="forbid")
 
 
 class Caller:

@@ -1,8 +1,12 @@
 """Holds the events in a store to their declared schemas."""
 
-from pydantic import ValidationError
+from functools import cache
+
+from pydantic import TypeAdapter, ValidationError
 
 from cutcard.events.declaring import declared_types
+
+validator = cache(TypeAdapter)
 
 
 async def undeclared_events(house) -> list[str]:
@@ -16,7 +20,7 @@ def _faults(event_type, data):
     if event_type not in declared_types():
         return [f"{event_type}: no events.py that subjects.py lists declares it"]
     try:
-        declared_types()[event_type].model_validate_json(data, strict=True, extra="forbid")
+        validator(declared_types()[event_type]).validate_json(data, strict=True, extra="forbid")
     except ValidationError as error:
         return [
             f"{event_type}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()

@@ -15,6 +15,7 @@ from pydantic import (
     WithJsonSchema,
     model_validator,
 )
+from typing_extensions import TypedDict as TypedDict  # pydantic cannot read Python 3.11's own.
 
 from cutcard.base.money import CURRENCIES, TYPED_AMOUNT, read_currency, read_typed_amount
 from cutcard_verify.protocol.cut import check_seed
@@ -82,6 +83,11 @@ def _time(text: object) -> int:
 
 def _string(example: str, **constraints: Any) -> WithJsonSchema:
     return WithJsonSchema({"type": "string", "examples": [example], **constraints})
+
+
+def about(description: str, **more: Any) -> Any:
+    """Describes a member of a reply or an event: `Annotated[int, about("…")]`."""
+    return Field(description=description, **more)
 
 
 # In requests. An amount arrives as an int of 10^-18 coin, and a time as Unix milliseconds.

@@ -1,33 +1,61 @@
-"""Declares event types.
+"""Declares types of event. A released type may gain members, and never loses or changes one."""
 
-    class TableClosedData(EventData, event_type="table.closed"):
-        "What happened, for whoever consumes the feed."
-
-        table: str
-
-A class without `event_type` only shares members. A released type may gain members, and never loses or
-changes one.
-"""
-
+import re
 from collections.abc import Mapping
 from functools import cache
-from typing import Any
+from types import new_class
+from typing import Any, Generic, TypeVar, cast
 
 from pydantic import BaseModel
 
+from cutcard.base.fields import TypedDict
+from cutcard.events.record import record_event
+from cutcard.store.base import Transaction
 from cutcard.subjects import edge_modules
+from cutcard_verify.protocol.encoding import Json
 
-_declared: dict[str, type["EventData"]] = {}
+DataT = TypeVar("DataT", bound=Mapping[str, object])
+_declared: dict[str, type] = {}
+
+
+class NoData(TypedDict):
+    pass
+
+
+class EventType(Generic[DataT]):
+    """`data` is a TypedDict. `description`, or else its docstring, tells a consumer what happened."""
+
+    def __init__(self, name: str, data: type[DataT], description: str = "") -> None:
+        self.name = name
+        # Types may share a TypedDict, and each still has a schema of its own.
+        own = new_class(schema_name(name, "Data"), (data,))
+        own.__doc__ = description or data.__doc__
+        _declare(name, own)
+
+    def record(self, transaction: Transaction, now: int, data: DataT) -> None:
+        record_event(transaction, self.name, now, cast(Json, data))
 
 
 class EventData(BaseModel):
+    """Declares a type whose data mypy does not check. Prefer an `EventType`."""
+
     def __init_subclass__(cls, event_type: str | None = None, **options: Any) -> None:
         super().__init_subclass__(**options)
-        if event_type and _declared.setdefault(event_type, cls) is not cls:
-            raise TypeError(f"The event type {event_type} is declared twice.")
+        if event_type:
+            _declare(event_type, cls)
+
+
+def _declare(name: str, data: type) -> None:
+    if _declared.setdefault(name, data) is not data:
+        raise TypeError(f"The event type {name} is declared twice.")
+
+
+def schema_name(event_type: str, ending: str) -> str:
+    return re.sub(r"[._-]", "", event_type.title()) + ending
 
 
 @cache
-def declared_types() -> Mapping[str, type[EventData]]:
+def declared_types() -> Mapping[str, type]:
+    """The type of each event's `data`, by the event's name."""
     edge_modules("events")
     return dict(sorted(_declared.items()))

@@ -9,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator, Field
 from cutcard.base.errors import Code
 from cutcard.events.feed import cursor_position, feed_cursor
 from cutcard.events.record import EVENT_VERSION
-from cutcard.events.schemas import EVENT_MODELS, MOST_TYPES, DeclaredEvent, Event, EventType
+from cutcard.events.schemas import EVENT_MODELS, MOST_TYPES, DeclaredEvent, Event, EventTypeName
 from cutcard.events.waiting import MOST_WAIT_S, wait_for_events
 from cutcard.house.state import read_state
 from cutcard.http.access import require_unrevoked
@@ -29,7 +29,7 @@ def _split_at_commas(values: list[str]) -> list[str]:
 
 
 Types = Annotated[
-    list[EventType],
+    list[EventTypeName],
     Query(alias="type", max_length=MOST_TYPES, description="Only these types. Repeat it, or use commas."),
     BeforeValidator(_split_at_commas),
 ]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, Field, WithJsonSchema, create_model
 
 from cutcard.base.fields import TimeText
-from cutcard.events.declaring import EventData, declared_types
+from cutcard.events.declaring import declared_types, schema_name
 from cutcard.events.record import EVENT_VERSION
 
 MOST_TYPES = 100
@@ -27,9 +27,9 @@ def _exactly(value: object) -> Any:
     return Literal[value]
 
 
-def _event_model(event_type: str, data: type[EventData]) -> type[BaseModel]:
+def _event_model(event_type: str, data: type) -> type[BaseModel]:
     return create_model(
-        event_type.title().replace(".", "").replace("_", "").replace("-", "") + "FeedEvent",
+        schema_name(event_type, "FeedEvent"),
         __doc__=data.__doc__,
         id=Annotated[str, Field(description="The same wherever and however often the event is delivered.")],
         type=_exactly(event_type),
@@ -46,7 +46,7 @@ def _declared(name: str) -> str:
 
 
 EVENT_MODELS = {name: _event_model(name, data) for name, data in declared_types().items()}
-EventType = Annotated[
+EventTypeName = Annotated[
     str, AfterValidator(_declared), WithJsonSchema({"type": "string", "enum": list(EVENT_MODELS)})
 ]
 if TYPE_CHECKING:

@@ -23,8 +23,6 @@ JSON_LINES = "application/x-ndjson"
 
 
 class Reply(Response):
-    """Replies are built as plain JSON values. Their models document them, and tests hold the two together."""
-
     media_type = "application/json"
 
     def render(self, content: Any) -> bytes:

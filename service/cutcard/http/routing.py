@@ -1,21 +1,22 @@
 """Declares routes, and runs each request's checks in the promised order: size, key, path, body."""
 
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from functools import wraps
 from typing import Any, TypeVar, get_args, get_origin
 
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
-from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
+from typing_extensions import is_typeddict
 
 from cutcard.base.errors import Code, RefusedError
 from cutcard.http.access import Access, Open, admit
-from cutcard.http.call import REPLY_HEADERS, Call
+from cutcard.http.call import REPLY_HEADERS, Call, Reply
 from cutcard.http.openapi import operation_extras
 from cutcard.http.streaming import BoundedStream
 
-Endpoint = TypeVar("Endpoint", bound=Callable[..., Awaitable[Response]])
+Endpoint = TypeVar("Endpoint", bound=Callable[..., Awaitable[object]])
 RunEndpoint = Callable[[Request], Awaitable[Response]]
 PathCheck = Callable[[Call], Awaitable[object]]
 
@@ -105,6 +106,16 @@ def _refuse_nul(call: Call) -> None:
         raise RefusedError(Code.INVALID_REQUEST, f"{name}: text may not hold U+0000.", name)
 
 
+def _replying(endpoint: Callable[..., Awaitable[object]]) -> Callable[..., Awaitable[Reply]]:
+    """mypy has checked the value, so it is written as it is. FastAPI would walk it first."""
+
+    @wraps(endpoint)
+    async def reply(**arguments: Any) -> Reply:
+        return Reply(await endpoint(**arguments))
+
+    return reply
+
+
 class Routes:
     """The routes of one subject. An endpoint's name is its operation id, and its act in the operator log."""
 
@@ -116,23 +127,25 @@ class Routes:
         self,
         method_and_path: str,
         access: Access,
-        reply: type[BaseModel] | Sequence[str] | None,
+        reply: type | Sequence[str] | None = None,
         *,
         refusals: Sequence[Code] = (),
         exists: PathCheck | None = None,
     ) -> Callable[[Endpoint], Endpoint]:
         """
-        `reply` is the model of the reply, or the media types of one that has none. `refusals` are the codes
-        beyond those that any such route may give. `exists` raises `not-found` where the path names nothing.
+        An endpoint returns a TypedDict, which documents its reply. One that returns a `Response` gives its
+        JSON's type, or its media types, as `reply`. `refusals` are the codes beyond those that any such
+        route may give. `exists` raises `not-found` where the path names nothing.
         """
         method, path = method_and_path.split()
-        model = reply if isinstance(reply, type) else None
         media_types = () if isinstance(reply, type) else reply or ()
 
         def register(endpoint: Endpoint) -> Endpoint:
+            returned = endpoint.__annotations__["return"]
+            model = returned if is_typeddict(returned) else reply if isinstance(reply, type) else None
             route = GuardedRoute(
                 path,
-                endpoint,
+                _replying(endpoint) if model is returned else endpoint,
                 access,
                 exists,
                 methods=[method],

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from cutcard.base.errors import Code, RefusedError
 from cutcard.base.fields import Body, Text, Time, TimeText
-from cutcard.events.schemas import MOST_TYPES, EventType
+from cutcard.events.schemas import MOST_TYPES, EventTypeName
 from cutcard.events.webhooks import replay, webhooks
 from cutcard.events.webhooks.attempts import attempts_page
 from cutcard.http.call import Call, Reply
@@ -21,7 +21,9 @@ _ADMIN = OperatorScope.ADMIN
 _ONE = "/v1/webhooks/{webhook_id}"
 _DAY_S = 24 * 3600
 ReceiverUrl = Annotated[str, Field(max_length=1000, examples=["https://accounts.example/cutcard"])]
-WantedTypes = Annotated[list[EventType], Field(max_length=MOST_TYPES, description="Empty for every type.")]
+WantedTypes = Annotated[
+    list[EventTypeName], Field(max_length=MOST_TYPES, description="Empty for every type.")
+]
 
 
 class WebhookRequest(Body):
