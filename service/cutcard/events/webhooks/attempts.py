@@ -1,13 +1,31 @@
 """The log of attempts: for each webhook, its latest successes and its latest failures."""
 
 from collections.abc import Sequence
+from typing import Annotated, Literal
 
+from cutcard.base.fields import TimeText, TypedDict, about
 from cutcard.events.webhooks.outbox import Attempt
 from cutcard.store.base import Argument, Row, Store, Transaction
 from cutcard.store.paging import newest_first
-from cutcard_verify.protocol.encoding import Json, format_time
+from cutcard_verify.protocol.encoding import format_time
 
 KEPT_OF_EACH_OUTCOME = 10_000
+
+
+class WebhookAttempt(TypedDict):
+    event: str
+    type: str
+    attempt: Annotated[int, about("From 1, and from 1 again after a replay.")]
+    succeeded: bool
+    status: int | None
+    error: Literal["timeout", "dns", "private-address", "connection", "tls", "bad-reply"] | None
+    duration_ms: int
+    time: TimeText
+
+
+class WebhookAttempts(TypedDict):
+    attempts: list[WebhookAttempt]
+    next: str | None
 
 
 async def log_attempts(transaction: Transaction, webhook: Row, attempts: Sequence[Attempt]) -> None:
@@ -38,7 +56,7 @@ async def log_attempts(transaction: Transaction, webhook: Row, attempts: Sequenc
 
 async def attempts_page(
     store: Store, webhook_id: str, succeeded: bool | None, event: str | None, cursor: str | None, limit: int
-) -> Json:
+) -> WebhookAttempts:
     """The log is bounded and seldom read, so it is sorted here rather than indexed on every delivery."""
     wanted: dict[str, Argument] = {
         "webhook": webhook_id,
@@ -52,9 +70,13 @@ async def attempts_page(
     return {"attempts": [_view(row) for row in rows], "next": following}
 
 
-def _view(row: Row) -> Json:
+def _view(row: Row) -> WebhookAttempt:
     return {
-        **{column: row[column] for column in ("event", "type", "attempt", "status", "error")},
+        "event": row["event"],
+        "type": row["type"],
+        "attempt": row["attempt"],
+        "status": row["status"],
+        "error": row["error"],
         "succeeded": bool(row["succeeded"]),
         "duration_ms": row["duration"],
         "time": format_time(row["time"]),

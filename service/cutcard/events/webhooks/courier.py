@@ -9,13 +9,14 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from http import HTTPStatus
+from typing import Final
 
 from standardwebhooks.webhooks import Webhook
 from yarl import URL
 
 from cutcard.base.logs import log
-from cutcard.events.record import record_event
 from cutcard.events.webhooks.attempts import log_attempts
+from cutcard.events.webhooks.events import WEBHOOK_DISABLED
 from cutcard.events.webhooks.outbox import (
     BATCH,
     RETRY_DELAYS_S,
@@ -127,7 +128,7 @@ def _judge_receiver(transaction: Transaction, webhook: Row, batch: _Batch, now: 
         transaction.write(update, failing_since, now + batch.rest_ms if batch.rest_ms else 0, webhook["id"])
     is_dead = failing_since is not None and now - failing_since >= _GIVE_UP_AFTER_MS
     if (batch.is_gone or is_dead) and not webhook["disabled"]:
-        reason = "gone" if batch.is_gone else "failing"
+        reason: Final = "gone" if batch.is_gone else "failing"
         transaction.write("UPDATE webhooks SET disabled = ? WHERE id = ?", reason, webhook["id"])
-        record_event(transaction, "webhook.disabled", now, {"webhook": webhook["id"], "reason": reason})
+        WEBHOOK_DISABLED.record(transaction, now, {"webhook": webhook["id"], "reason": reason})
         log.warning("webhook.disabled", webhook=webhook["id"], reason=reason)

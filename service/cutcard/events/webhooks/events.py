@@ -1,16 +1,19 @@
 """The events of webhooks."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from cutcard.base.fields import TypedDict, about
+from cutcard.events.declaring import EventType
 
-from cutcard.events.declaring import EventData
 
-
-class WebhookDisabledData(EventData, event_type="webhook.disabled"):
+class WebhookDisabledData(TypedDict):
     """The service stopped sending to a receiver by itself. Its events wait until it is enabled again."""
 
-    webhook: str = Field(description="The webhook's id.")
-    reason: Literal["gone", "failing"] = Field(
-        description="It answered 410, or it failed every attempt for the length of the retry schedule."
-    )
+    webhook: Annotated[str, about("The webhook's id.")]
+    reason: Annotated[
+        Literal["gone", "failing"],
+        about("It answered 410, or it failed every attempt for the length of the retry schedule."),
+    ]
+
+
+WEBHOOK_DISABLED = EventType("webhook.disabled", WebhookDisabledData)

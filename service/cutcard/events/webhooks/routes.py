@@ -1,16 +1,17 @@
 """Webhooks. They send the whole house's events to another host, so all of this needs the `admin` scope."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import Query
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from cutcard.base.errors import Code, RefusedError
-from cutcard.base.fields import Body, Text, Time, TimeText
+from cutcard.base.fields import Body, Text, Time, TypedDict
 from cutcard.events.schemas import MOST_TYPES, EventTypeName
 from cutcard.events.webhooks import replay, webhooks
-from cutcard.events.webhooks.attempts import attempts_page
-from cutcard.http.call import Call, Reply
+from cutcard.events.webhooks.attempts import WebhookAttempts, attempts_page
+from cutcard.events.webhooks.webhooks import Webhook, WebhookWithSecret
+from cutcard.http.call import Call
 from cutcard.http.queries import DEFAULT_LIMIT, Cursor, Limit
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope
@@ -49,107 +50,75 @@ class WebhookReplayRequest(Body):
     start: Time | None = Field(None, alias="from", description="Every event from this time on.")
 
 
-class Webhook(BaseModel):
-    id: str
-    url: str
-    types: list[str]
-    enabled: bool
-    disabled_reason: Literal["operator", "gone", "failing"] | None
-    backlog: int = Field(description="Deliveries still to be made, retries included.")
-    abandoned: int = Field(description="Deliveries whose retries ran out. A replay revives them.")
-    successes: int = Field(description="Attempts that were answered with a 2xx.")
-    failures: int = Field(description="All other attempts.")
-    failing_since: TimeText | None
-    time: TimeText
-
-
-class WebhookWithSecret(Webhook):
-    secret: str | None = Field(description="Shown this once. Null where the webhook was already there.")
-
-
-class Webhooks(BaseModel):
+class Webhooks(TypedDict):
     webhooks: list[Webhook]
 
 
-class DeletedWebhook(BaseModel):
+class DeletedWebhook(TypedDict):
     id: str
-
-
-class WebhookAttempt(BaseModel):
-    event: str
-    type: str
-    attempt: int = Field(description="From 1, and from 1 again after a replay.")
-    succeeded: bool
-    status: int | None
-    error: Literal["timeout", "dns", "private-address", "connection", "tls", "bad-reply"] | None
-    duration_ms: int
-    time: TimeText
-
-
-class WebhookAttempts(BaseModel):
-    attempts: list[WebhookAttempt]
-    next: str | None
 
 
 async def _exists(call: Call) -> None:
     await webhooks.find_webhook(call.house.store, call.path_params["webhook_id"])
 
 
-@routes.add("POST /v1/webhooks", _ADMIN, WebhookWithSecret, refusals=[Code.CONFLICT])
-async def create_webhook(call: Call, body: WebhookRequest) -> Reply:
+@routes.add("POST /v1/webhooks", _ADMIN, refusals=[Code.CONFLICT])
+async def create_webhook(call: Call, body: WebhookRequest) -> WebhookWithSecret:
     """Sends events from now on to a URL, signed as the Standard Webhooks specification says."""
-    return Reply(await webhooks.create_webhook(call.house, body.url, body.types))
+    return await webhooks.create_webhook(call.house, body.url, body.types)
 
 
-@routes.add("GET /v1/webhooks", _ADMIN, Webhooks)
-async def list_webhooks(call: Call) -> Reply:
+@routes.add("GET /v1/webhooks", _ADMIN)
+async def list_webhooks(call: Call) -> Webhooks:
     """Every webhook, oldest first."""
-    return Reply({"webhooks": await webhooks.list_webhooks(call.house)})
+    return {"webhooks": await webhooks.list_webhooks(call.house)}
 
 
-@routes.add(f"GET {_ONE}", _ADMIN, Webhook)
-async def read_webhook(call: Call, webhook_id: str) -> Reply:
+@routes.add(f"GET {_ONE}", _ADMIN)
+async def read_webhook(call: Call, webhook_id: str) -> Webhook:
     """A webhook, with its health and its backlog."""
-    return Reply(await webhooks.show_webhook(call.house, webhook_id))
+    return await webhooks.show_webhook(call.house, webhook_id)
 
 
-@routes.add(f"POST {_ONE}", _ADMIN, Webhook, exists=_exists, refusals=[Code.CONFLICT])
-async def change_webhook(call: Call, webhook_id: str, body: WebhookChange) -> Reply:
+@routes.add(f"POST {_ONE}", _ADMIN, exists=_exists, refusals=[Code.CONFLICT])
+async def change_webhook(call: Call, webhook_id: str, body: WebhookChange) -> Webhook:
     """Changes the URL or the types. The secret and the backlog stay."""
     await webhooks.change_webhook(call.house, webhook_id, body.url, body.types)
     return await read_webhook(call, webhook_id)
 
 
-@routes.add(f"DELETE {_ONE}", _ADMIN, DeletedWebhook)
-async def delete_webhook(call: Call, webhook_id: str) -> Reply:
+@routes.add(f"DELETE {_ONE}", _ADMIN)
+async def delete_webhook(call: Call, webhook_id: str) -> DeletedWebhook:
     """Forgets a webhook, its backlog and its log. The events stay in the feed."""
     await webhooks.delete_webhook(call.house, webhook_id)
-    return Reply({"id": webhook_id})
+    return {"id": webhook_id}
 
 
-@routes.add(f"POST {_ONE}/disable", _ADMIN, Webhook)
-async def disable_webhook(call: Call, webhook_id: str) -> Reply:
+@routes.add(f"POST {_ONE}/disable", _ADMIN)
+async def disable_webhook(call: Call, webhook_id: str) -> Webhook:
     """Stops sending. The events wait."""
     await webhooks.set_enabled(call.house, webhook_id, False)
     return await read_webhook(call, webhook_id)
 
 
-@routes.add(f"POST {_ONE}/enable", _ADMIN, Webhook)
-async def enable_webhook(call: Call, webhook_id: str) -> Reply:
+@routes.add(f"POST {_ONE}/enable", _ADMIN)
+async def enable_webhook(call: Call, webhook_id: str) -> Webhook:
     """Sends again, beginning with the events that waited."""
     await webhooks.set_enabled(call.house, webhook_id, True)
     return await read_webhook(call, webhook_id)
 
 
-@routes.add(f"POST {_ONE}/rotate-secret", _ADMIN, WebhookWithSecret, exists=_exists, refusals=[Code.CONFLICT])
-async def rotate_webhook_secret(call: Call, webhook_id: str, body: WebhookRotationRequest) -> Reply:
+@routes.add(f"POST {_ONE}/rotate-secret", _ADMIN, exists=_exists, refusals=[Code.CONFLICT])
+async def rotate_webhook_secret(
+    call: Call, webhook_id: str, body: WebhookRotationRequest
+) -> WebhookWithSecret:
     """Makes a new secret. Until the overlap ends, each delivery carries a signature by each secret."""
     secret = await webhooks.rotate_secret(call.house, webhook_id, body.overlap_s * 1000)
-    return Reply(await webhooks.show_webhook(call.house, webhook_id) | {"secret": secret})
+    return {**await webhooks.show_webhook(call.house, webhook_id), "secret": secret}
 
 
-@routes.add(f"POST {_ONE}/replay", _ADMIN, Webhook, exists=_exists)
-async def replay_webhook(call: Call, webhook_id: str, body: WebhookReplayRequest) -> Reply:
+@routes.add(f"POST {_ONE}/replay", _ADMIN, exists=_exists)
+async def replay_webhook(call: Call, webhook_id: str, body: WebhookReplayRequest) -> Webhook:
     """Sends events again, under the same ids."""
     if body.event is not None and body.start is not None:
         raise RefusedError(Code.INVALID_REQUEST, "from: give `event` or `from`, not both.", "from")
@@ -162,7 +131,7 @@ async def replay_webhook(call: Call, webhook_id: str, body: WebhookReplayRequest
     return await read_webhook(call, webhook_id)
 
 
-@routes.add(f"GET {_ONE}/attempts", _ADMIN, WebhookAttempts, exists=_exists)
+@routes.add(f"GET {_ONE}/attempts", _ADMIN, exists=_exists)
 async def list_webhook_attempts(
     call: Call,
     webhook_id: str,
@@ -170,7 +139,7 @@ async def list_webhook_attempts(
     event: Annotated[str | None, Query(max_length=64, description="One event's id.")] = None,
     cursor: Cursor = None,
     limit: Limit = DEFAULT_LIMIT,
-) -> Reply:
+) -> WebhookAttempts:
     """The latest attempts, newest first."""
     await _exists(call)
-    return Reply(await attempts_page(call.house.store, webhook_id, succeeded, event, cursor, limit))
+    return await attempts_page(call.house.store, webhook_id, succeeded, event, cursor, limit)

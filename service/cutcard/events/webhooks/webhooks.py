@@ -1,8 +1,10 @@
 """The operator's list of receivers. A webhook's id is the lock on everything that is its own."""
 
 from collections.abc import Collection
+from typing import Annotated, Literal
 
 from cutcard.base.errors import Code, RefusedError
+from cutcard.base.fields import TimeText, TypedDict, about
 from cutcard.base.identifiers import new_id
 from cutcard.base.settings import read_settings
 from cutcard.events.feed import last_position, place_committed_events, placed_events_after
@@ -13,11 +15,29 @@ from cutcard.events.webhooks.signing import Secret, new_secret, open_secrets, ro
 from cutcard.house.house import House
 from cutcard.house.state import read_state
 from cutcard.store.base import Reader, Row, Transaction
-from cutcard_verify.protocol.encoding import Json, format_time
+from cutcard_verify.protocol.encoding import format_time
 
 MOST_WEBHOOKS = 20
 _LIST_LOCK = "webhooks"
 _DELETED_AT_ONCE = 2000
+
+
+class Webhook(TypedDict):
+    id: str
+    url: str
+    types: list[str]
+    enabled: bool
+    disabled_reason: Literal["operator", "gone", "failing"] | None
+    backlog: Annotated[int, about("Deliveries still to be made, retries included.")]
+    abandoned: Annotated[int, about("Deliveries whose retries ran out. A replay revives them.")]
+    successes: Annotated[int, about("Attempts that were answered with a 2xx.")]
+    failures: Annotated[int, about("All other attempts.")]
+    failing_since: TimeText | None
+    time: TimeText
+
+
+class WebhookWithSecret(Webhook):
+    secret: Annotated[str | None, about("Shown this once. Null where the webhook was already there.")]
 
 
 async def find_webhook(reader: Reader, webhook_id: str) -> Row:
@@ -27,19 +47,19 @@ async def find_webhook(reader: Reader, webhook_id: str) -> Row:
     return webhook
 
 
-async def show_webhook(house: House, webhook_id: str) -> Json:
+async def show_webhook(house: House, webhook_id: str) -> Webhook:
     async with house.store.snapshot() as snapshot:
         return await _view(snapshot, await find_webhook(snapshot, webhook_id))
 
 
-async def list_webhooks(house: House) -> list[Json]:
+async def list_webhooks(house: House) -> list[Webhook]:
     async with house.store.snapshot() as snapshot:
         return [
             await _view(snapshot, row) for row in await snapshot.rows("SELECT * FROM webhooks ORDER BY seq")
         ]
 
 
-async def create_webhook(house: House, url: str, types: Collection[str]) -> Json:
+async def create_webhook(house: House, url: str, types: Collection[str]) -> WebhookWithSecret:
     """It is owed the events from now on. A repeat returns the same webhook, without its secret."""
     url = _checked(url)
     await place_committed_events(house.store)
@@ -50,7 +70,7 @@ async def create_webhook(house: House, url: str, types: Collection[str]) -> Json
         webhook_id, secret = (
             (earlier["id"], None) if earlier else await _insert(house, transaction, url, types)
         )
-    return await show_webhook(house, webhook_id) | {"secret": secret}
+    return {**await show_webhook(house, webhook_id), "secret": secret}
 
 
 async def change_webhook(
@@ -137,10 +157,13 @@ async def _insert(
     return webhook_id, secret.text
 
 
-async def _view(reader: Reader, webhook: Row) -> Json:
+async def _view(reader: Reader, webhook: Row) -> Webhook:
     backlog, abandoned = await count_owed(reader, webhook)
     return {
-        **{column: webhook[column] for column in ("id", "url", "successes", "failures")},
+        "id": webhook["id"],
+        "url": webhook["url"],
+        "successes": webhook["successes"],
+        "failures": webhook["failures"],
         "types": webhook["types"].split(),
         "enabled": not webhook["disabled"],
         "disabled_reason": webhook["disabled"],
