@@ -1,6 +1,9 @@
 """What the commands share that call a running service as its operator."""
 
+import inspect
 import os
+from collections.abc import Callable
+from functools import cached_property, wraps
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import quote
@@ -9,6 +12,7 @@ import httpx
 import typer
 
 from cutcard.base.errors import SetupError
+from cutcard.cli.local import KeysDir
 from cutcard.cli.output import print_json
 
 DEFAULT_URL = "http://127.0.0.1:8000"
@@ -24,7 +28,11 @@ def segment(text: str) -> str:
 class Operator:
     def __init__(self, url: str, keys_dir: Path | None) -> None:
         self._url = url.rstrip("/")
-        self._key = _operator_key(keys_dir)
+        self._keys_dir = keys_dir
+
+    @cached_property
+    def _key(self) -> str:
+        return _operator_key(self._keys_dir)
 
     def send(
         self, method: str, path: str, body: dict[str, Any] | None = None, **query: Any
@@ -51,6 +59,30 @@ class Operator:
 
     def show(self, method: str, path: str, body: dict[str, Any] | None = None, **query: Any) -> None:
         print_json(self.send(method, path, body, **query).json())
+
+
+class OperatorCommands(typer.Typer):
+    """A command whose first parameter is `operator` is handed one, and gains `--url` and `--keys-dir`."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(no_args_is_help=True, **options)
+
+    def command(self, name: str | None = None, **options: Any) -> Callable[[Any], Any]:
+        register = super().command(name, **options)
+        return lambda command: register(_with_operator(command))
+
+
+def _with_operator(command: Callable[..., None]) -> Callable[..., None]:
+    own = dict(inspect.signature(command).parameters)
+    if not own.pop("operator", None):
+        return command
+
+    def run(url: Url = DEFAULT_URL, keys_dir: KeysDir = None, **arguments: Any) -> None:
+        command(Operator(url, keys_dir), **arguments)
+
+    url, keys_dir, _ = inspect.signature(run).parameters.values()
+    vars(run)["__signature__"] = inspect.Signature([*own.values(), url, keys_dir])  # Typer reads this.
+    return wraps(command)(run)
 
 
 def _operator_key(keys_dir: Path | None) -> str:

@@ -5,26 +5,23 @@ from typing import Annotated
 
 import typer
 
-from cutcard.cli.local import KeysDir
-from cutcard.cli.operator import DEFAULT_URL, Operator, Url
+from cutcard.cli.operator import Operator, OperatorCommands
 
-commands = typer.Typer()
+commands = OperatorCommands()
 _PAGE = 1000
 _WAIT_S = 25
 
 
 @commands.command()
 def events(
+    operator: Operator,
     after: Annotated[str | None, typer.Option(help="A cursor. Without one, from the first event.")] = None,
     types: Annotated[
         list[str] | None, typer.Option("--type", help="Only this type. May be repeated.")
     ] = None,
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Keep waiting for more.")] = False,
-    url: Url = DEFAULT_URL,
-    keys_dir: KeysDir = None,
 ) -> None:
     """Print events as JSON Lines, and at the end the cursor to go on from, on standard error."""
-    operator = Operator(url, keys_dir)
     query = {"type": types, "limit": _PAGE, "wait": _WAIT_S if follow else 0}
     try:
         while True:
@@ -39,6 +36,6 @@ def events(
 
 
 @commands.command()
-def event_types(url: Url = DEFAULT_URL, keys_dir: KeysDir = None) -> None:
+def event_types(operator: Operator) -> None:
     """Print every type of event, with its JSON Schema."""
-    Operator(url, keys_dir).show("GET", "/v1/event-types")
+    operator.show("GET", "/v1/event-types")

@@ -1,14 +1,11 @@
 """`cutcard liabilities`."""
 
-import typer
+from cutcard.cli.operator import Operator, OperatorCommands
 
-from cutcard.cli.local import KeysDir
-from cutcard.cli.operator import DEFAULT_URL, Operator, Url
-
-commands = typer.Typer()
+commands = OperatorCommands()
 
 
 @commands.command()
-def liabilities(url: Url = DEFAULT_URL, keys_dir: KeysDir = None) -> None:
+def liabilities(operator: Operator) -> None:
     """Print what the house owes its players in each currency."""
-    Operator(url, keys_dir).show("GET", "/v1/reports/liabilities")
+    operator.show("GET", "/v1/reports/liabilities")

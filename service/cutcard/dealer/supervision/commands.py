@@ -4,13 +4,10 @@ from typing import Annotated
 
 import typer
 
-from cutcard.cli.local import KeysDir
-from cutcard.cli.operator import DEFAULT_URL, Operator, Url, segment
+from cutcard.cli.operator import Operator, OperatorCommands, segment
 
-commands = typer.Typer()
-rounds = typer.Typer(
-    name="rounds", help="List rounds, and correct them after a malfunction.", no_args_is_help=True
-)
+commands = OperatorCommands()
+rounds = OperatorCommands(name="rounds", help="List rounds, and correct them after a malfunction.")
 commands.add_typer(rounds)
 
 Table = Annotated[str | None, typer.Argument(help="A table's id. Leave it out for the whole house.")]
@@ -23,32 +20,30 @@ def _path(table: str | None) -> str:
 
 
 @commands.command()
-def close(table: Table = None, url: Url = DEFAULT_URL, keys_dir: KeysDir = None) -> None:
+def close(operator: Operator, table: Table = None) -> None:
     """Stop new bets. Sealed and dealt rounds still finish."""
-    Operator(url, keys_dir).show("POST", f"{_path(table)}/close")
+    operator.show("POST", f"{_path(table)}/close")
 
 
 @commands.command("open")
-def reopen(table: Table = None, url: Url = DEFAULT_URL, keys_dir: KeysDir = None) -> None:
+def reopen(operator: Operator, table: Table = None) -> None:
     """Take bets again."""
-    Operator(url, keys_dir).show("POST", f"{_path(table)}/open")
+    operator.show("POST", f"{_path(table)}/open")
 
 
 @rounds.command("list")
-def list_rounds(
-    player: str, cursor: str | None = None, limit: int = 10, url: Url = DEFAULT_URL, keys_dir: KeysDir = None
-) -> None:
+def list_rounds(operator: Operator, player: str, cursor: str | None = None, limit: int = 10) -> None:
     """Print a player's rounds, newest first."""
-    Operator(url, keys_dir).show("GET", f"/v1/players/{segment(player)}/rounds", cursor=cursor, limit=limit)
+    operator.show("GET", f"/v1/players/{segment(player)}/rounds", cursor=cursor, limit=limit)
 
 
 @rounds.command()
-def void(round_id: RoundId, reason: Reason, url: Url = DEFAULT_URL, keys_dir: KeysDir = None) -> None:
+def void(operator: Operator, round_id: RoundId, reason: Reason) -> None:
     """End an unfinished round, and return every stake."""
-    Operator(url, keys_dir).show("POST", f"/v1/rounds/{segment(round_id)}/void", {"reason": reason})
+    operator.show("POST", f"/v1/rounds/{segment(round_id)}/void", {"reason": reason})
 
 
 @rounds.command()
-def reverse(round_id: RoundId, reason: Reason, url: Url = DEFAULT_URL, keys_dir: KeysDir = None) -> None:
+def reverse(operator: Operator, round_id: RoundId, reason: Reason) -> None:
     """Undo a settled round's stakes and returns."""
-    Operator(url, keys_dir).show("POST", f"/v1/rounds/{segment(round_id)}/reverse", {"reason": reason})
+    operator.show("POST", f"/v1/rounds/{segment(round_id)}/reverse", {"reason": reason})

@@ -4,11 +4,10 @@ from typing import Annotated
 
 import typer
 
-from cutcard.cli.local import KeysDir
-from cutcard.cli.operator import DEFAULT_URL, Operator, Url, segment
+from cutcard.cli.operator import Operator, OperatorCommands, segment
 from cutcard.players.commands import player_path
 
-commands = typer.Typer(name="api-keys", help="Manage operators' and players' API keys.", no_args_is_help=True)
+commands = OperatorCommands(name="api-keys", help="Manage operators' and players' API keys.")
 
 Owner = Annotated[str | None, typer.Option(help="A player's id. Leave it out for the operator's keys.")]
 
@@ -19,6 +18,7 @@ def _path(player: str | None) -> str:
 
 @commands.command()
 def add(
+    operator: Operator,
     scope: Annotated[
         list[str] | None, typer.Option(help="Once for each. A player gets all by default.")
     ] = None,
@@ -27,32 +27,23 @@ def add(
     revoke_others: Annotated[
         bool, typer.Option("--revoke-others", help="Revoke the player's other keys.")
     ] = False,
-    url: Url = DEFAULT_URL,
-    keys_dir: KeysDir = None,
 ) -> None:
     """Make a key, and print its secret this once."""
     body = {"name": name, "scopes": scope or None, **({"revoke_others": True} if revoke_others else {})}
-    Operator(url, keys_dir).show("POST", _path(player), body)
+    operator.show("POST", _path(player), body)
 
 
 @commands.command("list")
-def list_keys(
-    player: Owner = None,
-    cursor: str | None = None,
-    limit: int = 100,
-    url: Url = DEFAULT_URL,
-    keys_dir: KeysDir = None,
-) -> None:
+def list_keys(operator: Operator, player: Owner = None, cursor: str | None = None, limit: int = 100) -> None:
     """Print keys, newest first, without their secrets."""
-    Operator(url, keys_dir).show("GET", _path(player), cursor=cursor, limit=limit)
+    operator.show("GET", _path(player), cursor=cursor, limit=limit)
 
 
 @commands.command()
 def revoke(
+    operator: Operator,
     key: Annotated[str, typer.Argument(help="The key's id, not its secret.")],
     player: Owner = None,
-    url: Url = DEFAULT_URL,
-    keys_dir: KeysDir = None,
 ) -> None:
     """Stop a key, on every node at once."""
-    Operator(url, keys_dir).show("POST", f"{_path(player)}/{segment(key)}/revoke")
+    operator.show("POST", f"{_path(player)}/{segment(key)}/revoke")

@@ -4,17 +4,17 @@ from typing import Annotated
 
 import typer
 
-from cutcard.cli.local import KeysDir
-from cutcard.cli.operator import DEFAULT_URL, Operator, Url, segment
+from cutcard.cli.operator import Operator, OperatorCommands, segment
 from cutcard.promotions.rates.commands import warn_of_missing_rates
 
-commands = typer.Typer(name="races", help="Create, follow and cancel bet races.", no_args_is_help=True)
+commands = OperatorCommands(name="races", help="Create, follow and cancel bet races.")
 
 RaceId = Annotated[str, typer.Argument(metavar="RACE", help="The race's id.")]
 
 
 @commands.command()
 def create(
+    operator: Operator,
     name: str,
     currency: Annotated[str, typer.Argument(help="Of the prizes.")],
     prizes: Annotated[list[str], typer.Argument(help="First place first, such as 500 250 100.")],
@@ -23,37 +23,31 @@ def create(
     ],
     reference: Annotated[str, typer.Option(help="Names the race, so that a repeat makes no second one.")],
     start: Annotated[str | None, typer.Option(help="Never in the past. By default, at once.")] = None,
-    url: Url = DEFAULT_URL,
-    keys_dir: KeysDir = None,
 ) -> None:
     """Announce a race. It closes and pays by itself."""
     body = {"name": name, "start": start, "end": end, "currency": currency, "prizes": prizes}
-    operator = Operator(url, keys_dir)
     operator.show("POST", "/v1/races", body | {"reference": reference})
     warn_of_missing_rates(operator)
 
 
 @commands.command("list")
 def list_races(
+    operator: Operator,
     state: Annotated[str | None, typer.Option(help="open, closed or cancelled.")] = None,
     cursor: str | None = None,
     limit: int = 20,
-    url: Url = DEFAULT_URL,
-    keys_dir: KeysDir = None,
 ) -> None:
     """Print races, the most recently made first."""
-    Operator(url, keys_dir).show("GET", "/v1/races", state=state, cursor=cursor, limit=limit)
+    operator.show("GET", "/v1/races", state=state, cursor=cursor, limit=limit)
 
 
 @commands.command()
-def standings(
-    race: RaceId, cursor: str | None = None, limit: int = 20, url: Url = DEFAULT_URL, keys_dir: KeysDir = None
-) -> None:
+def standings(operator: Operator, race: RaceId, cursor: str | None = None, limit: int = 20) -> None:
     """Print a race's ranks, with the players' ids."""
-    Operator(url, keys_dir).show("GET", f"/v1/races/{segment(race)}/standings", cursor=cursor, limit=limit)
+    operator.show("GET", f"/v1/races/{segment(race)}/standings", cursor=cursor, limit=limit)
 
 
 @commands.command()
-def cancel(race: RaceId, url: Url = DEFAULT_URL, keys_dir: KeysDir = None) -> None:
+def cancel(operator: Operator, race: RaceId) -> None:
     """End a race that has not closed. Nobody wins it."""
-    Operator(url, keys_dir).show("POST", f"/v1/races/{segment(race)}/cancel")
+    operator.show("POST", f"/v1/races/{segment(race)}/cancel")

@@ -5,25 +5,22 @@ from typing import Annotated, Any
 
 import typer
 
-from cutcard.cli.local import KeysDir
-from cutcard.cli.operator import DEFAULT_URL, Operator, Url
+from cutcard.cli.operator import Operator, OperatorCommands
 from cutcard.cli.output import printable
 
-commands = typer.Typer(name="rates", help="The USD rates that promotions count by.", no_args_is_help=True)
+commands = OperatorCommands(name="rates", help="The USD rates that promotions count by.")
 
 
 @commands.command("set")
 def set_rates(
+    operator: Operator,
     rates: Annotated[list[str], typer.Argument(help="US dollars for one coin, such as BTC=60000 USDT=1.")],
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask about a first or unusual rate.")] = False,
-    url: Url = DEFAULT_URL,
-    keys_dir: KeysDir = None,
 ) -> None:
     """Set rates from now on. A currency's first rate also values the rounds that waited for it."""
     given = {currency: rate for currency, _, rate in (pair.partition("=") for pair in rates)}
     if len(given) < len(rates) or not all(given.values()):
         raise typer.BadParameter("give each currency once, as in BTC=60000")
-    operator = Operator(url, keys_dir)
     previews = operator.send("POST", "/v1/rates/preview", {"rates": given}).json()["rates"]
     if effects := [_effect(preview) for preview in previews if preview["unusual"]]:
         typer.echo("\n".join(map(printable, effects)), err=True)
@@ -34,6 +31,7 @@ def set_rates(
 
 @commands.command()
 def correct(
+    operator: Operator,
     currency: str,
     wrong: Annotated[str, typer.Argument(help="The rate to replace.")],
     rate: Annotated[str, typer.Argument(help="What it should have been.")],
@@ -41,30 +39,24 @@ def correct(
     start: Annotated[
         str | None, typer.Option("--from", help="The wrong rate's, if the history has it more than once.")
     ] = None,
-    url: Url = DEFAULT_URL,
-    keys_dir: KeysDir = None,
 ) -> None:
     """Replace a wrong rate. Reports and open races and giveaways are revalued, and closed ones stand."""
     body = {"currency": currency, "wrong": wrong, "rate": rate, "from": start, "reason": reason}
-    Operator(url, keys_dir).show("POST", "/v1/rates/corrections", body)
+    operator.show("POST", "/v1/rates/corrections", body)
 
 
 @commands.command("list")
-def list_rates(url: Url = DEFAULT_URL, keys_dir: KeysDir = None) -> None:
+def list_rates(operator: Operator) -> None:
     """Print each currency's newest rate, and the currencies that have none."""
-    Operator(url, keys_dir).show("GET", "/v1/rates")
+    operator.show("GET", "/v1/rates")
 
 
 @commands.command()
 def history(
-    currency: str | None = None,
-    cursor: str | None = None,
-    limit: int = 100,
-    url: Url = DEFAULT_URL,
-    keys_dir: KeysDir = None,
+    operator: Operator, currency: str | None = None, cursor: str | None = None, limit: int = 100
 ) -> None:
     """Print the rates that there have been, newest first."""
-    Operator(url, keys_dir).show("GET", "/v1/rates/history", currency=currency, cursor=cursor, limit=limit)
+    operator.show("GET", "/v1/rates/history", currency=currency, cursor=cursor, limit=limit)
 
 
 def _effect(preview: dict[str, Any]) -> str:

@@ -4,14 +4,14 @@ from typing import Annotated
 
 import typer
 
-from cutcard.cli.local import KeysDir
-from cutcard.cli.operator import DEFAULT_URL, Operator, Url
+from cutcard.cli.operator import Operator, OperatorCommands
 
-commands = typer.Typer()
+commands = OperatorCommands()
 
 
 @commands.command()
 def turnover(
+    operator: Operator,
     by: Annotated[
         list[str] | None, typer.Option(help="Any of day,player,table,currency. By default, all four.")
     ] = None,
@@ -21,12 +21,9 @@ def turnover(
     table: str | None = None,
     currency: str | None = None,
     as_csv: Annotated[bool, typer.Option("--csv", help="CSV in place of JSON.")] = False,
-    url: Url = DEFAULT_URL,
-    keys_dir: KeysDir = None,
 ) -> None:
     """Report rounds, stakes, returns and counted USD."""
     query = {"by": by, "from": start, "to": end, "player": player, "table": table, "currency": currency}
-    operator = Operator(url, keys_dir)
     if not as_csv:
         operator.show("GET", "/v1/reports/turnover", None, **query)
         return

@@ -6,19 +6,19 @@ from typing import Annotated, Literal
 import typer
 
 from cutcard.cli.local import KeysDir, run
-from cutcard.cli.operator import DEFAULT_URL, Operator, Url
+from cutcard.cli.operator import Operator, OperatorCommands
 from cutcard.cli.output import print_json
 
-commands = typer.Typer(name="keys", help="Rotate the house's signing key and deck key.", no_args_is_help=True)
+commands = OperatorCommands(name="keys", help="Rotate the house's signing key and deck key.")
 
 Kind = Annotated[Literal["signing", "deck"], typer.Argument(help="Which key.")]
 _POLL_S = 1.0
 
 
 @commands.command("list")
-def list_keys(url: Url = DEFAULT_URL, keys_dir: KeysDir = None) -> None:
+def list_keys(operator: Operator) -> None:
     """Print the house's keys, what still needs each, and whether that node has its file."""
-    Operator(url, keys_dir).show("GET", "/v1/house/keys")
+    operator.show("GET", "/v1/house/keys")
 
 
 @commands.command()
@@ -37,16 +37,14 @@ def prepare(kind: Kind, keys_dir: KeysDir = None) -> None:
 
 @commands.command()
 def rotate(
+    operator: Operator,
     kind: Kind,
     key: Annotated[
         str | None, typer.Option(help="A prepared key. Without it the node makes one, in a shared folder.")
     ] = None,
     leaked: Annotated[bool, typer.Option("--leaked", help="Trust no earlier key of this kind.")] = False,
-    url: Url = DEFAULT_URL,
-    keys_dir: KeysDir = None,
 ) -> None:
     """Make a new key active, and wait until the seats have moved to it."""
-    operator = Operator(url, keys_dir)
     key = key or operator.send("POST", "/v1/house/keys", {"kind": kind}).json()["key"]
     typer.echo(f"Rotating. To repeat this very rotation, add --key {key}", err=True)
     report = operator.send(

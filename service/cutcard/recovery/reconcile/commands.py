@@ -6,26 +6,24 @@ from typing import Annotated
 
 import typer
 
-from cutcard.cli.local import KeysDir
-from cutcard.cli.operator import DEFAULT_URL, Operator, Url, segment
+from cutcard.cli.operator import Operator, OperatorCommands, segment
 from cutcard.cli.output import print_json, printable
 
-commands = typer.Typer(name="reconcile", help="Bring a restored house up to date.", no_args_is_help=True)
+commands = OperatorCommands(name="reconcile", help="Bring a restored house up to date.")
 
 _PATH = "/v1/reconciliation"
 
 
 @commands.command()
-def status(url: Url = DEFAULT_URL, keys_dir: KeysDir = None) -> None:
+def status(operator: Operator) -> None:
     """Print what is outstanding."""
-    Operator(url, keys_dir).show("GET", _PATH)
+    operator.show("GET", _PATH)
 
 
 @commands.command()
 def replay(
+    operator: Operator,
     file: Annotated[Path, typer.Argument(help="Your copy of the event feed, as JSON Lines.")],
-    url: Url = DEFAULT_URL,
-    keys_dir: KeysDir = None,
 ) -> None:
     """Do again what the restore lost. Safe to repeat. Exit 1 where an event failed."""
     from cutcard.recovery.epochs import OVERLAP_MS
@@ -33,7 +31,6 @@ def replay(
     from cutcard.recovery.replay import NEED_NOTHING
     from cutcard_verify.protocol.encoding import parse_time
 
-    operator = Operator(url, keys_dir)
     oldest = parse_time(operator.send("GET", _PATH).json()["lost_since"]) - OVERLAP_MS
     totals, unhandled = Counter(replayed=0, skipped=0, failed=0), Counter[str]()
     for batch in batches(event for event in kept_events(file, oldest) if event["type"] not in NEED_NOTHING):
@@ -48,38 +45,32 @@ def replay(
 
 @commands.command()
 def paid(
+    operator: Operator,
     player: Annotated[str, typer.Argument(help="The player's id.")],
     amount: Annotated[str, typer.Argument(help="In whole coins, such as 0.5.")],
     currency: str,
     address: Annotated[str, typer.Option(help="Where it went.")],
     reference: Annotated[str, typer.Option(help="The player's own, which then never pays again.")],
     transaction_id: Annotated[str, typer.Option(help="The payment's id on its chain.")],
-    url: Url = DEFAULT_URL,
-    keys_dir: KeysDir = None,
 ) -> None:
     """Record a withdrawal that was paid since the backup, whether or not the store knows it."""
     body = {"currency": currency, "amount": amount, "address": address, "reference": reference}
     path = f"{_PATH}/players/{segment(player)}/paid"
-    Operator(url, keys_dir).show("POST", path, {**body, "transaction_id": transaction_id})
+    operator.show("POST", path, {**body, "transaction_id": transaction_id})
 
 
 @commands.command()
-def unpaid(
-    withdrawals: Annotated[list[str], typer.Argument(help="Their ids.")],
-    url: Url = DEFAULT_URL,
-    keys_dir: KeysDir = None,
-) -> None:
+def unpaid(operator: Operator, withdrawals: Annotated[list[str], typer.Argument(help="Their ids.")]) -> None:
     """Record that open withdrawals have not been paid, so that they go on after the freeze."""
-    Operator(url, keys_dir).show("POST", f"{_PATH}/unpaid", {"withdrawals": withdrawals})
+    operator.show("POST", f"{_PATH}/unpaid", {"withdrawals": withdrawals})
 
 
 @commands.command()
 def unfreeze(
+    operator: Operator,
     confirmed: Annotated[
         list[str], typer.Argument(help="What you have reconciled: withdrawals deposits keys exclusions.")
     ],
-    url: Url = DEFAULT_URL,
-    keys_dir: KeysDir = None,
 ) -> None:
     """Let bets and payouts go on."""
-    Operator(url, keys_dir).show("POST", f"{_PATH}/unfreeze", {"confirmed": confirmed})
+    operator.show("POST", f"{_PATH}/unfreeze", {"confirmed": confirmed})
