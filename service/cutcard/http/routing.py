@@ -14,6 +14,7 @@ from cutcard.base.errors import Code, RefusedError
 from cutcard.http.access import Access, Open, admit
 from cutcard.http.call import REPLY_HEADERS, Call, Reply
 from cutcard.http.openapi import operation_extras
+from cutcard.http.paths import player_exists
 from cutcard.http.streaming import BoundedStream
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Awaitable[object]])
@@ -135,7 +136,7 @@ class Routes:
         """
         An endpoint returns a TypedDict, which documents its reply. One that returns a `Response` gives its
         JSON's type, or its media types, as `reply`. `refusals` are the codes beyond those that any such
-        route may give. `exists` raises `not-found` where the path names nothing.
+        route may give. `exists` raises `not-found` where the path names nothing; `{player_id}` needs none.
         """
         method, path = method_and_path.split()
         media_types = () if isinstance(reply, type) else reply or ()
@@ -147,7 +148,7 @@ class Routes:
                 path,
                 _replying(endpoint) if model is returned else endpoint,
                 access,
-                exists,
+                exists or (player_exists if "{player_id}" in path else None),
                 methods=[method],
                 tags=[self.tag],
                 operation_id=endpoint.__name__,

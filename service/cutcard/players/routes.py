@@ -9,7 +9,6 @@ from cutcard.base.errors import Code
 from cutcard.base.fields import Body, Reason, TimeText
 from cutcard.dealer.shapes import Balance
 from cutcard.http.call import Call, Reply
-from cutcard.http.paths import player_exists
 from cutcard.http.queries import DEFAULT_LIMIT, Cursor, Limit
 from cutcard.http.routing import Routes
 from cutcard.ledger.statements import balances_of
@@ -87,31 +86,21 @@ async def get_player(call: Call, player_id: str) -> Reply:
     return Reply(account | {"balances": {currency: balance.view() for currency, balance in balances.items()}})
 
 
-@routes.add(
-    "POST /v1/players/{player_id}/suspend",
-    OperatorScope.PLAYERS,
-    Account,
-    exists=player_exists,
-    refusals=[Code.CONFLICT],
-)
+@routes.add("POST /v1/players/{player_id}/suspend", OperatorScope.PLAYERS, Account, refusals=[Code.CONFLICT])
 async def suspend_player(call: Call, player_id: str, body: AccountStateRequest) -> Reply:
     """Stops bets and withdrawals until the account is reinstated or closed. Rounds can still be finished."""
     return Reply(await change_account_state(call.house, player_id, "suspended", body.reason))
 
 
 @routes.add(
-    "POST /v1/players/{player_id}/reinstate",
-    OperatorScope.PLAYERS,
-    Account,
-    exists=player_exists,
-    refusals=[Code.CONFLICT],
+    "POST /v1/players/{player_id}/reinstate", OperatorScope.PLAYERS, Account, refusals=[Code.CONFLICT]
 )
 async def reinstate_player(call: Call, player_id: str, body: AccountStateRequest) -> Reply:
     """Ends a suspension. A cool-off or self-exclusion goes on."""
     return Reply(await change_account_state(call.house, player_id, "active", body.reason))
 
 
-@routes.add("POST /v1/players/{player_id}/close", OperatorScope.PLAYERS, Account, exists=player_exists)
+@routes.add("POST /v1/players/{player_id}/close", OperatorScope.PLAYERS, Account)
 async def close_player(call: Call, player_id: str, body: AccountStateRequest) -> Reply:
     """Stops bets for good. The player can still finish rounds, read their history and withdraw."""
     return Reply(await change_account_state(call.house, player_id, "closed", body.reason))

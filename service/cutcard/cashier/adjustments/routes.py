@@ -9,7 +9,6 @@ from cutcard.base.fields import AmountText, Body, Currency, PositiveAmount, Reas
 from cutcard.cashier.adjustments import adjustments
 from cutcard.cashier.listings import cashier_page
 from cutcard.http.call import Call, Reply
-from cutcard.http.paths import player_exists
 from cutcard.http.queries import DEFAULT_LIMIT, Cursor, Filter, Limit
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
@@ -45,7 +44,6 @@ class Adjustments(BaseModel):
     "POST /v1/players/{player_id}/adjustments",
     OperatorScope.CASHIER,
     Adjustment,
-    exists=player_exists,
     refusals=[Code.CONFLICT, Code.INSUFFICIENT_FUNDS],
 )
 async def adjust_balance(call: Call, player_id: str, body: AdjustmentRequest) -> Reply:

@@ -9,7 +9,6 @@ from cutcard.base.fields import AmountText, Body, Currency, PositiveAmount, Reas
 from cutcard.cashier.deposits import deposits
 from cutcard.cashier.listings import cashier_page
 from cutcard.http.call import Call, Reply
-from cutcard.http.paths import player_exists
 from cutcard.http.queries import DEFAULT_LIMIT, Cursor, Filter, Limit
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
@@ -49,13 +48,7 @@ async def _deposit_exists(call: Call) -> None:
     await deposits.find_deposit(call.house.store, call.path_params["deposit_id"])
 
 
-@routes.add(
-    "POST /v1/players/{player_id}/deposits",
-    OperatorScope.CASHIER,
-    Deposit,
-    exists=player_exists,
-    refusals=[Code.CONFLICT],
-)
+@routes.add("POST /v1/players/{player_id}/deposits", OperatorScope.CASHIER, Deposit, refusals=[Code.CONFLICT])
 async def credit_deposit(call: Call, player_id: str, body: DepositRequest) -> Reply:
     """Credits money that has arrived. The same `reference` again credits nothing."""
     deposit = await deposits.credit_deposit(call.house, player_id, body.currency, body.amount, body.reference)

@@ -32,7 +32,7 @@ class Opening(BaseModel):
     open: bool
 
 
-@routes.add("GET /v1/players/{player_id}/rounds", OperatorScope.PLAYERS, Rounds, exists=player_exists)
+@routes.add("GET /v1/players/{player_id}/rounds", OperatorScope.PLAYERS, Rounds)
 async def list_player_rounds(
     call: Call, player_id: str, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
 ) -> Reply:

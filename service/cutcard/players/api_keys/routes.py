@@ -71,7 +71,7 @@ async def revoke_own_key(call: Call, key_id: str) -> Reply:
     return Reply(await revoke_key(call.house, caller_of(call), call.player, key_id))
 
 
-@routes.add("GET /v1/players/{player_id}/keys", OperatorScope.PLAYERS, ApiKeys, exists=player_exists)
+@routes.add("GET /v1/players/{player_id}/keys", OperatorScope.PLAYERS, ApiKeys)
 async def list_player_keys(
     call: Call, player_id: str, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
 ) -> Reply:
@@ -80,13 +80,7 @@ async def list_player_keys(
     return Reply(await keys_page(call.house.store, player_id, cursor, limit))
 
 
-@routes.add(
-    "POST /v1/players/{player_id}/keys",
-    OperatorScope.ADMIN,
-    NewApiKey,
-    exists=player_exists,
-    refusals=[Code.CONFLICT],
-)
+@routes.add("POST /v1/players/{player_id}/keys", OperatorScope.ADMIN, NewApiKey, refusals=[Code.CONFLICT])
 async def create_player_key(call: Call, player_id: str, body: ReplacementKeyRequest) -> Reply:
     """A new key for a player who has lost theirs. Needs the scopes `players` and `cashier` too."""
     caller = caller_of(call)

@@ -7,7 +7,6 @@ from pydantic import Field, StrictBool, model_validator
 from cutcard.base.errors import Code
 from cutcard.base.fields import Amount, AmountText, Body, Currency, Time, TimeText
 from cutcard.http.call import Call, Reply
-from cutcard.http.paths import player_exists
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
 from cutcard.players.protection.changes import change_limit
@@ -120,32 +119,26 @@ async def get_player_limits(call: Call, player_id: str) -> Reply:
     return Reply(await protection_view(call.house, player_id))
 
 
-@routes.add("POST /v1/players/{player_id}/limits", OperatorScope.PLAYERS, Protection, exists=player_exists)
+@routes.add("POST /v1/players/{player_id}/limits", OperatorScope.PLAYERS, Protection)
 async def set_player_limit(call: Call, player_id: str, body: LimitRequest) -> Reply:
     """The operator's limit, which holds beside the player's own. A looser one waits 24 hours."""
     return await _change(call, player_id, body.amount, body.kind, body.period, body.currency)
 
 
-@routes.add(
-    "POST /v1/players/{player_id}/limits/remove", OperatorScope.PLAYERS, Protection, exists=player_exists
-)
+@routes.add("POST /v1/players/{player_id}/limits/remove", OperatorScope.PLAYERS, Protection)
 async def remove_player_limit(call: Call, player_id: str, body: LimitRemovalRequest) -> Reply:
     """Removes a limit that the operator set, after 24 hours."""
     return await _change(call, player_id, None, body.kind, body.period, body.currency)
 
 
-@routes.add("POST /v1/players/{player_id}/pace", OperatorScope.PLAYERS, Protection, exists=player_exists)
+@routes.add("POST /v1/players/{player_id}/pace", OperatorScope.PLAYERS, Protection)
 async def set_player_pace(call: Call, player_id: str, body: PaceRequest) -> Reply:
     """The operator's least time between a player's rounds. A shorter one waits 24 hours."""
     return await _change(call, player_id, body.seconds or None, PACE)
 
 
 @routes.add(
-    "POST /v1/players/{player_id}/cool-off",
-    OperatorScope.PLAYERS,
-    Protection,
-    exists=player_exists,
-    refusals=[Code.CONFLICT],
+    "POST /v1/players/{player_id}/cool-off", OperatorScope.PLAYERS, Protection, refusals=[Code.CONFLICT]
 )
 async def start_player_cool_off(call: Call, player_id: str, body: CoolOffRequest) -> Reply:
     """Starts or lengthens a player's cool-off. Nobody can shorten it."""
@@ -153,11 +146,7 @@ async def start_player_cool_off(call: Call, player_id: str, body: CoolOffRequest
 
 
 @routes.add(
-    "POST /v1/players/{player_id}/self-exclusion",
-    OperatorScope.PLAYERS,
-    Protection,
-    exists=player_exists,
-    refusals=[Code.CONFLICT],
+    "POST /v1/players/{player_id}/self-exclusion", OperatorScope.PLAYERS, Protection, refusals=[Code.CONFLICT]
 )
 async def start_player_self_exclusion(call: Call, player_id: str, body: SelfExclusionRequest) -> Reply:
     """Starts or lengthens a player's self-exclusion. Nobody can shorten it."""

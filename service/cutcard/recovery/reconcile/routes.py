@@ -9,7 +9,6 @@ from cutcard.base.errors import Code
 from cutcard.base.fields import AmountText, Body, Currency, PositiveAmount, Reference, Text, Time, TimeText
 from cutcard.cashier.withdrawals.routes import Withdrawal
 from cutcard.http.call import Call, Reply
-from cutcard.http.paths import player_exists
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope
 from cutcard.recovery import reconciliation
@@ -100,7 +99,6 @@ async def replay_lost_events(call: Call, body: KeptEventsRequest) -> Reply:
     "POST /v1/reconciliation/players/{player_id}/paid",
     OperatorScope.ADMIN,
     Withdrawal,
-    exists=player_exists,
     refusals=[Code.CONFLICT],
 )
 async def record_paid_withdrawal(call: Call, player_id: str, body: PaidWithdrawalRequest) -> Reply:
