@@ -4,7 +4,7 @@ from cutcard.cashier.adjustments.adjustments import Adjustment
 from cutcard.cashier.deposits.deposits import Deposit
 from cutcard.cashier.withdrawals.withdrawal import Withdrawal
 from cutcard.store.base import Reader
-from cutcard.store.paging import newest_first
+from cutcard.store.paging import matching, newest_first
 from cutcard.store.references import SPELLINGS, reference_key
 from cutcard_verify.protocol.encoding import Json
 
@@ -24,10 +24,7 @@ async def cashier_page(
     **wanted: str | None,
 ) -> Json:
     """Each keyword that is not None is a column, and the value that it must have."""
-    filters = {column: value for column, value in wanted.items() if value is not None}
-    conditions = "".join(f" AND {column} = ?" for column in filters)
-    select = f"SELECT * FROM {table} WHERE 1 = 1{conditions}"
-    arguments = list(filters.values())
+    select, arguments = matching(table, **wanted)
     if reference is not None:
         select += f" AND reference IN ({SPELLINGS})"
         arguments += [table, reference_key(reference)]

@@ -27,6 +27,13 @@ def _matched(pattern: str, cursor: str, member: str) -> re.Match[str]:
     return match
 
 
+def matching(table: str, **wanted: Argument) -> tuple[str, list[Argument]]:
+    """A SELECT of the rows with these values, and its arguments. A value of None matches every row."""
+    given = {column: value for column, value in wanted.items() if value is not None}
+    conditions = "".join(f" AND {column} = ?" for column in given)
+    return f"SELECT * FROM {table} WHERE 1 = 1{conditions}", list(given.values())
+
+
 async def newest_first(
     reader: Reader, select: str, *arguments: Argument, cursor: str | None, limit: int, seq: str = "seq"
 ) -> tuple[Sequence[Row], str | None]:
