@@ -16,7 +16,7 @@ from cutcard.dealer.betting import Bet, place_bet
 from cutcard.dealer.seating import take_seat
 from cutcard.house.house import House
 from cutcard.house.opening import open_house
-from cutcard.players.signup.signup import create_player
+from cutcard.players.signup import create_player
 from cutcard_verify.protocol.encoding import COIN
 
 PLAYERS = 64

@@ -1,6 +1,5 @@
 """Accounts, their keys, and the operator's log."""
 
-from cutcard.players.api_keys import key_management
 from cutcard.players.api_keys.keys import OperatorScope
 from cutcard.players.protection.exclusions import is_excluded
 from tests.cashier.steps import take_steps, try_step, try_withdraw, withdraw
@@ -61,7 +60,7 @@ async def test_an_accounting_key_reads_events_and_nothing_else(api, player):
 
 
 async def test_live_keys_are_bounded(api, player, monkeypatch):
-    monkeypatch.setattr(key_management, "MOST_PLAYER_KEYS", 2)
+    monkeypatch.setattr(api_keys, "MOST_PLAYER_KEYS", 2)
     key_id, _ = await new_key(api, player, "/v1/me/keys", "read")
     assert refusal(await player.send("POST", "/v1/me/keys", {"scopes": ["read"]})) == (409, "conflict")
     await api.post(f"/v1/players/{player.id}/keys/{key_id}/revoke")

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from contextlib import closing
 
-from cutcard.players.signup.signup import DEMO_BALANCES
+from cutcard.players.signup import DEMO_BALANCES
 from tests.support.api import Api
 from tests.support.verifying import verify
 

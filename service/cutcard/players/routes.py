@@ -1,106 +1,108 @@
 """Accounts."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import Query
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from cutcard.base.errors import Code
-from cutcard.base.fields import Body, Reason, TimeText
+from cutcard.base.fields import Body, Reason, Reference, Text, about
 from cutcard.dealer.shapes import Balance
+from cutcard.http.access import Open
 from cutcard.http.call import Call, Reply
 from cutcard.http.queries import DEFAULT_LIMIT, Cursor, Limit
 from cutcard.http.routing import Routes
 from cutcard.ledger.statements import balances_of
-from cutcard.players.accounts import account_view, change_account_state, search_accounts
-from cutcard.players.api_keys.key_management import key_view
-from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
-from cutcard.players.api_keys.routes import ApiKey, caller_of
-from cutcard.players.protection.overview import exclusions_view
-from cutcard.players.protection.shapes import Exclusions
-from cutcard_verify.protocol.encoding import Json
+from cutcard.players import signup
+from cutcard.players.accounts import (
+    Account,
+    Accounts,
+    AccountState,
+    account_view,
+    change_account_state,
+    search_accounts,
+)
+from cutcard.players.api_keys.keys import ApiKey, OperatorScope, PlayerScope, key_view
+from cutcard.players.api_keys.routes import caller_of
+from cutcard.players.protection.exclusions import Exclusions, exclusions_view
 
 routes = Routes("Accounts")
 
-AccountState = Literal["active", "suspended", "closed"]
 Search = Annotated[
     str | None, Query(max_length=200, description="An id or referral code, or part of a name or reference.")
 ]
+
+
+class PlayerRequest(Body):
+    name: Text | None = None
+    referrer: Text | None = Field(None, description="Another player's id or referral code. It never changes.")
+    reference: Reference | None = Field(
+        None, description="Your own id for this player, which makes a repeat safe."
+    )
 
 
 class AccountStateRequest(Body):
     reason: Reason = Field(description="The player sees it.")
 
 
-class Account(BaseModel):
-    id: str
-    name: str | None
-    reference: str | None
-    referrer: str | None
-    referral_code: str
-    state: AccountState
-    time: TimeText
-
-
 class OwnAccount(Account, Exclusions):
-    key: ApiKey = Field(description="The key that asked.")
+    key: Annotated[ApiKey, about("The key that asked.")]
 
 
 class AccountWithBalances(Account, Exclusions):
     balances: dict[str, Balance]
 
 
-class Accounts(BaseModel):
-    players: list[Account]
-    next: str | None
+@routes.add("POST /v1/players", Open.SIGN_UP, refusals=[Code.CONFLICT])
+async def create_player(call: Call, body: PlayerRequest) -> signup.NewPlayer:
+    """In a demo house this needs no key, and gives play money in every currency."""
+    return await signup.create_player(call.house, body.name, body.referrer, body.reference)
 
 
-async def _account(call: Call, player: str) -> Json:
-    store = call.house.store
-    return await account_view(store, player) | await exclusions_view(store, player, call.house.clock())
-
-
-@routes.add("GET /v1/me", PlayerScope.READ, OwnAccount)
-async def get_own_account(call: Call) -> Reply:
+@routes.add("GET /v1/me", PlayerScope.READ)
+async def get_own_account(call: Call) -> OwnAccount:
     """Your account, and what this key may do."""
-    key = await key_view(call.house.store, call.player, caller_of(call).key_id)
-    return Reply(await _account(call, call.player) | {"key": key})
+    store, player = call.house.store, call.player
+    exclusions = await exclusions_view(store, player, call.house.clock())
+    key = await key_view(store, player, caller_of(call).key_id)
+    return {**await account_view(store, player), **exclusions, "key": key}
 
 
-@routes.add("GET /v1/players", OperatorScope.PLAYERS, Accounts)
+@routes.add("GET /v1/players", OperatorScope.PLAYERS)
 async def search_players(
     call: Call,
     search: Search = None,
     state: AccountState | None = None,
     cursor: Cursor = None,
     limit: Limit = DEFAULT_LIMIT,
-) -> Reply:
+) -> Accounts:
     """Players, newest first."""
-    return Reply(await search_accounts(call.house, search, state, cursor, limit))
+    return await search_accounts(call.house, search, state, cursor, limit)
 
 
 @routes.add("GET /v1/players/{player_id}", OperatorScope.PLAYERS, AccountWithBalances)
 async def get_player(call: Call, player_id: str) -> Reply:
     """One account, with its balances."""
-    account, balances = await _account(call, player_id), await balances_of(call.house.store, player_id)
-    return Reply(account | {"balances": {currency: balance.view() for currency, balance in balances.items()}})
+    store = call.house.store
+    account = await account_view(store, player_id)
+    exclusions = await exclusions_view(store, player_id, call.house.clock())
+    balances = {name: balance.view() for name, balance in (await balances_of(store, player_id)).items()}
+    return Reply({**account, **exclusions, "balances": balances})
 
 
-@routes.add("POST /v1/players/{player_id}/suspend", OperatorScope.PLAYERS, Account, refusals=[Code.CONFLICT])
-async def suspend_player(call: Call, player_id: str, body: AccountStateRequest) -> Reply:
+@routes.add("POST /v1/players/{player_id}/suspend", OperatorScope.PLAYERS, refusals=[Code.CONFLICT])
+async def suspend_player(call: Call, player_id: str, body: AccountStateRequest) -> Account:
     """Stops bets and withdrawals until the account is reinstated or closed. Rounds can still be finished."""
-    return Reply(await change_account_state(call.house, player_id, "suspended", body.reason))
+    return await change_account_state(call.house, player_id, "suspended", body.reason)
 
 
-@routes.add(
-    "POST /v1/players/{player_id}/reinstate", OperatorScope.PLAYERS, Account, refusals=[Code.CONFLICT]
-)
-async def reinstate_player(call: Call, player_id: str, body: AccountStateRequest) -> Reply:
+@routes.add("POST /v1/players/{player_id}/reinstate", OperatorScope.PLAYERS, refusals=[Code.CONFLICT])
+async def reinstate_player(call: Call, player_id: str, body: AccountStateRequest) -> Account:
     """Ends a suspension. A cool-off or self-exclusion goes on."""
-    return Reply(await change_account_state(call.house, player_id, "active", body.reason))
+    return await change_account_state(call.house, player_id, "active", body.reason)
 
 
-@routes.add("POST /v1/players/{player_id}/close", OperatorScope.PLAYERS, Account)
-async def close_player(call: Call, player_id: str, body: AccountStateRequest) -> Reply:
+@routes.add("POST /v1/players/{player_id}/close", OperatorScope.PLAYERS)
+async def close_player(call: Call, player_id: str, body: AccountStateRequest) -> Account:
     """Stops bets for good. The player can still finish rounds, read their history and withdraw."""
-    return Reply(await change_account_state(call.house, player_id, "closed", body.reason))
+    return await change_account_state(call.house, player_id, "closed", body.reason)

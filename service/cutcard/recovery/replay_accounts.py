@@ -5,8 +5,9 @@ import secrets
 from cutcard.base.errors import Code, RefusedError
 from cutcard.events.record import record_event
 from cutcard.players.accounts import save_account_state
-from cutcard.players.api_keys.key_management import mark_revoked
+from cutcard.players.api_keys.keys import mark_revoked
 from cutcard.players.player import find_player
+from cutcard.players.protection.events import Setter
 from cutcard.players.protection.exclusions import MOST_DAYS, exclude
 from cutcard.players.protection.limits import PACE, PLAY_KINDS, Limit, LimitName, limits_in_force, save_limit
 from cutcard.players.protection.pace import LONGEST_PACE_S
@@ -14,7 +15,7 @@ from cutcard.recovery.lost_event import LostEvent
 from cutcard.recovery.lost_money import Reconciling
 from cutcard.store.references import resolve_reference
 
-_SETTERS = ("player", "operator")
+_SETTERS: tuple[Setter, ...] = ("player", "operator")
 _PERIODS = ("day", "week", "month")
 
 

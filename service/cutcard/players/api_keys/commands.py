@@ -1,4 +1,4 @@
-"""`cutcard api-keys`."""
+"""`cutcard api-keys` and `cutcard log`."""
 
 from typing import Annotated
 
@@ -7,7 +7,9 @@ import typer
 from cutcard.cli.operator import Operator, OperatorCommands, segment
 from cutcard.players.commands import player_path
 
-commands = OperatorCommands(name="api-keys", help="Manage operators' and players' API keys.")
+commands = OperatorCommands()
+api_keys = OperatorCommands(name="api-keys", help="Manage operators' and players' API keys.")
+commands.add_typer(api_keys)
 
 Owner = Annotated[str | None, typer.Option(help="A player's id. Leave it out for the operator's keys.")]
 
@@ -16,7 +18,7 @@ def _path(player: str | None) -> str:
     return "/v1/operator/keys" if player is None else player_path(player, "/keys")
 
 
-@commands.command()
+@api_keys.command()
 def add(
     operator: Operator,
     scope: Annotated[
@@ -33,13 +35,13 @@ def add(
     operator.show("POST", _path(player), body)
 
 
-@commands.command("list")
+@api_keys.command("list")
 def list_keys(operator: Operator, player: Owner = None, cursor: str | None = None, limit: int = 100) -> None:
     """Print keys, newest first, without their secrets."""
     operator.show("GET", _path(player), cursor=cursor, limit=limit)
 
 
-@commands.command()
+@api_keys.command()
 def revoke(
     operator: Operator,
     key: Annotated[str, typer.Argument(help="The key's id, not its secret.")],
@@ -47,3 +49,15 @@ def revoke(
 ) -> None:
     """Stop a key, on every node at once."""
     operator.show("POST", f"{_path(player)}/{segment(key)}/revoke")
+
+
+@commands.command()
+def log(
+    operator: Operator,
+    actor: Annotated[str | None, typer.Option(help="A key's id, or operator for the root key.")] = None,
+    action: Annotated[str | None, typer.Option(help="Such as approve_withdrawal.")] = None,
+    cursor: str | None = None,
+    limit: int = 100,
+) -> None:
+    """Print the operator's acts, newest first."""
+    operator.show("GET", "/v1/operator/log", actor=actor, action=action, cursor=cursor, limit=limit)

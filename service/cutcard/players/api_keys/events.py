@@ -1,21 +1,20 @@
 """The events of API keys."""
 
-from pydantic import Field
+from typing import Annotated
 
-from cutcard.events.declaring import EventData
-
-
-class _ApiKeyData(EventData):
-    key: str = Field(description="The key's id, never its secret.")
-    player: str | None = Field(description="Null for an operator's key.")
+from cutcard.base.fields import TypedDict, about
+from cutcard.events.declaring import EventType
 
 
-class ApiKeyCreatedData(_ApiKeyData, event_type="api_key.created"):
-    """An API key was made, other than a player's first."""
+class KeyData(TypedDict):
+    key: Annotated[str, about("The key's id, never its secret.")]
+    player: Annotated[str | None, about("Null for an operator's key.")]
 
+
+class NewKeyData(KeyData):
     scopes: list[str]
-    created_by: str = Field(description="The id of the key that made it, or `operator` for the root key.")
+    created_by: Annotated[str, about("The id of the key that made it, or `operator` for the root key.")]
 
 
-class ApiKeyRevokedData(_ApiKeyData, event_type="api_key.revoked"):
-    """An API key stopped working."""
+KEY_CREATED = EventType("api_key.created", NewKeyData, "An API key was made, other than a player's first.")
+KEY_REVOKED = EventType("api_key.revoked", KeyData, "An API key stopped working.")

@@ -1,13 +1,30 @@
-"""Bearer keys. Only a key's hash is stored; at 256 random bits it needs no slow hash."""
+"""Makes, lists and revokes API keys. No key makes or revokes one that can do more than it can itself.
+
+Only a key's hash is stored; at 256 random bits it needs no slow hash. An `owner` is a player's id, or None
+for the operator.
+"""
 
 import hashlib
 import secrets
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Annotated
 
+from cutcard.base.errors import Code, RefusedError
+from cutcard.base.fields import TimeText, TypedDict, about
 from cutcard.base.identifiers import new_id
-from cutcard.store.base import Transaction
+from cutcard.house.house import House
+from cutcard.house.state import read_state
+from cutcard.players.api_keys.events import KEY_CREATED, KEY_REVOKED, NewKeyData
+from cutcard.players.player import find_player
+from cutcard.store.base import Reader, Row, Transaction
+from cutcard.store.paging import newest_first
+from cutcard_verify.protocol.encoding import format_time
+
+MOST_PLAYER_KEYS = 20
+MOST_OPERATOR_KEYS = 100
+_OPERATOR_LOCK = "operator-keys"
 
 
 class PlayerScope(StrEnum):
@@ -35,6 +52,25 @@ class Caller:
 
 
 ROOT_OPERATOR = Caller("operator", None, frozenset(OperatorScope))
+# Whoever holds a player's key can bet and withdraw that player's money.
+_TO_STAND_IN_FOR_A_PLAYER = (OperatorScope.ADMIN, OperatorScope.PLAYERS, OperatorScope.CASHIER)
+
+
+class ApiKey(TypedDict):
+    id: str
+    name: str | None
+    scopes: list[str]
+    time: TimeText
+    revoked: TimeText | None
+
+
+class NewApiKey(ApiKey):
+    api_key: Annotated[str, about("Shown once.")]
+
+
+class ApiKeys(TypedDict):
+    keys: list[ApiKey]
+    next: str | None
 
 
 def issue_key(
@@ -42,12 +78,92 @@ def issue_key(
 ) -> tuple[str, str]:
     """Returns the new key's id and its secret, which can never be read again."""
     key_id, secret = new_id("key"), f"cc{'p' if player else 'o'}_{secrets.token_urlsafe(32)}"
-    transaction.write(
-        "INSERT INTO api_keys (id, hash, player, name, scopes, time) VALUES (?, ?, ?, ?, ?, ?)",
-        *(key_id, hash_key(secret), player, name, " ".join(sorted(scopes)), now),
-    )
+    insert = "INSERT INTO api_keys (id, hash, player, name, scopes, time) VALUES (?, ?, ?, ?, ?, ?)"
+    transaction.write(insert, key_id, hash_key(secret), player, name, " ".join(sorted(scopes)), now)
     return key_id, secret
 
 
 def hash_key(secret: str) -> bytes:
     return hashlib.sha256(secret.encode()).digest()
+
+
+async def create_key(
+    house: House,
+    caller: Caller,
+    owner: str | None,
+    name: str | None,
+    scopes: Collection[str],
+    revoke_others: bool = False,
+) -> NewApiKey:
+    _require_scopes(caller, scopes if caller.player == owner else _TO_STAND_IN_FOR_A_PLAYER)
+    async with house.transaction(owner or _OPERATOR_LOCK) as transaction:
+        await read_state(transaction)
+        if owner:
+            await find_player(transaction, owner)
+        now = house.clock()
+        select, arguments = _keys_of(owner)
+        live = await transaction.rows(f"{select} AND revoked IS NULL", *arguments)
+        if revoke_others:
+            for row in live:
+                mark_revoked(transaction, row["id"], owner, now)
+        elif len(live) >= (MOST_PLAYER_KEYS if owner else MOST_OPERATOR_KEYS):
+            detail = f"There are {len(live)} keys, the most allowed. Revoke one first."
+            raise RefusedError(Code.CONFLICT, detail)
+        key_id, secret = issue_key(transaction, owner, name, set(scopes), now)
+        view = await key_view(transaction, owner, key_id)
+        data = NewKeyData(key=key_id, player=owner, scopes=view["scopes"], created_by=caller.key_id)
+        KEY_CREATED.record(transaction, now, data)
+        return {**view, "api_key": secret}
+
+
+async def revoke_key(house: House, caller: Caller, owner: str | None, key_id: str) -> ApiKey:
+    async with house.transaction(owner or _OPERATOR_LOCK) as transaction:
+        await read_state(transaction)
+        key = await key_view(transaction, owner, key_id)
+        if caller.player == owner:
+            _require_scopes(caller, key["scopes"])
+        if key["revoked"] is None:
+            mark_revoked(transaction, key_id, owner, house.clock())
+        return await key_view(transaction, owner, key_id)
+
+
+def mark_revoked(transaction: Transaction, key_id: str, owner: str | None, now: int) -> None:
+    transaction.write("UPDATE api_keys SET revoked = ? WHERE id = ?", now, key_id)
+    KEY_REVOKED.record(transaction, now, {"key": key_id, "player": owner})
+
+
+async def key_view(reader: Reader, owner: str | None, key_id: str) -> ApiKey:
+    select, arguments = _keys_of(owner)
+    row = await reader.row(f"{select} AND id = ?", *arguments, key_id)
+    if row is None:
+        raise RefusedError(Code.NOT_FOUND, "There is no such key.")
+    return _view(row)
+
+
+async def keys_page(reader: Reader, owner: str | None, cursor: str | None, limit: int) -> ApiKeys:
+    select, arguments = _keys_of(owner)
+    rows, following = await newest_first(reader, select, *arguments, cursor=cursor, limit=limit)
+    return {"keys": [_view(row) for row in rows], "next": following}
+
+
+def _keys_of(owner: str | None) -> tuple[str, tuple[str, ...]]:
+    select = "SELECT seq, id, name, scopes, time, revoked FROM api_keys WHERE player"
+    return (f"{select} = ?", (owner,)) if owner else (f"{select} IS NULL", ())
+
+
+def _require_scopes(caller: Caller, needed: Collection[str]) -> None:
+    if lacking := sorted(set(needed) - caller.scopes):
+        detail = (
+            f"A key cannot manage one that can do more than itself. This one lacks: {', '.join(lacking)}."
+        )
+        raise RefusedError(Code.FORBIDDEN, detail)
+
+
+def _view(row: Row) -> ApiKey:
+    return {
+        "id": row["id"],
+        "name": row["name"],
+        "scopes": row["scopes"].split(),
+        "time": format_time(row["time"]),
+        "revoked": None if row["revoked"] is None else format_time(row["revoked"]),
+    }

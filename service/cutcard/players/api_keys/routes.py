@@ -1,15 +1,25 @@
-"""API keys: a player's own, the operator's, and the operator's hand in a player's."""
+"""The API keys of players and of the operator, and the log of what the operator's keys did."""
 
-from pydantic import BaseModel, Field, StrictBool
+from pydantic import Field, StrictBool
 
 from cutcard.base.errors import Code, RefusedError
-from cutcard.base.fields import Body, Text, TimeText
-from cutcard.http.call import Call, Reply
+from cutcard.base.fields import Body, Text
+from cutcard.http.call import Call
 from cutcard.http.paths import player_exists
-from cutcard.http.queries import DEFAULT_LIMIT, Cursor, Limit
+from cutcard.http.queries import DEFAULT_LIMIT, Cursor, Filter, Limit
 from cutcard.http.routing import Routes
-from cutcard.players.api_keys.key_management import create_key, keys_page, revoke_key
-from cutcard.players.api_keys.keys import Caller, OperatorScope, PlayerScope
+from cutcard.players.api_keys.keys import (
+    ApiKey,
+    ApiKeys,
+    Caller,
+    NewApiKey,
+    OperatorScope,
+    PlayerScope,
+    create_key,
+    keys_page,
+    revoke_key,
+)
+from cutcard.players.api_keys.operator_log import LoggedActs, acts_page
 
 routes = Routes("Accounts")
 
@@ -30,82 +40,77 @@ class OperatorKeyRequest(Body):
     scopes: list[OperatorScope] = Field(min_length=1, max_length=20, examples=[["events"]])
 
 
-class ApiKey(BaseModel):
-    id: str
-    name: str | None
-    scopes: list[str]
-    time: TimeText
-    revoked: TimeText | None
-
-
-class NewApiKey(ApiKey):
-    api_key: str = Field(description="Shown once.")
-
-
-class ApiKeys(BaseModel):
-    keys: list[ApiKey]
-    next: str | None
-
-
 def caller_of(call: Call) -> Caller:
     if call.caller is None:
         raise RefusedError(Code.UNAUTHORIZED, "This route needs a key.")
     return call.caller
 
 
-@routes.add("GET /v1/me/keys", PlayerScope.READ, ApiKeys)
-async def list_own_keys(call: Call, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> Reply:
+@routes.add("GET /v1/me/keys", PlayerScope.READ)
+async def list_own_keys(call: Call, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> ApiKeys:
     """Your keys, newest first, without their secrets."""
-    return Reply(await keys_page(call.house.store, call.player, cursor, limit))
+    return await keys_page(call.house.store, call.player, cursor, limit)
 
 
-@routes.add("POST /v1/me/keys", PlayerScope.WITHDRAW, NewApiKey, refusals=[Code.CONFLICT])
-async def create_own_key(call: Call, body: PlayerKeyRequest) -> Reply:
+@routes.add("POST /v1/me/keys", PlayerScope.WITHDRAW, refusals=[Code.CONFLICT])
+async def create_own_key(call: Call, body: PlayerKeyRequest) -> NewApiKey:
     """Makes a key with some of this key's scopes. A bot needs only `read` and `play`."""
-    return Reply(await create_key(call.house, caller_of(call), call.player, body.name, body.scopes))
+    return await create_key(call.house, caller_of(call), call.player, body.name, body.scopes)
 
 
-@routes.add("POST /v1/me/keys/{key_id}/revoke", PlayerScope.WITHDRAW, ApiKey)
-async def revoke_own_key(call: Call, key_id: str) -> Reply:
+@routes.add("POST /v1/me/keys/{key_id}/revoke", PlayerScope.WITHDRAW)
+async def revoke_own_key(call: Call, key_id: str) -> ApiKey:
     """Stops one of your keys, whose scopes this key must have."""
-    return Reply(await revoke_key(call.house, caller_of(call), call.player, key_id))
+    return await revoke_key(call.house, caller_of(call), call.player, key_id)
 
 
-@routes.add("GET /v1/players/{player_id}/keys", OperatorScope.PLAYERS, ApiKeys)
+@routes.add("GET /v1/players/{player_id}/keys", OperatorScope.PLAYERS)
 async def list_player_keys(
     call: Call, player_id: str, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
-) -> Reply:
+) -> ApiKeys:
     """A player's keys, newest first, without their secrets."""
     await player_exists(call)
-    return Reply(await keys_page(call.house.store, player_id, cursor, limit))
+    return await keys_page(call.house.store, player_id, cursor, limit)
 
 
-@routes.add("POST /v1/players/{player_id}/keys", OperatorScope.ADMIN, NewApiKey, refusals=[Code.CONFLICT])
-async def create_player_key(call: Call, player_id: str, body: ReplacementKeyRequest) -> Reply:
+@routes.add("POST /v1/players/{player_id}/keys", OperatorScope.ADMIN, refusals=[Code.CONFLICT])
+async def create_player_key(call: Call, player_id: str, body: ReplacementKeyRequest) -> NewApiKey:
     """A new key for a player who has lost theirs. Needs the scopes `players` and `cashier` too."""
     caller = caller_of(call)
-    return Reply(await create_key(call.house, caller, player_id, body.name, body.scopes, body.revoke_others))
+    return await create_key(call.house, caller, player_id, body.name, body.scopes, body.revoke_others)
 
 
-@routes.add("POST /v1/players/{player_id}/keys/{key_id}/revoke", OperatorScope.PLAYERS, ApiKey)
-async def revoke_player_key(call: Call, player_id: str, key_id: str) -> Reply:
+@routes.add("POST /v1/players/{player_id}/keys/{key_id}/revoke", OperatorScope.PLAYERS)
+async def revoke_player_key(call: Call, player_id: str, key_id: str) -> ApiKey:
     """Stops one of a player's keys."""
-    return Reply(await revoke_key(call.house, caller_of(call), player_id, key_id))
+    return await revoke_key(call.house, caller_of(call), player_id, key_id)
 
 
-@routes.add("GET /v1/operator/keys", OperatorScope.ADMIN, ApiKeys)
-async def list_operator_keys(call: Call, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> Reply:
+@routes.add("GET /v1/operator/keys", OperatorScope.ADMIN)
+async def list_operator_keys(call: Call, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> ApiKeys:
     """The scoped operator keys, newest first. The root key is a setting, and is not among them."""
-    return Reply(await keys_page(call.house.store, None, cursor, limit))
+    return await keys_page(call.house.store, None, cursor, limit)
 
 
-@routes.add("POST /v1/operator/keys", OperatorScope.ADMIN, NewApiKey, refusals=[Code.CONFLICT])
-async def create_operator_key(call: Call, body: OperatorKeyRequest) -> Reply:
+@routes.add("POST /v1/operator/keys", OperatorScope.ADMIN, refusals=[Code.CONFLICT])
+async def create_operator_key(call: Call, body: OperatorKeyRequest) -> NewApiKey:
     """Makes an operator key with some of this key's scopes."""
-    return Reply(await create_key(call.house, caller_of(call), None, body.name, body.scopes))
+    return await create_key(call.house, caller_of(call), None, body.name, body.scopes)
 
 
-@routes.add("POST /v1/operator/keys/{key_id}/revoke", OperatorScope.ADMIN, ApiKey)
-async def revoke_operator_key(call: Call, key_id: str) -> Reply:
+@routes.add("POST /v1/operator/keys/{key_id}/revoke", OperatorScope.ADMIN)
+async def revoke_operator_key(call: Call, key_id: str) -> ApiKey:
     """Stops an operator key, whose scopes this key must have."""
-    return Reply(await revoke_key(call.house, caller_of(call), None, key_id))
+    return await revoke_key(call.house, caller_of(call), None, key_id)
+
+
+@routes.add("GET /v1/operator/log", OperatorScope.ADMIN)
+async def read_operator_log(
+    call: Call,
+    actor: Filter = None,
+    action: Filter = None,
+    cursor: Cursor = None,
+    limit: Limit = DEFAULT_LIMIT,
+) -> LoggedActs:
+    """Every change made with an operator's key, newest first."""
+    return await acts_page(call.house, actor, action, cursor, limit)

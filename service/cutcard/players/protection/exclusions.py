@@ -1,28 +1,33 @@
 """Cool-off and self-exclusion. Either can be lengthened, and nobody can shorten one."""
 
+from typing import Annotated
+
 from cutcard.base.clock import DAY_MS
 from cutcard.base.errors import Code, RefusedError
-from cutcard.events.record import record_event
+from cutcard.base.fields import TimeText, TypedDict, about
 from cutcard.house.house import House
 from cutcard.house.state import read_state
 from cutcard.players.player import find_player, mark_protected
+from cutcard.players.protection.events import EXCLUSION_STARTED, ExclusionData, ExclusionKind, Setter
 from cutcard.store.base import Reader, Transaction
 from cutcard_verify.protocol.encoding import format_time, parse_time
 
-COOL_OFF = "cool_off"
-SELF_EXCLUSION = "self_exclusion"
-MOST_DAYS = {COOL_OFF: 42, SELF_EXCLUSION: 3660}
+MOST_DAYS: dict[ExclusionKind, int] = {"cool_off": 42, "self_exclusion": 3660}
 FOR_EVER = parse_time("9999-12-31T00:00:00.000Z")
+
+
+class Exclusions(TypedDict):
+    cool_off_until: TimeText | None
+    self_exclusion_until: Annotated[TimeText | None, about("In the year 9999 where it is permanent.")]
 
 
 async def is_excluded(reader: Reader, player: str, now: int) -> bool:
     """Whether the player must be left out of promotions: cooling off, self-excluded, or closed."""
-    found = await reader.value(
+    select = (
         "SELECT 1 FROM players WHERE id = ? AND (state = 'closed' "
-        "OR EXISTS (SELECT 1 FROM exclusions WHERE player = players.id AND until > ?))",
-        *(player, now),
+        "OR EXISTS (SELECT 1 FROM exclusions WHERE player = players.id AND until > ?))"
     )
-    return found is not None
+    return await reader.row(select, player, now) is not None
 
 
 async def running_exclusions(reader: Reader, player: str, now: int) -> dict[str, int]:
@@ -31,10 +36,15 @@ async def running_exclusions(reader: Reader, player: str, now: int) -> dict[str,
     return {row["kind"]: row["until"] for row in rows}
 
 
+async def exclusions_view(reader: Reader, player: str, now: int) -> Exclusions:
+    ends = {kind: format_time(end) for kind, end in (await running_exclusions(reader, player, now)).items()}
+    return {"cool_off_until": ends.get("cool_off"), "self_exclusion_until": ends.get("self_exclusion")}
+
+
 async def start_exclusion(
-    house: House, player: str, kind: str, set_by: str, days: int | None, until: int | None
+    house: House, player: str, kind: ExclusionKind, set_by: Setter, days: int | None, until: int | None
 ) -> None:
-    """For `days`, else up to `until`, else for ever."""
+    """Give `days` or `until`. With neither, the exclusion is permanent."""
     async with house.transaction(player) as transaction:
         await read_state(transaction)
         await find_player(transaction, player)
@@ -51,16 +61,16 @@ async def start_exclusion(
 
 
 async def exclude(
-    transaction: Transaction, player: str, kind: str, until: int, set_by: str, now: int
+    transaction: Transaction, player: str, kind: ExclusionKind, until: int, set_by: Setter, now: int
 ) -> None:
     """Does nothing where one of this kind already lasts as long."""
     if until <= (await running_exclusions(transaction, player, now)).get(kind, now):
         return
-    transaction.write(
+    upsert = (
         "INSERT INTO exclusions (player, kind, until) VALUES (?, ?, ?) "
-        "ON CONFLICT (player, kind) DO UPDATE SET until = excluded.until",
-        *(player, kind, until),
+        "ON CONFLICT (player, kind) DO UPDATE SET until = excluded.until"
     )
+    transaction.write(upsert, player, kind, until)
     mark_protected(transaction, player)
-    data = {"player": player, "kind": kind, "until": format_time(until), "set_by": set_by}
-    record_event(transaction, "exclusion.started", now, data)
+    data = ExclusionData(player=player, kind=kind, until=format_time(until), set_by=set_by)
+    EXCLUSION_STARTED.record(transaction, now, data)

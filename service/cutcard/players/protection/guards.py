@@ -1,14 +1,11 @@
-"""What the dealer and the cashier ask before taking money. An unprotected player costs them no read."""
+"""What the dealer and the cashier ask before taking money. With no limit or exclusion, it costs no read."""
 
-from cutcard.base.clock import DAY_MS
 from cutcard.base.errors import Code, RefusedError
 from cutcard.players.player import Player
-from cutcard.players.protection.counting import count_play
 from cutcard.players.protection.exclusions import FOR_EVER, is_excluded, running_exclusions
-from cutcard.players.protection.limits import PACE, PLAY_KINDS, Limit, limits_in_force
-from cutcard.players.protection.pace import house_pace_s, require_pace
-from cutcard.players.protection.periods import period_days
-from cutcard.players.protection.usage import used_by_deposits, used_by_play
+from cutcard.players.protection.limits import Limit, limits_in_force
+from cutcard.players.protection.pace import longest_pace_s, require_pace
+from cutcard.players.protection.usage import limit_with_usage, used_by_deposits, used_by_play
 from cutcard.store.base import Reader, Transaction
 from cutcard_verify.protocol.encoding import format_amount, format_time
 
@@ -23,12 +20,9 @@ async def require_not_excluded(reader: Reader, player: Player, now: int) -> None
 
 async def guard_bet(transaction: Transaction, player: Player, currency: str, stake: int, now: int) -> None:
     """`stake` includes the held Play bet."""
-    pace_s = house_pace_s()
-    if player.protected:
-        limits = await limits_in_force(transaction, player.id, now)
-        await _require_room(transaction, limits, currency, stake, "bets", now)
-        pace_s = max([pace_s, *(limit.amount for limit in limits if limit.name.kind == PACE)])
-    await require_pace(transaction, player.id, pace_s, now)
+    limits = await limits_in_force(transaction, player.id, now) if player.protected else []
+    await _require_room(transaction, limits, currency, stake, "bets", now)
+    await require_pace(transaction, player.id, longest_pace_s(limits), now)
 
 
 async def guard_raise(transaction: Transaction, player: Player, currency: str, stake: int, now: int) -> None:
@@ -51,19 +45,11 @@ async def is_withdraw_only(reader: Reader, player: Player, currency: str, amount
 async def _require_room(
     transaction: Transaction, limits: list[Limit], currency: str, stake: int, member: str, now: int
 ) -> None:
-    on_play = [limit for limit in limits if limit.name.kind in PLAY_KINDS]
-    if not on_play:
-        return
-    # Whatever the currency, so that uncounted rounds never pile up.
-    await count_play(transaction, on_play[0].name.player)
-    applying = [limit for limit in on_play if limit.name.currency == currency]
-    for limit, used in (await used_by_play(transaction, applying, now)).items():
+    for limit, used in (await used_by_play(transaction, limits, currency, now)).items():
         if used + stake > limit.amount:
-            name = limit.name
-            resets = format_time(period_days(name.period, now).stop * DAY_MS)
+            usage = limit_with_usage(limit, used, now)
             detail = (
-                f"This puts {format_amount(stake)} {currency} at stake, and the {name.kind} limit of "
-                f"{format_amount(limit.amount)} a {name.period} leaves "
-                f"{format_amount(max(0, limit.amount - used))} until {resets}."
+                f"This puts {format_amount(stake)} {currency} at stake, and the {usage['kind']} limit of "
+                f"{usage['amount']} a {usage['period']} leaves {usage['remaining']} until {usage['resets']}."
             )
             raise RefusedError(Code.PLAYER_LIMIT, detail, member)

@@ -4,14 +4,18 @@ A loosening is kept beside the limit and applied by whoever reads it, so no back
 """
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, cast
 
 from cutcard.base.clock import DAY_MS
-from cutcard.base.money import load_amount
-from cutcard.events.record import record_event
-from cutcard.players.player import mark_protected
+from cutcard.base.errors import Code, RefusedError
+from cutcard.base.money import load_amount, require_whole_units
+from cutcard.house.house import House
+from cutcard.house.state import read_state
+from cutcard.players.player import find_player, mark_protected
+from cutcard.players.protection import events
+from cutcard.players.protection.counting import count_backlog
 from cutcard.store.base import Reader, Row, Transaction
-from cutcard_verify.protocol.encoding import Json, format_amount, format_time
+from cutcard_verify.protocol.encoding import format_amount, format_time
 
 LOOSENING_WAIT_MS = DAY_MS
 PLAY_KINDS = ("wager", "loss")
@@ -20,8 +24,7 @@ PACE = "pace"
 
 class LimitName(NamedTuple):
     player: str
-    set_by: str
-    """`player` or `operator`."""
+    set_by: events.Setter
     kind: str
     period: str = ""
     currency: str = ""
@@ -67,18 +70,24 @@ class Limit:
             return replace(self, looser=wanted)
         return replace(self, looser=wanted, loosens_at=now + LOOSENING_WAIT_MS)
 
-    def view(self) -> Json:
-        name = self.name
-        pending = None
+    def limit_facts(self) -> events.LimitFacts:
+        pending: events.PendingLimit | None = None
         if self.loosens_at is not None:
-            pending = self._size(self.looser) | {"effective": format_time(self.loosens_at)}
-        scope = (
-            {} if name.kind == PACE else {"kind": name.kind, "period": name.period, "currency": name.currency}
-        )
-        return {"set_by": name.set_by, **scope, **self._size(self.amount), "pending": pending}
+            pending = {"amount": self.name.spell(self.looser), "effective": format_time(self.loosens_at)}
+        return {
+            "set_by": self.name.set_by,
+            "kind": cast(events.LimitKind, self.name.kind),
+            "period": cast(events.LimitPeriod, self.name.period),
+            "currency": self.name.currency,
+            "amount": format_amount(self.amount),
+            "pending": pending,
+        }
 
-    def _size(self, amount: int | None) -> Json:
-        return {"seconds": amount or 0} if self.name.kind == PACE else {"amount": self.name.spell(amount)}
+    def pace_facts(self) -> events.PaceFacts:
+        pending: events.PendingPace | None = None
+        if self.loosens_at is not None:
+            pending = {"seconds": self.looser or 0, "effective": format_time(self.loosens_at)}
+        return {"set_by": self.name.set_by, "seconds": self.amount, "pending": pending}
 
 
 async def limits_in_force(reader: Reader, player: str, now: int) -> list[Limit]:
@@ -88,15 +97,38 @@ async def limits_in_force(reader: Reader, player: str, now: int) -> list[Limit]:
     return [limit for row in rows if (limit := Limit.from_row(row).as_of(now))]
 
 
+async def change_limit(house: House, name: LimitName, wanted: int | None, may_loosen: bool) -> None:
+    """`wanted` is None to remove the limit."""
+    await find_player(house.store, name.player)
+    if name.currency:
+        require_whole_units(wanted or 0, name.currency, "amount")
+    if name.kind in PLAY_KINDS and wanted is not None:
+        await count_backlog(house, name.player)
+    async with house.transaction(name.player) as transaction:
+        await read_state(transaction)
+        now = house.clock()
+        limits = await limits_in_force(transaction, name.player, now)
+        current = next((limit for limit in limits if limit.name == name), None)
+        if current is None:
+            if wanted is not None:
+                save_limit(transaction, Limit(name, wanted), now)
+        elif name.is_looser(wanted, current.amount) and not may_loosen:
+            raise RefusedError(Code.FORBIDDEN, "Loosening a limit needs a key with the scope `withdraw` too.")
+        elif (changed := current.changed_to(wanted, now)) != current:
+            save_limit(transaction, changed, now)
+
+
 def save_limit(transaction: Transaction, limit: Limit, now: int) -> None:
     """Its event holds the limit's whole state, so the last one for each name is enough to set it again."""
     name = limit.name
-    transaction.write(
+    upsert = (
         "INSERT INTO player_limits (player, set_by, kind, period, currency, amount, looser, loosens_at) "
         "VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (player, set_by, kind, period, currency) "
-        "DO UPDATE SET amount = excluded.amount, looser = excluded.looser, loosens_at = excluded.loosens_at",
-        *(*name, name.spell(limit.amount), name.spell(limit.looser), limit.loosens_at),
+        "DO UPDATE SET amount = excluded.amount, looser = excluded.looser, loosens_at = excluded.loosens_at"
     )
+    transaction.write(upsert, *name, name.spell(limit.amount), name.spell(limit.looser), limit.loosens_at)
     mark_protected(transaction, name.player)
-    event_type = "pace.changed" if name.kind == PACE else "limit.changed"
-    record_event(transaction, event_type, now, {"player": name.player, **limit.view()})
+    if name.kind == PACE:
+        events.PACE_CHANGED.record(transaction, now, {"player": name.player, **limit.pace_facts()})
+    else:
+        events.LIMIT_CHANGED.record(transaction, now, {"player": name.player, **limit.limit_facts()})

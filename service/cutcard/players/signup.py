@@ -1,17 +1,20 @@
 """Makes a player."""
 
 import secrets
+from typing import Annotated
+
+from pydantic import Field
 
 from cutcard.base.errors import Code, RefusedError
+from cutcard.base.fields import TypedDict, about
 from cutcard.base.identifiers import new_id
 from cutcard.base.money import load_amount
-from cutcard.events.record import record_event
 from cutcard.house.house import House
 from cutcard.ledger.wallet import wallet_from_row
 from cutcard.players.api_keys.keys import PlayerScope, issue_key
+from cutcard.players.events import BALANCE_GRANTED, PLAYER_CREATED
 from cutcard.store.base import Reader, Transaction
 from cutcard.store.references import reference_key, resolve_reference
-from cutcard_verify.protocol.encoding import Json
 
 DEMO_BALANCES = {
     "ETH": "50",
@@ -26,13 +29,21 @@ DEMO_BALANCES = {
 }
 _CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTVWXYZ"
 _CODE_LENGTH = 12
+_INSERT = "INSERT INTO players (id, name, reference, referrer, referral_code, time) VALUES (?, ?, ?, ?, ?, ?)"
 
 
-async def create_player(house: House, name: str | None, referrer: str | None, reference: str | None) -> Json:
+class NewPlayer(TypedDict):
+    id: Annotated[str, Field(examples=["ply_3f9a1c0d7be24a6881d5"])]
+    api_key: Annotated[str | None, about("Shown once: null on a repeat.")]
+    referral_code: str
+
+
+async def create_player(
+    house: House, name: str | None, referrer: str | None, reference: str | None
+) -> NewPlayer:
     player = new_id("ply")
-    async with house.transaction(
-        player, f"player-reference:{reference_key(reference or player)}"
-    ) as transaction:
+    reference_lock = f"player-reference:{reference_key(reference or player)}"
+    async with house.transaction(player, reference_lock) as transaction:
         referrer_id = await _find_referrer(transaction, referrer) if referrer else None
         reference = reference and await resolve_reference(transaction, "players", reference)
         earlier = await transaction.row(
@@ -45,14 +56,11 @@ async def create_player(house: House, name: str | None, referrer: str | None, re
             return {"id": earlier["id"], "api_key": None, "referral_code": earlier["referral_code"]}
         now = house.clock()
         code = "".join(secrets.choice(_CODE_LETTERS) for _ in range(_CODE_LENGTH))
-        transaction.write(
-            "INSERT INTO players (id, name, reference, referrer, referral_code, time) "
-            "VALUES (?, ?, ?, ?, ?, ?)",
-            *(player, name, reference, referrer_id, code, now),
-        )
+        transaction.write(_INSERT, player, name, reference, referrer_id, code, now)
         _, api_key = issue_key(transaction, player, "first key", PlayerScope, now)
-        data = {"player": player, "referrer": referrer_id, "reference": reference}
-        record_event(transaction, "player.created", now, data)
+        PLAYER_CREATED.record(
+            transaction, now, {"player": player, "referrer": referrer_id, "reference": reference}
+        )
         if house.is_demo:
             _grant_play_money(transaction, player, now)
     return {"id": player, "api_key": api_key, "referral_code": code}
@@ -72,6 +80,4 @@ def _grant_play_money(transaction: Transaction, player: str, now: int) -> None:
         amount = load_amount(text)
         wallet = wallet_from_row(transaction, player, currency, None)
         wallet.post("grant", player, now, available=amount, demo=-amount)
-        record_event(
-            transaction, "balance.granted", now, {"player": player, "currency": currency, "amount": text}
-        )
+        BALANCE_GRANTED.record(transaction, now, {"player": player, "currency": currency, "amount": text})

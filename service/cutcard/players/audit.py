@@ -1,4 +1,4 @@
-"""Play money is given only in a demo house, and is all that such a gift moves."""
+"""Only a demo house grants play money, and a grant only moves it to the player's available balance."""
 
 from collections.abc import AsyncIterator
 

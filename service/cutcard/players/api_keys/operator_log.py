@@ -1,0 +1,42 @@
+"""Reads the append-only log of the operator's acts, which `House.transaction` writes."""
+
+from typing import Annotated, Any
+
+import orjson
+
+from cutcard.base.fields import TimeText, TypedDict, about
+from cutcard.house.house import House
+from cutcard.store.paging import matching, newest_first
+from cutcard_verify.protocol.encoding import format_time
+
+
+class LoggedAct(TypedDict):
+    id: str
+    time: TimeText
+    actor: Annotated[str, about("The id of the key that acted, or `operator` for the root key.")]
+    action: Annotated[str, about("The route's operation id.", examples=["approve_withdrawal"])]
+    details: Annotated[dict[str, Any], about("The ids in the path, and the `body`.")]
+
+
+class LoggedActs(TypedDict):
+    acts: list[LoggedAct]
+    next: str | None
+
+
+async def acts_page(
+    house: House, actor: str | None, action: str | None, cursor: str | None, limit: int
+) -> LoggedActs:
+    select, arguments = matching("operator_acts", actor=actor, action=action)
+    async with house.store.snapshot() as snapshot:
+        rows, following = await newest_first(snapshot, select, *arguments, cursor=cursor, limit=limit)
+    acts = [
+        LoggedAct(
+            id=str(row["seq"]),
+            time=format_time(row["time"]),
+            actor=row["actor"],
+            action=row["action"],
+            details=orjson.loads(row["details"]),
+        )
+        for row in rows
+    ]
+    return {"acts": acts, "next": following}

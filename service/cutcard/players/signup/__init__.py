@@ -1,1 +1,0 @@
-"""Signing up, and a demo house's play money."""
