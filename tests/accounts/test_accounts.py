@@ -1,5 +1,6 @@
 """Accounts, their keys, and the operator's log."""
 
+from cutcard.players.api_keys import keys as api_keys
 from cutcard.players.api_keys.keys import OperatorScope
 from cutcard.players.protection.exclusions import is_excluded
 from tests.cashier.steps import take_steps, try_step, try_withdraw, withdraw

@@ -91,7 +91,7 @@ async def start_waiting(api, house, count=1):
     requests = [
         asyncio.create_task(api.get("/v1/events", type="table.closed", wait=30)) for _ in range(count)
     ]
-    await eventually(lambda: waiting.waiters_of(house.store).count == count)
+    await eventually(lambda: len(waiting.waiters_of(house.store).wanted) == count)
     return requests
 
 
@@ -114,7 +114,7 @@ async def test_a_key_that_is_revoked_during_a_wait_gets_no_event(api, house):
     key = await api.post("/v1/operator/keys", {"name": "reader", "scopes": ["events"]})
     waits = api.with_key(key["api_key"]).send("GET", "/v1/events", type="table.closed", wait=30)
     request = asyncio.create_task(waits)
-    await eventually(lambda: waiting.waiters_of(house.store).count)
+    await eventually(lambda: len(waiting.waiters_of(house.store).wanted))
     await api.post(f"/v1/operator/keys/{key['id']}/revoke")
     await emit(house, event_type="table.closed")
     assert refusal(await request) == (401, "unauthorized")
@@ -129,7 +129,7 @@ async def test_waiters_are_bounded_hold_no_connection_and_leave_when_their_clien
     assert (await player.play({"ante": "1"}))["state"] == "settled"
     for request in requests:
         request.cancel()
-    await eventually(lambda: waiting.waiters_of(house.store).count == 0, 20)
+    await eventually(lambda: len(waiting.waiters_of(house.store).wanted) == 0, 20)
 
 
 async def write_without_committing(transaction, house):

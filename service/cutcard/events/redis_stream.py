@@ -2,7 +2,7 @@
 
 An entry's id is its feed cursor, `epoch-position`, and the stream's own end says where to go on from.
 So SQL keeps nothing about Redis, and whatever Redis forgets is simply written again. A batch is added only
-if the stream still ends where it did, which keeps out both another node's duplicates and gaps after a flush.
+if the stream still ends where it did. So two nodes add no event twice, and a flush leaves no gap.
 """
 
 from dataclasses import dataclass
@@ -67,9 +67,8 @@ class StreamMirror:
             for event in events
             for argument in (feed_cursor(epoch, event.position), event.type, orjson.dumps(event.view()))
         ]
-        return (
-            bool(events and await self._run(_APPEND, end, self.length, *arguments)) and len(events) == _BATCH
-        )
+        is_added = bool(events and await self._run(_APPEND, end, self.length, *arguments))
+        return is_added and len(events) == _BATCH
 
     async def _run(self, script: str, *arguments: bytes | str | int) -> Any:
         return await self.redis.register_script(script)([self.key], arguments)
@@ -94,9 +93,8 @@ class StreamMirror:
 
     async def _drop_lost_entries(self) -> int | None:
         """Deletes what a restore undid. Returns the last position that is left, if any is."""
-        feed_ends = {
-            row[0]: row[1] for row in await self.house.store.rows("SELECT epoch, feed_end FROM epochs")
-        }
+        epochs = await self.house.store.rows("SELECT epoch, feed_end FROM epochs")
+        feed_ends = {row["epoch"]: row["feed_end"] for row in epochs}
         while places := await self._last_places_before(max(feed_ends)):
             lost = [place for place in places if place[1] > (feed_ends.get(place[0]) or 0)]
             if not lost:

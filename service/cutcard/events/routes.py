@@ -7,6 +7,7 @@ from fastapi import Query
 from pydantic import BaseModel, BeforeValidator, Field
 
 from cutcard.base.errors import Code
+from cutcard.base.fields import TypedDict, about
 from cutcard.events.feed import cursor_position, feed_cursor
 from cutcard.events.record import EVENT_VERSION
 from cutcard.events.schemas import EVENT_MODELS, MOST_TYPES, DeclaredEvent, Event, EventTypeName
@@ -17,7 +18,6 @@ from cutcard.http.call import Call, Reply
 from cutcard.http.queries import DEFAULT_LIMIT, Cursor, Limit
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope
-from cutcard_verify.protocol.encoding import Json
 
 routes = Routes("Events")
 
@@ -43,14 +43,14 @@ class Events(BaseModel):
     next: str
 
 
-class EventTypeFacts(BaseModel):
-    type: str = Field(examples=["round.settled"])
+class EventTypeFacts(TypedDict):
+    type: Annotated[str, Field(examples=["round.settled"])]
     version: int
     description: str
-    json_schema: dict[str, Any] = Field(description="Of the whole event.")
+    json_schema: Annotated[dict[str, Any], about("Of the whole event.")]
 
 
-class EventTypes(BaseModel):
+class EventTypes(TypedDict):
     event_types: list[EventTypeFacts]
 
 
@@ -73,14 +73,14 @@ async def read_events(
     return Reply({"events": [event.view() for event in events], "next": cursor})
 
 
-@routes.add("GET /v1/event-types", OperatorScope.EVENTS, EventTypes)
-async def list_event_types(call: Call) -> Reply:
+@routes.add("GET /v1/event-types", OperatorScope.EVENTS)
+async def list_event_types() -> EventTypes:
     """Every type of event, with its JSON Schema. Within a version, members are only ever added."""
-    return Reply({"event_types": _event_type_facts()})
+    return {"event_types": _event_type_facts()}
 
 
 @cache
-def _event_type_facts() -> list[Json]:
+def _event_type_facts() -> list[EventTypeFacts]:
     schemas = {name: model.model_json_schema() for name, model in EVENT_MODELS.items()}
     return [
         {

@@ -3,9 +3,8 @@ and looks again now and then for what other nodes have committed.
 """
 
 import asyncio
-from collections import defaultdict
-from collections.abc import Awaitable, Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Awaitable, Callable, Collection
+from contextlib import suppress
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -17,39 +16,20 @@ from cutcard.store.base import Store
 MOST_WAIT_S = 30
 MOST_WAITERS = 64
 LOOK_AGAIN_S = 0.5
-_ANY_TYPE = "*"
 
 
 class _Waiters:
     def __init__(self) -> None:
-        self.count = 0
-        # However many wake at once, they leave the store's connections to the bets.
+        self.wanted: dict[asyncio.Event, Collection[str]] = {}
+        """Each waiter's alarm, and the types that set it off. With no types, any event does."""
+        # One reads at a time, so that many who wake at once leave the store's connections to the bets.
         self.turn_to_read = asyncio.Lock()
-        # By type, so that a bet pays nothing for those who wait for something else.
-        self._asleep: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
 
     def wake(self, announcements: list[Any]) -> None:
-        if self.count:
-            for name in (_ANY_TYPE, *(event.type for event in announcements if isinstance(event, Event))):
-                for alarm in self._asleep.get(name, ()):
-                    alarm.set()
-
-    @contextmanager
-    def join(self, types: Collection[str]) -> Iterator[asyncio.Event]:
-        if self.count >= MOST_WAITERS:
-            detail = f"{MOST_WAITERS} requests are already waiting for events on this node."
-            raise RefusedError(Code.RATE_LIMITED, detail, "wait", retry_after_s=1)
-        alarm = asyncio.Event()
-        groups = [self._asleep[name] for name in types or [_ANY_TYPE]]
-        self.count += 1
-        for group in groups:
-            group.add(alarm)
-        try:
-            yield alarm
-        finally:
-            self.count -= 1
-            for group in groups:
-                group.discard(alarm)
+        committed = {event.type for event in announcements if isinstance(event, Event)}
+        for alarm, types in self.wanted.items():
+            if not types or not committed.isdisjoint(types):
+                alarm.set()
 
 
 _waiters: WeakKeyDictionary[Store, _Waiters] = WeakKeyDictionary()
@@ -73,10 +53,13 @@ async def wait_for_events(
     """As `events_after`, but an empty list comes only after `wait_s`, or once nobody is there to read it."""
     if (events := await events_after(store, position, limit, types)) or not wait_s:
         return events
-    loop = asyncio.get_running_loop()
+    loop, waiters, alarm = asyncio.get_running_loop(), waiters_of(store), asyncio.Event()
+    if len(waiters.wanted) >= MOST_WAITERS:
+        detail = f"{MOST_WAITERS} requests are already waiting for events on this node."
+        raise RefusedError(Code.RATE_LIMITED, detail, "wait", retry_after_s=1)
     deadline = loop.time() + wait_s
-    waiters = waiters_of(store)
-    with waiters.join(types) as alarm:
+    waiters.wanted[alarm] = types
+    try:
         while True:
             # Cleared before the read, so that a commit during the read still wakes us.
             alarm.clear()
@@ -87,3 +70,5 @@ async def wait_for_events(
             with suppress(TimeoutError):
                 async with asyncio.timeout_at(min(deadline, loop.time() + LOOK_AGAIN_S)):
                     await alarm.wait()
+    finally:
+        del waiters.wanted[alarm]

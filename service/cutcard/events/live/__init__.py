@@ -1,1 +1,1 @@
-"""Live updates: a player's events, told to their open streams on any node. They are hints, not the record."""
+"""Live updates: a player's events, sent to their open streams on any node. They are hints, not the record."""

@@ -4,7 +4,8 @@ A stream either sends each of its player's events, or says that it may have miss
 """
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
 from cutcard.base.errors import Code, RefusedError, UnavailableError
@@ -34,37 +35,28 @@ class Inbox:
         self.events: list[Json] = []
         self.has_missed = False
         self.is_ended = False
-        self.stirred = asyncio.Event()
+        self.has_news = asyncio.Event()
 
     def put(self, event: Json) -> None:
         if len(self.events) >= MOST_WAITING_EVENTS:
             self.events.clear()
             self.has_missed = True
         self.events.append(event)
-        self.stirred.set()
-
-    def miss(self) -> None:
-        self.has_missed = True
-        self.stirred.set()
-
-    def end(self) -> None:
-        self.is_ended = True
-        self.stirred.set()
+        self.has_news.set()
 
     def take(self) -> tuple[list[Json], bool]:
         """The waiting events, and whether others may have been missed."""
         taken = self.events, self.has_missed
         self.events, self.has_missed = [], False
-        self.stirred.clear()
+        self.has_news.clear()
         return taken
 
 
 class Hub:
     def __init__(self) -> None:
         self.forward: Callable[[Event], None] | None = None
-        """Given each player's event that this process commits, for the other nodes."""
+        """Passes on to the other nodes each player's event that this process commits."""
         self._inboxes: dict[str, set[Inbox]] = {}
-        self._count = 0
 
     def follow(self, store: Store) -> None:
         if self._announce not in store.listeners:
@@ -74,16 +66,14 @@ class Hub:
         if len(self._inboxes.get(player, ())) >= MOST_STREAMS_OF_A_PLAYER:
             detail = f"A player has at most {MOST_STREAMS_OF_A_PLAYER} live streams on a node. Close one."
             raise RefusedError(Code.RATE_LIMITED, detail, retry_after_s=5)
-        if self._count >= MOST_STREAMS:
+        if sum(map(len, self._inboxes.values())) >= MOST_STREAMS:
             raise UnavailableError("This node has no room for another live stream. Ask again.")
         inbox = Inbox(player)
         self._inboxes.setdefault(player, set()).add(inbox)
-        self._count += 1
         return inbox
 
     def close(self, inbox: Inbox) -> None:
         self._inboxes[inbox.player].remove(inbox)
-        self._count -= 1
         if not self._inboxes[inbox.player]:
             del self._inboxes[inbox.player]
 
@@ -92,15 +82,14 @@ class Hub:
             inbox.put(players_view(event))
 
     def miss_all(self) -> None:
-        for inbox in self._all():
-            inbox.miss()
+        for inbox in chain.from_iterable(self._inboxes.values()):
+            inbox.has_missed = True
+            inbox.has_news.set()
 
     def end_all(self) -> None:
-        for inbox in self._all():
-            inbox.end()
-
-    def _all(self) -> Iterable[Inbox]:
-        return (inbox for inboxes in self._inboxes.values() for inbox in inboxes)
+        for inbox in chain.from_iterable(self._inboxes.values()):
+            inbox.is_ended = True
+            inbox.has_news.set()
 
     def _announce(self, announcements: list[Any]) -> None:
         for event in announcements:

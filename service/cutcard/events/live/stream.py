@@ -37,7 +37,7 @@ async def messages(
 async def _wait(inbox: Inbox) -> bool:
     with suppress(TimeoutError):
         async with asyncio.timeout(CHECK_S):
-            await inbox.stirred.wait()
+            await inbox.has_news.wait()
     return not inbox.is_ended
 
 

@@ -1,7 +1,7 @@
 """Where a webhook may point. Nothing here touches the network.
 
-A name can resolve to anything at any time, so what protects is `is_allowed`, asked of each address as a
-socket is made for it. `check_url` only tells the operator early what can be told early.
+A name can resolve to anything at any time. So the real guard is `is_allowed`, which checks each address as
+a socket is made for it. `check_url` only spares the operator the mistakes that show without a lookup.
 """
 
 import re

@@ -5,11 +5,12 @@ from typing import Annotated, Literal
 
 from cutcard.base.fields import TimeText, TypedDict, about
 from cutcard.events.webhooks.outbox import Attempt
-from cutcard.store.base import Argument, Row, Store, Transaction
-from cutcard.store.paging import newest_first
+from cutcard.store.base import Row, Store, Transaction
+from cutcard.store.paging import matching, newest_first
 from cutcard_verify.protocol.encoding import format_time
 
 KEPT_OF_EACH_OUTCOME = 10_000
+_FORGET = "DELETE FROM webhook_attempts WHERE webhook = ? AND succeeded = ? AND ordinal > ? AND ordinal <= ?"
 
 
 class WebhookAttempt(TypedDict):
@@ -47,26 +48,18 @@ async def log_attempts(transaction: Transaction, webhook: Row, attempts: Sequenc
     transaction.write("UPDATE webhooks SET failures = ?, successes = ? WHERE id = ?", *counts, webhook["id"])
     for succeeded, (old, new) in enumerate(zip(before, counts, strict=True)):
         if new > max(old, KEPT_OF_EACH_OUTCOME):
-            transaction.write(
-                "DELETE FROM webhook_attempts "
-                "WHERE webhook = ? AND succeeded = ? AND ordinal > ? AND ordinal <= ?",
-                *(webhook["id"], succeeded, old - KEPT_OF_EACH_OUTCOME, new - KEPT_OF_EACH_OUTCOME),
-            )
+            after, up_to = old - KEPT_OF_EACH_OUTCOME, new - KEPT_OF_EACH_OUTCOME
+            transaction.write(_FORGET, webhook["id"], succeeded, after, up_to)
 
 
 async def attempts_page(
     store: Store, webhook_id: str, succeeded: bool | None, event: str | None, cursor: str | None, limit: int
 ) -> WebhookAttempts:
     """The log is bounded and seldom read, so it is sorted here rather than indexed on every delivery."""
-    wanted: dict[str, Argument] = {
-        "webhook": webhook_id,
-        "succeeded": None if succeeded is None else int(succeeded),
-        "event": event,
-    }
-    given = {column: value for column, value in wanted.items() if value is not None}
-    select = "SELECT * FROM webhook_attempts WHERE " + " AND ".join(f"{column} = ?" for column in given)
+    flag = None if succeeded is None else int(succeeded)
+    select, arguments = matching("webhook_attempts", webhook=webhook_id, succeeded=flag, event=event)
     async with store.snapshot() as snapshot:
-        rows, following = await newest_first(snapshot, select, *given.values(), cursor=cursor, limit=limit)
+        rows, following = await newest_first(snapshot, select, *arguments, cursor=cursor, limit=limit)
     return {"attempts": [_view(row) for row in rows], "next": following}
 
 

@@ -1,7 +1,7 @@
 """Delivers one webhook's events, a batch at a time: a few reads, the requests, then one transaction.
 
-No request is made inside a transaction. A receiver that is down or asks for mercy ends the batch early
-and is left to rest, so that it costs the node a few dozen requests a second however much it is owed.
+No request is made inside a transaction. Where a receiver is down or overloaded, the batch ends early and the
+receiver rests. So it costs the node a few dozen requests a second, however large its backlog.
 """
 
 import asyncio
@@ -25,7 +25,7 @@ from cutcard.events.webhooks.outbox import (
     due_deliveries,
     settle_attempts,
 )
-from cutcard.events.webhooks.sender import CONNECTIONS, Outcome, Sender
+from cutcard.events.webhooks.sender import CONNECTIONS, Sender
 from cutcard.events.webhooks.signing import open_secrets
 from cutcard.house.house import House
 from cutcard.store.base import Reader, Row, Transaction
@@ -47,12 +47,10 @@ class _Batch:
 
     def note(self, attempt: Attempt) -> None:
         self.attempts.append(attempt)
-        if attempt.outcome.succeeded:
+        outcome = attempt.outcome
+        if outcome.succeeded:
             self.failures_in_a_row = 0
-        else:
-            self._note_failure(attempt.outcome)
-
-    def _note_failure(self, outcome: Outcome) -> None:
+            return
         self.failures_in_a_row += 1
         self.is_gone |= outcome.status == HTTPStatus.GONE
         is_down = self.is_gone or self.failures_in_a_row >= _FAILURES_BEFORE_REST
@@ -70,11 +68,7 @@ class Courier:
     async def deliver(self) -> bool:
         """One batch. True where more is due at once."""
         webhook, now = await self._leased_webhook(self.house.store), self.house.clock()
-        if (
-            webhook is None
-            or webhook["disabled"]
-            or not webhook["rests_until"] <= now < webhook["lease_until"]
-        ):
+        if not webhook or webhook["disabled"] or not webhook["rests_until"] <= now < webhook["lease_until"]:
             return False
         deliveries = await due_deliveries(self.house.store, webhook, now)
         if not deliveries:
@@ -89,9 +83,7 @@ class Courier:
 
     async def _send_all(self, webhook: Row, deliveries: Sequence[Delivery]) -> _Batch:
         batch, waiting, url = _Batch(), iter(deliveries), URL(webhook["url"], encoded=True)
-        signers = [
-            Webhook(secret.text) for secret in open_secrets(self.house.keys, webhook, self.house.clock())
-        ]
+        signers = [Webhook(secret.text) for secret in open_secrets(self.house, webhook)]
         async with asyncio.TaskGroup() as lanes:
             for _ in deliveries[:CONNECTIONS]:
                 lanes.create_task(self._send_in_turn(url, signers, waiting, batch))
@@ -100,7 +92,7 @@ class Courier:
     async def _send_in_turn(
         self, url: URL, signers: Sequence[Webhook], waiting: Iterator[Delivery], batch: _Batch
     ) -> None:
-        """Whatever is taken from `waiting` is tried, so what was tried has no gap."""
+        """Tries every delivery that it takes from `waiting`, so the webhook's position can skip none."""
         deadline = time.monotonic() + _BATCH_S
         for delivery in waiting:
             now, started = self.house.clock(), time.monotonic()

@@ -1,7 +1,7 @@
 """What a webhook is owed: the feed past its `position`, and its rows in `webhook_outbox`.
 
-The position passes an event only in the transaction that records its delivery or its row, so a crash can
-repeat a delivery and never lose one. An event that is delivered at once costs no row.
+The position moves past an event only once the event is delivered, or has a row for its retry. So a crash
+can repeat a delivery, but never lose one.
 """
 
 import random
@@ -45,14 +45,14 @@ class Attempt:
 
 
 async def due_deliveries(store: Store, webhook: Row, now: int) -> list[Delivery]:
-    """Retries and new events by turns, so that neither starves the other. New ones keep the feed's order."""
-    rows = await store.rows(
+    """Alternates retries with new events, so that neither starves. New ones keep the feed's order."""
+    select = (
         f"SELECT {EVENT_COLUMNS}, owed.attempts FROM ("
         "  SELECT position, attempts, due FROM webhook_outbox WHERE webhook = ? AND due <= ?"
         f"  ORDER BY due, position LIMIT {BATCH}"
-        ") AS owed JOIN events ON events.position = owed.position ORDER BY owed.due, owed.position",
-        *(webhook["id"], now),
+        ") AS owed JOIN events ON events.position = owed.position ORDER BY owed.due, owed.position"
     )
+    rows = await store.rows(select, webhook["id"], now)
     again = [Delivery(FeedEvent.from_row(row), row["attempts"] + 1, False) for row in rows]
     events = await events_after(store, webhook["position"], BATCH, webhook["types"].split())
     new = [Delivery(event, 1, True) for event in events]
@@ -80,10 +80,10 @@ async def count_owed(reader: Reader, webhook: Row) -> tuple[int, int]:
     """How many deliveries are still to be made, and how many have run out of retries. May be a long read."""
     types = webhook["types"].split()
     wanted = f" AND type IN ({', '.join('?' * len(types))})" if types else ""
-    (counts,) = await reader.rows(
+    select = (
         f"SELECT (SELECT COUNT(*) FROM events WHERE position > ?{wanted})"
         f" + (SELECT COUNT(*) FROM events WHERE position IS NULL{wanted})"
-        " + COUNT(due), COUNT(*) - COUNT(due) FROM webhook_outbox WHERE webhook = ?",
-        *(webhook["position"], *types, *types, webhook["id"]),
+        " + COUNT(due), COUNT(*) - COUNT(due) FROM webhook_outbox WHERE webhook = ?"
     )
+    (counts,) = await reader.rows(select, webhook["position"], *types, *types, webhook["id"])
     return counts[0], counts[1]

@@ -1,6 +1,6 @@
 """Sends events again, under the ids that they had. Each replay ends any rest that the receiver was given.
 
-Events have no index by id or by time, which every bet would pay for, so those searches use a snapshot.
+An index of events by id or by time would slow every bet. Without one, a search is long, and uses a snapshot.
 """
 
 from cutcard.base.errors import Code, RefusedError
@@ -34,17 +34,17 @@ async def replay_since(house: House, webhook_id: str, start: int) -> None:
 
 async def replay_failed(house: House, webhook_id: str) -> None:
     """Starts the schedule again for all that is in the outbox, abandoned or not."""
+    revive_some = (
+        "UPDATE webhook_outbox SET attempts = 0, due = ? WHERE webhook = ? AND position IN ("
+        "  SELECT position FROM webhook_outbox WHERE webhook = ? AND position > ?"
+        f"  ORDER BY position LIMIT {_REVIVED_AT_ONCE}"
+        ") RETURNING position"
+    )
     after: int | None = 0
     while after is not None:
         async with house.transaction(webhook_id) as transaction:
             await _end_rest(transaction, webhook_id)
-            revived = await transaction.rows(
-                "UPDATE webhook_outbox SET attempts = 0, due = ? WHERE webhook = ? AND position IN ("
-                "  SELECT position FROM webhook_outbox WHERE webhook = ? AND position > ?"
-                f"  ORDER BY position LIMIT {_REVIVED_AT_ONCE}"
-                ") RETURNING position",
-                *(house.clock(), webhook_id, webhook_id, after),
-            )
+            revived = await transaction.rows(revive_some, house.clock(), webhook_id, webhook_id, after)
         after = max((row[0] for row in revived), default=None)
 
 

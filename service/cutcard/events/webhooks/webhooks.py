@@ -11,15 +11,15 @@ from cutcard.events.feed import last_position, place_committed_events, placed_ev
 from cutcard.events.webhooks.addresses import check_url
 from cutcard.events.webhooks.outbox import count_owed
 from cutcard.events.webhooks.settings import HookSettings
-from cutcard.events.webhooks.signing import Secret, new_secret, open_secrets, rotated, seal_secrets
+from cutcard.events.webhooks.signing import Secret, open_secrets, rotated, store_secrets
 from cutcard.house.house import House
-from cutcard.house.state import read_state
 from cutcard.store.base import Reader, Row, Transaction
 from cutcard_verify.protocol.encoding import format_time
 
 MOST_WEBHOOKS = 20
 _LIST_LOCK = "webhooks"
 _DELETED_AT_ONCE = 2000
+_URL_TAKEN = "url: another webhook has it. Change or delete that one."
 
 
 class Webhook(TypedDict):
@@ -54,9 +54,8 @@ async def show_webhook(house: House, webhook_id: str) -> Webhook:
 
 async def list_webhooks(house: House) -> list[Webhook]:
     async with house.store.snapshot() as snapshot:
-        return [
-            await _view(snapshot, row) for row in await snapshot.rows("SELECT * FROM webhooks ORDER BY seq")
-        ]
+        rows = await snapshot.rows("SELECT * FROM webhooks ORDER BY seq")
+        return [await _view(snapshot, row) for row in rows]
 
 
 async def create_webhook(house: House, url: str, types: Collection[str]) -> WebhookWithSecret:
@@ -64,12 +63,12 @@ async def create_webhook(house: House, url: str, types: Collection[str]) -> Webh
     url = _checked(url)
     await place_committed_events(house.store)
     async with house.transaction(_LIST_LOCK) as transaction:
-        earlier = await transaction.row("SELECT id, types FROM webhooks WHERE url = ?", url)
-        if earlier and earlier["types"] != _joined(types):
-            raise _url_taken()
-        webhook_id, secret = (
-            (earlier["id"], None) if earlier else await _insert(house, transaction, url, types)
-        )
+        if earlier := await transaction.row("SELECT * FROM webhooks WHERE url = ?", url):
+            if earlier["types"] != _joined(types):
+                raise RefusedError(Code.CONFLICT, _URL_TAKEN, "url")
+            webhook_id, secret = earlier["id"], None
+        else:
+            webhook_id, secret = await _insert(house, transaction, url, _joined(types))
     return {**await show_webhook(house, webhook_id), "secret": secret}
 
 
@@ -82,7 +81,7 @@ async def change_webhook(
         webhook = await find_webhook(transaction, webhook_id)
         if url and url != webhook["url"]:
             if await transaction.row("SELECT id FROM webhooks WHERE url = ?", url):
-                raise _url_taken()
+                raise RefusedError(Code.CONFLICT, _URL_TAKEN, "url")
             move = "UPDATE webhooks SET url = ?, failing_since = NULL, rests_until = 0 WHERE id = ?"
             transaction.write(move, url, webhook_id)
         if types is not None and _joined(types) != webhook["types"]:
@@ -91,7 +90,7 @@ async def change_webhook(
 
 
 async def _backlog_start(reader: Reader, webhook: Row) -> int:
-    """A position rests at the last event that was sent, so a new type would be owed from that long ago."""
+    """Just before the first event that is owed, so that a type which is added brings no older events."""
     end = await last_position(reader)
     owed = await placed_events_after(reader, webhook["position"], 1, webhook["types"].split())
     return min(end, owed[0].position - 1) if owed else end
@@ -100,60 +99,42 @@ async def _backlog_start(reader: Reader, webhook: Row) -> int:
 async def set_enabled(house: House, webhook_id: str, is_enabled: bool) -> None:
     async with house.transaction(webhook_id) as transaction:
         if bool((await find_webhook(transaction, webhook_id))["disabled"]) == is_enabled:
-            transaction.write(
-                "UPDATE webhooks SET disabled = ?, failing_since = NULL, rests_until = 0 WHERE id = ?",
-                *(None if is_enabled else "operator", webhook_id),
-            )
+            update = "UPDATE webhooks SET disabled = ?, failing_since = NULL, rests_until = 0 WHERE id = ?"
+            transaction.write(update, None if is_enabled else "operator", webhook_id)
 
 
 async def rotate_secret(house: House, webhook_id: str, overlap_ms: int) -> str:
     async with house.transaction(webhook_id) as transaction:
-        webhook, now = await find_webhook(transaction, webhook_id), house.clock()
+        webhook = await find_webhook(transaction, webhook_id)
         # With no overlap the old secrets are not read, which mends a webhook whose deck key is lost.
-        signing = rotated(open_secrets(house.keys, webhook, now) if overlap_ms else [], now, overlap_ms)
+        signing = rotated(open_secrets(house, webhook) if overlap_ms else [], house.clock() + overlap_ms)
         await store_secrets(house, transaction, webhook_id, signing)
     return signing[0].text
-
-
-async def store_secrets(
-    house: House, transaction: Transaction, webhook_id: str, signing: list[Secret]
-) -> None:
-    deck_key = (await read_state(transaction)).deck_key
-    sealed = seal_secrets(house.keys, deck_key, webhook_id, signing)
-    transaction.write(
-        "UPDATE webhooks SET deck_key = ?, secrets = ? WHERE id = ?", deck_key, sealed, webhook_id
-    )
 
 
 async def delete_webhook(house: House, webhook_id: str) -> None:
     """In short transactions, since the outbox may be large. Cut short, it leaves the webhook disabled."""
     await set_enabled(house, webhook_id, False)
+    delete_some = (
+        "DELETE FROM webhook_outbox WHERE webhook = ? AND position IN ("
+        f"SELECT position FROM webhook_outbox WHERE webhook = ? LIMIT {_DELETED_AT_ONCE}) RETURNING position"
+    )
     while True:
         async with house.transaction(webhook_id) as transaction:
-            deleted = await transaction.rows(
-                "DELETE FROM webhook_outbox WHERE webhook = ? AND position IN ("
-                f"SELECT position FROM webhook_outbox WHERE webhook = ? LIMIT {_DELETED_AT_ONCE}"
-                ") RETURNING position",
-                *(webhook_id, webhook_id),
-            )
-            if len(deleted) < _DELETED_AT_ONCE:
+            if len(await transaction.rows(delete_some, webhook_id, webhook_id)) < _DELETED_AT_ONCE:
                 transaction.write("DELETE FROM webhook_attempts WHERE webhook = ?", webhook_id)
                 transaction.write("DELETE FROM webhooks WHERE id = ?", webhook_id)
                 return
 
 
-async def _insert(
-    house: House, transaction: Transaction, url: str, types: Collection[str]
-) -> tuple[str, str]:
+async def _insert(house: House, transaction: Transaction, url: str, types: str) -> tuple[str, str]:
     if await transaction.value("SELECT COUNT(*) FROM webhooks") >= MOST_WEBHOOKS:
         raise RefusedError(Code.CONFLICT, f"A house has at most {MOST_WEBHOOKS} webhooks. Delete one first.")
-    webhook_id, secret, deck_key = new_id("whk"), new_secret(), (await read_state(transaction)).deck_key
-    sealed = seal_secrets(house.keys, deck_key, webhook_id, [secret])
-    transaction.write(
-        "INSERT INTO webhooks (id, url, types, deck_key, secrets, position, time) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?)",
-        *(webhook_id, url, _joined(types), deck_key, sealed, await last_position(transaction), house.clock()),
-    )
+    webhook_id, secret, position = new_id("whk"), Secret(), await last_position(transaction)
+    columns = "id, url, types, deck_key, secrets, position, time"
+    insert = f"INSERT INTO webhooks ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?)"
+    transaction.write(insert, webhook_id, url, types, "", b"", position, house.clock())
+    await store_secrets(house, transaction, webhook_id, [secret])  # Fills in the two empty columns.
     return webhook_id, secret.text
 
 
@@ -180,7 +161,3 @@ def _checked(url: str) -> str:
 
 def _joined(types: Collection[str]) -> str:
     return " ".join(sorted(set(types)))
-
-
-def _url_taken() -> RefusedError:
-    return RefusedError(Code.CONFLICT, "url: another webhook has it. Change or delete that one.", "url")
