@@ -4,7 +4,7 @@ from cutcard.cashier.adjustments.adjustments import Adjustment
 from cutcard.cashier.deposits.deposits import Deposit
 from cutcard.cashier.withdrawals.withdrawal import Withdrawal
 from cutcard.store.base import Reader
-from cutcard.store.paging import matching, newest_first
+from cutcard.store.paging import Page, matching, newest_first
 from cutcard.store.references import SPELLINGS, reference_key
 from cutcard_verify.protocol.encoding import Json
 
@@ -16,17 +16,12 @@ _KINDS: dict[str, type[Deposit | Withdrawal | Adjustment]] = {
 
 
 async def cashier_page(
-    reader: Reader,
-    table: str,
-    cursor: str | None,
-    limit: int,
-    reference: str | None = None,
-    **wanted: str | None,
+    reader: Reader, table: str, page: Page, reference: str | None = None, **wanted: str | None
 ) -> Json:
     """Each keyword that is not None is a column, and the value that it must have."""
     select, arguments = matching(table, **wanted)
     if reference is not None:
         select += f" AND reference IN ({SPELLINGS})"
         arguments += [table, reference_key(reference)]
-    rows, following = await newest_first(reader, select, *arguments, cursor=cursor, limit=limit)
+    rows, following = await newest_first(reader, select, *arguments, page=page)
     return {table: [_KINDS[table].from_row(row).view() for row in rows], "next": following}

@@ -12,7 +12,7 @@ from cutcard.dealer.round_rows import SELECT_ROUNDS, round_from_row
 from cutcard.house.public_keys import published_keys
 from cutcard.ledger.wallet import Balance
 from cutcard.store.base import Reader, Row
-from cutcard.store.paging import newest_first
+from cutcard.store.paging import Page, newest_first
 from cutcard_verify.protocol.encoding import Json
 
 _PLAYED = "rounds.state <> 'reshuffled'"
@@ -39,9 +39,9 @@ async def find_round(reader: Reader, player: str, round_id: str) -> Json:
     return _view(row)
 
 
-async def rounds_page(reader: Reader, player: str, cursor: str | None, limit: int) -> Json:
+async def rounds_page(reader: Reader, player: str, page: Page) -> Json:
     select = f"{SELECT_ROUNDS} WHERE rounds.player = ? AND {_PLAYED}"
-    rows, following = await newest_first(reader, select, player, cursor=cursor, limit=limit, seq="rounds.seq")
+    rows, following = await newest_first(reader, select, player, page=page, seq="rounds.seq")
     return {"rounds": [_view(row) for row in rows], "next": following}
 
 

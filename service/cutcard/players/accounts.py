@@ -10,7 +10,7 @@ from cutcard.house.state import read_state
 from cutcard.players.events import CLOSED, REINSTATED, SUSPENDED
 from cutcard.players.player import find_player
 from cutcard.store.base import Reader, Row, Transaction
-from cutcard.store.paging import matching, newest_first
+from cutcard.store.paging import Page, matching, newest_first
 from cutcard.store.references import SPELLINGS, reference_key
 from cutcard_verify.protocol.encoding import format_time
 
@@ -43,9 +43,7 @@ async def account_view(reader: Reader, player: str) -> Account:
     return _view(row)
 
 
-async def search_accounts(
-    house: House, text: str | None, state: str | None, cursor: str | None, limit: int
-) -> Accounts:
+async def search_accounts(house: House, text: str | None, state: str | None, page: Page) -> Accounts:
     select, arguments = matching("players", state=state)
     if text := (text or "").strip():
         pattern = "%" + re.sub(r"[!%_]", r"!\g<0>", text) + "%"
@@ -53,7 +51,7 @@ async def search_accounts(
         arguments += [text, text, pattern, pattern, "players", reference_key(text)]
     # A search may read every player, which must not hold up bets.
     async with house.store.snapshot() as snapshot:
-        rows, following = await newest_first(snapshot, select, *arguments, cursor=cursor, limit=limit)
+        rows, following = await newest_first(snapshot, select, *arguments, page=page)
     return {"players": [_view(row) for row in rows], "next": following}
 
 

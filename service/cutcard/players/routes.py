@@ -10,7 +10,7 @@ from cutcard.base.fields import Body, Reason, Reference, Text, about
 from cutcard.dealer.shapes import Balance
 from cutcard.http.access import Open
 from cutcard.http.call import Call, Reply
-from cutcard.http.queries import DEFAULT_LIMIT, Cursor, Limit
+from cutcard.http.queries import Paging
 from cutcard.http.routing import Routes
 from cutcard.ledger.statements import balances_of
 from cutcard.players import signup
@@ -70,14 +70,10 @@ async def get_own_account(call: Call) -> OwnAccount:
 
 @routes.add("GET /v1/players", OperatorScope.PLAYERS)
 async def search_players(
-    call: Call,
-    search: Search = None,
-    state: AccountState | None = None,
-    cursor: Cursor = None,
-    limit: Limit = DEFAULT_LIMIT,
+    call: Call, page: Paging, search: Search = None, state: AccountState | None = None
 ) -> Accounts:
     """Players, newest first."""
-    return await search_accounts(call.house, search, state, cursor, limit)
+    return await search_accounts(call.house, search, state, page)
 
 
 @routes.add("GET /v1/players/{player_id}", OperatorScope.PLAYERS, AccountWithBalances)

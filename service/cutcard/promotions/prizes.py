@@ -16,7 +16,7 @@ from cutcard.house.house import House
 from cutcard.house.state import read_state
 from cutcard.ledger.wallet import Wallet, open_wallet
 from cutcard.store.base import Reader, Row, Transaction
-from cutcard.store.paging import newest_first
+from cutcard.store.paging import Page, newest_first
 from cutcard_verify.protocol.encoding import Json, format_amount, format_time
 
 SELECT_PRIZES = "SELECT prizes.*, periods.kind FROM prizes JOIN periods ON periods.id = prizes.period"
@@ -121,10 +121,10 @@ async def prizes_of_period(reader: Reader, period_id: str) -> list[Prize]:
     return [Prize.from_row(row) for row in rows]
 
 
-async def prizes_page(reader: Reader, player: str | None, cursor: str | None, limit: int) -> Json:
+async def prizes_page(reader: Reader, player: str | None, page: Page) -> Json:
     condition, arguments = ("prizes.player = ?", [player]) if player else ("1 = 1", [])
     rows, following = await newest_first(
-        reader, f"{SELECT_PRIZES} WHERE {condition}", *arguments, cursor=cursor, limit=limit, seq="prizes.seq"
+        reader, f"{SELECT_PRIZES} WHERE {condition}", *arguments, page=page, seq="prizes.seq"
     )
     return {"prizes": [Prize.from_row(row).view() for row in rows], "next": following}
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from cutcard.base.fields import AmountText, Currency, TimeText
 from cutcard.http.call import Call, Reply
-from cutcard.http.queries import DEFAULT_LIMIT, Cursor, Limit
+from cutcard.http.queries import Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
 from cutcard.promotions.prizes import prizes_page
@@ -34,17 +34,14 @@ class Prizes(BaseModel):
 
 
 @routes.add("GET /v1/winnings", PlayerScope.READ, Prizes)
-async def list_winnings(call: Call, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> Reply:
+async def list_winnings(call: Call, page: Paging) -> Reply:
     """The player's prizes, newest first."""
-    return Reply(await prizes_page(call.house.store, call.player, cursor, limit))
+    return Reply(await prizes_page(call.house.store, call.player, page))
 
 
 @routes.add("GET /v1/prizes", OperatorScope.PROMOTIONS, Prizes)
 async def list_prizes(
-    call: Call,
-    player: Annotated[str | None, Query(max_length=64)] = None,
-    cursor: Cursor = None,
-    limit: Limit = DEFAULT_LIMIT,
+    call: Call, page: Paging, player: Annotated[str | None, Query(max_length=64)] = None
 ) -> Reply:
     """Every prize, or one player's, newest first."""
-    return Reply(await prizes_page(call.house.store, player, cursor, limit))
+    return Reply(await prizes_page(call.house.store, player, page))

@@ -2,11 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from cutcard.base.errors import Code, RefusedError
 from cutcard.store.base import Argument, Reader, Row
 
 _PAST_EVERY_ROW = 2**62
+
+
+class Page(NamedTuple):
+    cursor: str | None
+    limit: int
 
 
 def read_cursor(cursor: str | None, member: str, default: int) -> int:
@@ -35,10 +41,10 @@ def matching(table: str, **wanted: Argument) -> tuple[str, list[Argument]]:
 
 
 async def newest_first(
-    reader: Reader, select: str, *arguments: Argument, cursor: str | None, limit: int, seq: str = "seq"
+    reader: Reader, select: str, *arguments: Argument, page: Page, seq: str = "seq"
 ) -> tuple[Sequence[Row], str | None]:
     """A page of `select`, which ends in a WHERE clause, and the cursor of the next page if there is one."""
-    before = read_cursor(cursor, "cursor", _PAST_EVERY_ROW)
+    before = read_cursor(page.cursor, "cursor", _PAST_EVERY_ROW)
     sql = f"{select} AND {seq} < ? ORDER BY {seq} DESC LIMIT ?"
-    rows = await reader.rows(sql, *arguments, before, limit + 1)
-    return rows[:limit], str(rows[limit - 1]["seq"]) if len(rows) > limit else None
+    rows = await reader.rows(sql, *arguments, before, page.limit + 1)
+    return rows[: page.limit], str(rows[page.limit - 1]["seq"]) if len(rows) > page.limit else None

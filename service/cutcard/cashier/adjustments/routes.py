@@ -9,7 +9,7 @@ from cutcard.base.fields import AmountText, Body, Currency, PositiveAmount, Reas
 from cutcard.cashier.adjustments import adjustments
 from cutcard.cashier.listings import cashier_page
 from cutcard.http.call import Call, Reply
-from cutcard.http.queries import DEFAULT_LIMIT, Cursor, Filter, Limit
+from cutcard.http.queries import Filter, Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
 
@@ -56,14 +56,12 @@ async def adjust_balance(call: Call, player_id: str, body: AdjustmentRequest) ->
 
 
 @routes.add("GET /v1/adjustments", PlayerScope.READ, Adjustments)
-async def list_own_adjustments(call: Call, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> Reply:
+async def list_own_adjustments(call: Call, page: Paging) -> Reply:
     """The corrections to your balances, each with its reason, newest first."""
-    return Reply(await cashier_page(call.house.store, "adjustments", cursor, limit, player=call.player))
+    return Reply(await cashier_page(call.house.store, "adjustments", page, player=call.player))
 
 
 @routes.add("GET /v1/cashier/adjustments", OperatorScope.CASHIER, Adjustments)
-async def list_adjustments(
-    call: Call, player: Filter = None, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
-) -> Reply:
+async def list_adjustments(call: Call, page: Paging, player: Filter = None) -> Reply:
     """Every player's adjustments, newest first."""
-    return Reply(await cashier_page(call.house.store, "adjustments", cursor, limit, player=player))
+    return Reply(await cashier_page(call.house.store, "adjustments", page, player=player))

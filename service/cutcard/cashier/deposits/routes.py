@@ -9,7 +9,7 @@ from cutcard.base.fields import AmountText, Body, Currency, PositiveAmount, Reas
 from cutcard.cashier.deposits import deposits
 from cutcard.cashier.listings import cashier_page
 from cutcard.http.call import Call, Reply
-from cutcard.http.queries import DEFAULT_LIMIT, Cursor, Filter, Limit
+from cutcard.http.queries import Filter, Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
 
@@ -68,19 +68,13 @@ async def reverse_deposit(call: Call, deposit_id: str, body: DepositReversalRequ
 
 
 @routes.add("GET /v1/deposits", PlayerScope.READ, Deposits)
-async def list_own_deposits(call: Call, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> Reply:
+async def list_own_deposits(call: Call, page: Paging) -> Reply:
     """Your deposits, newest first."""
-    return Reply(await cashier_page(call.house.store, "deposits", cursor, limit, player=call.player))
+    return Reply(await cashier_page(call.house.store, "deposits", page, player=call.player))
 
 
 @routes.add("GET /v1/cashier/deposits", OperatorScope.CASHIER, Deposits)
-async def list_deposits(
-    call: Call,
-    player: Filter = None,
-    reference: Filter = None,
-    cursor: Cursor = None,
-    limit: Limit = DEFAULT_LIMIT,
-) -> Reply:
+async def list_deposits(call: Call, page: Paging, player: Filter = None, reference: Filter = None) -> Reply:
     """Every player's deposits, newest first."""
     store = call.house.store
-    return Reply(await cashier_page(store, "deposits", cursor, limit, player=player, reference=reference))
+    return Reply(await cashier_page(store, "deposits", page, player=player, reference=reference))

@@ -11,7 +11,7 @@ from cutcard.cashier.withdrawals import withdrawals
 from cutcard.cashier.withdrawals.screening import screen_withdrawal
 from cutcard.cashier.withdrawals.withdrawal import WithdrawalState, find_withdrawal
 from cutcard.http.call import Call, Reply
-from cutcard.http.queries import DEFAULT_LIMIT, Cursor, Filter, Limit
+from cutcard.http.queries import Filter, Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
 
@@ -116,9 +116,9 @@ async def check_withdrawal(call: Call, body: WithdrawalCheckRequest) -> Reply:
 
 
 @routes.add("GET /v1/withdrawals", PlayerScope.READ, Withdrawals)
-async def list_own_withdrawals(call: Call, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> Reply:
+async def list_own_withdrawals(call: Call, page: Paging) -> Reply:
     """Your withdrawals, newest first."""
-    return Reply(await cashier_page(call.house.store, "withdrawals", cursor, limit, player=call.player))
+    return Reply(await cashier_page(call.house.store, "withdrawals", page, player=call.player))
 
 
 @routes.add("GET /v1/withdrawals/{withdrawal_id}", PlayerScope.READ, Withdrawal)
@@ -140,15 +140,11 @@ async def cancel_withdrawal(call: Call, withdrawal_id: str) -> Reply:
 
 @routes.add("GET /v1/cashier/withdrawals", OperatorScope.CASHIER, Withdrawals)
 async def list_withdrawals(
-    call: Call,
-    state: WithdrawalState | None = None,
-    player: Filter = None,
-    cursor: Cursor = None,
-    limit: Limit = DEFAULT_LIMIT,
+    call: Call, page: Paging, state: WithdrawalState | None = None, player: Filter = None
 ) -> Reply:
     """Every player's withdrawals, newest first."""
     store, wanted = call.house.store, state.value if state else None
-    return Reply(await cashier_page(store, "withdrawals", cursor, limit, state=wanted, player=player))
+    return Reply(await cashier_page(store, "withdrawals", page, state=wanted, player=player))
 
 
 @routes.add("GET /v1/cashier/withdrawals/{withdrawal_id}", OperatorScope.CASHIER, Withdrawal)

@@ -12,7 +12,7 @@ from cutcard.base.fields import Time
 from cutcard.dealer.history import Export, find_round, rounds_page
 from cutcard.dealer.shapes import Round
 from cutcard.http.call import JSON_LINES, Call, Reply
-from cutcard.http.queries import DEFAULT_LIMIT, Cursor, Limit
+from cutcard.http.queries import Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import PlayerScope
 
@@ -31,9 +31,9 @@ async def get_round(call: Call, round_id: str) -> Reply:
 
 
 @routes.add("GET /v1/rounds", PlayerScope.READ, Rounds)
-async def list_rounds(call: Call, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> Reply:
+async def list_rounds(call: Call, page: Paging) -> Reply:
     """The player's rounds, newest first."""
-    return Reply(await rounds_page(call.house.store, call.player, cursor, limit))
+    return Reply(await rounds_page(call.house.store, call.player, page))
 
 
 @routes.add("GET /v1/proofs", PlayerScope.READ, [JSON_LINES], refusals=[Code.NOT_FOUND])

@@ -11,7 +11,7 @@ from cutcard.dealer.proofs.routes import Rounds
 from cutcard.dealer.shapes import Reversal, Round, Signed
 from cutcard.http.call import Call, Reply
 from cutcard.http.paths import player_exists, round_exists
-from cutcard.http.queries import DEFAULT_LIMIT, Cursor, Limit
+from cutcard.http.queries import Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope
 
@@ -33,12 +33,10 @@ class Opening(BaseModel):
 
 
 @routes.add("GET /v1/players/{player_id}/rounds", OperatorScope.PLAYERS, Rounds)
-async def list_player_rounds(
-    call: Call, player_id: str, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
-) -> Reply:
+async def list_player_rounds(call: Call, player_id: str, page: Paging) -> Reply:
     """A player's rounds, newest first, with no card that the player has not seen."""
     await player_exists(call)
-    return Reply(await rounds_page(call.house.store, player_id, cursor, limit))
+    return Reply(await rounds_page(call.house.store, player_id, page))
 
 
 @routes.add(

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from cutcard.base.fields import TimeText, TypedDict, about
 from cutcard.events.webhooks.outbox import Attempt
 from cutcard.store.base import Row, Store, Transaction
-from cutcard.store.paging import matching, newest_first
+from cutcard.store.paging import Page, matching, newest_first
 from cutcard_verify.protocol.encoding import format_time
 
 KEPT_OF_EACH_OUTCOME = 10_000
@@ -53,13 +53,13 @@ async def log_attempts(transaction: Transaction, webhook: Row, attempts: Sequenc
 
 
 async def attempts_page(
-    store: Store, webhook_id: str, succeeded: bool | None, event: str | None, cursor: str | None, limit: int
+    store: Store, webhook_id: str, succeeded: bool | None, event: str | None, page: Page
 ) -> WebhookAttempts:
     """The log is bounded and seldom read, so it is sorted here rather than indexed on every delivery."""
     flag = None if succeeded is None else int(succeeded)
     select, arguments = matching("webhook_attempts", webhook=webhook_id, succeeded=flag, event=event)
     async with store.snapshot() as snapshot:
-        rows, following = await newest_first(snapshot, select, *arguments, cursor=cursor, limit=limit)
+        rows, following = await newest_first(snapshot, select, *arguments, page=page)
     return {"attempts": [_view(row) for row in rows], "next": following}
 
 

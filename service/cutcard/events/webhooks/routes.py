@@ -12,7 +12,7 @@ from cutcard.events.webhooks import replay, webhooks
 from cutcard.events.webhooks.attempts import WebhookAttempts, attempts_page
 from cutcard.events.webhooks.webhooks import Webhook, WebhookWithSecret
 from cutcard.http.call import Call
-from cutcard.http.queries import DEFAULT_LIMIT, Cursor, Limit
+from cutcard.http.queries import Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope
 
@@ -135,11 +135,10 @@ async def replay_webhook(call: Call, webhook_id: str, body: WebhookReplayRequest
 async def list_webhook_attempts(
     call: Call,
     webhook_id: str,
+    page: Paging,
     succeeded: bool | None = None,
     event: Annotated[str | None, Query(max_length=64, description="One event's id.")] = None,
-    cursor: Cursor = None,
-    limit: Limit = DEFAULT_LIMIT,
 ) -> WebhookAttempts:
     """The latest attempts, newest first."""
     await _exists(call)
-    return await attempts_page(call.house.store, webhook_id, succeeded, event, cursor, limit)
+    return await attempts_page(call.house.store, webhook_id, succeeded, event, page)

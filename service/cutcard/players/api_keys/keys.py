@@ -19,7 +19,7 @@ from cutcard.house.state import read_state
 from cutcard.players.api_keys.events import KEY_CREATED, KEY_REVOKED, NewKeyData
 from cutcard.players.player import find_player
 from cutcard.store.base import Reader, Row, Transaction
-from cutcard.store.paging import newest_first
+from cutcard.store.paging import Page, newest_first
 from cutcard_verify.protocol.encoding import format_time
 
 MOST_PLAYER_KEYS = 20
@@ -140,9 +140,9 @@ async def key_view(reader: Reader, owner: str | None, key_id: str) -> ApiKey:
     return _view(row)
 
 
-async def keys_page(reader: Reader, owner: str | None, cursor: str | None, limit: int) -> ApiKeys:
+async def keys_page(reader: Reader, owner: str | None, page: Page) -> ApiKeys:
     select, arguments = _keys_of(owner)
-    rows, following = await newest_first(reader, select, *arguments, cursor=cursor, limit=limit)
+    rows, following = await newest_first(reader, select, *arguments, page=page)
     return {"keys": [_view(row) for row in rows], "next": following}
 
 

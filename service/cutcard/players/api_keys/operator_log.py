@@ -6,7 +6,7 @@ import orjson
 
 from cutcard.base.fields import TimeText, TypedDict, about
 from cutcard.house.house import House
-from cutcard.store.paging import matching, newest_first
+from cutcard.store.paging import Page, matching, newest_first
 from cutcard_verify.protocol.encoding import format_time
 
 
@@ -23,12 +23,10 @@ class LoggedActs(TypedDict):
     next: str | None
 
 
-async def acts_page(
-    house: House, actor: str | None, action: str | None, cursor: str | None, limit: int
-) -> LoggedActs:
+async def acts_page(house: House, actor: str | None, action: str | None, page: Page) -> LoggedActs:
     select, arguments = matching("operator_acts", actor=actor, action=action)
     async with house.store.snapshot() as snapshot:
-        rows, following = await newest_first(snapshot, select, *arguments, cursor=cursor, limit=limit)
+        rows, following = await newest_first(snapshot, select, *arguments, page=page)
     acts = [
         LoggedAct(
             id=str(row["seq"]),

@@ -6,7 +6,7 @@ from cutcard.base.errors import Code, RefusedError
 from cutcard.base.fields import Body, Text
 from cutcard.http.call import Call
 from cutcard.http.paths import player_exists
-from cutcard.http.queries import DEFAULT_LIMIT, Cursor, Filter, Limit
+from cutcard.http.queries import Filter, Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import (
     ApiKey,
@@ -47,9 +47,9 @@ def caller_of(call: Call) -> Caller:
 
 
 @routes.add("GET /v1/me/keys", PlayerScope.READ)
-async def list_own_keys(call: Call, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> ApiKeys:
+async def list_own_keys(call: Call, page: Paging) -> ApiKeys:
     """Your keys, newest first, without their secrets."""
-    return await keys_page(call.house.store, call.player, cursor, limit)
+    return await keys_page(call.house.store, call.player, page)
 
 
 @routes.add("POST /v1/me/keys", PlayerScope.WITHDRAW, refusals=[Code.CONFLICT])
@@ -65,12 +65,10 @@ async def revoke_own_key(call: Call, key_id: str) -> ApiKey:
 
 
 @routes.add("GET /v1/players/{player_id}/keys", OperatorScope.PLAYERS)
-async def list_player_keys(
-    call: Call, player_id: str, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
-) -> ApiKeys:
+async def list_player_keys(call: Call, player_id: str, page: Paging) -> ApiKeys:
     """A player's keys, newest first, without their secrets."""
     await player_exists(call)
-    return await keys_page(call.house.store, player_id, cursor, limit)
+    return await keys_page(call.house.store, player_id, page)
 
 
 @routes.add("POST /v1/players/{player_id}/keys", OperatorScope.ADMIN, refusals=[Code.CONFLICT])
@@ -87,9 +85,9 @@ async def revoke_player_key(call: Call, player_id: str, key_id: str) -> ApiKey:
 
 
 @routes.add("GET /v1/operator/keys", OperatorScope.ADMIN)
-async def list_operator_keys(call: Call, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> ApiKeys:
+async def list_operator_keys(call: Call, page: Paging) -> ApiKeys:
     """The scoped operator keys, newest first. The root key is a setting, and is not among them."""
-    return await keys_page(call.house.store, None, cursor, limit)
+    return await keys_page(call.house.store, None, page)
 
 
 @routes.add("POST /v1/operator/keys", OperatorScope.ADMIN, refusals=[Code.CONFLICT])
@@ -106,11 +104,7 @@ async def revoke_operator_key(call: Call, key_id: str) -> ApiKey:
 
 @routes.add("GET /v1/operator/log", OperatorScope.ADMIN)
 async def read_operator_log(
-    call: Call,
-    actor: Filter = None,
-    action: Filter = None,
-    cursor: Cursor = None,
-    limit: Limit = DEFAULT_LIMIT,
+    call: Call, page: Paging, actor: Filter = None, action: Filter = None
 ) -> LoggedActs:
     """Every change made with an operator's key, newest first."""
-    return await acts_page(call.house, actor, action, cursor, limit)
+    return await acts_page(call.house, actor, action, page)

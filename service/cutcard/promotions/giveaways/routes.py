@@ -10,7 +10,7 @@ from cutcard.base.errors import Code, RefusedError, SetupError
 from cutcard.base.fields import Body, Currency, PositiveAmount, Reference, Text, Time
 from cutcard.http.access import Open
 from cutcard.http.call import JSON_LINES, Call, Reply
-from cutcard.http.queries import DEFAULT_LIMIT, Cursor, Limit
+from cutcard.http.queries import Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
 from cutcard.promotions.giveaways import cancelling, relay, series, views
@@ -93,9 +93,9 @@ async def create_giveaway(call: Call, body: GiveawayRequest) -> Reply:
 
 
 @routes.add("GET /v1/giveaways", Open.ANYONE, Giveaways)
-async def list_giveaways(call: Call, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> Reply:
+async def list_giveaways(call: Call, page: Paging) -> Reply:
     """The most recently made first."""
-    return Reply(await series.giveaways_page(call.house.store, cursor, limit))
+    return Reply(await series.giveaways_page(call.house.store, page))
 
 
 @routes.add(
@@ -115,19 +115,15 @@ async def cancel_giveaway(call: Call, giveaway_id: str) -> Reply:
 
 
 @routes.add("GET /v1/draws", Open.ANYONE, Draws)
-async def list_draws(
-    call: Call, state: StateFilter = None, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
-) -> Reply:
+async def list_draws(call: Call, page: Paging, state: StateFilter = None) -> Reply:
     """Each day of each giveaway, the most recently opened first."""
-    return Reply(await views.draws_page(call.house, None, state, cursor, limit))
+    return Reply(await views.draws_page(call.house, None, state, page))
 
 
 @routes.add("GET /v1/tickets", PlayerScope.READ, OwnDraws)
-async def list_tickets(
-    call: Call, state: StateFilter = None, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
-) -> Reply:
+async def list_tickets(call: Call, page: Paging, state: StateFilter = None) -> Reply:
     """As GET /v1/draws, with the player's own pseudonym and tickets in each draw."""
-    return Reply(await views.draws_page(call.house, call.player, state, cursor, limit))
+    return Reply(await views.draws_page(call.house, call.player, state, page))
 
 
 @routes.add("GET /v1/draws/{draw_id}", Open.ANYONE, Draw, exists=_draw_exists)

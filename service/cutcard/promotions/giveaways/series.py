@@ -19,7 +19,7 @@ from cutcard.promotions.periods import Period, open_period
 from cutcard.promotions.prizes import require_payable
 from cutcard.promotions.progress import COUNTING_LOCK, earliest_start
 from cutcard.store.base import Reader, Row, Transaction
-from cutcard.store.paging import newest_first
+from cutcard.store.paging import Page, newest_first
 from cutcard.store.references import resolve_reference
 from cutcard_verify.draws import beacon
 from cutcard_verify.protocol.encoding import Json, format_amount, format_time, hash_text
@@ -106,9 +106,9 @@ async def find_giveaway(reader: Reader, giveaway_id: str) -> Giveaway:
     return Giveaway.from_row(row)
 
 
-async def giveaways_page(reader: Reader, cursor: str | None, limit: int) -> Json:
+async def giveaways_page(reader: Reader, page: Page) -> Json:
     select = "SELECT * FROM giveaways WHERE 1 = 1"
-    rows, following = await newest_first(reader, select, cursor=cursor, limit=limit)
+    rows, following = await newest_first(reader, select, page=page)
     return {"giveaways": [Giveaway.from_row(row).view() for row in rows], "next": following}
 
 

@@ -8,7 +8,7 @@ from cutcard.promotions.giveaways.totals import open_totals
 from cutcard.promotions.periods import pseudonym
 from cutcard.promotions.standings import standing_of
 from cutcard.store.base import Reader
-from cutcard.store.paging import newest_first
+from cutcard.store.paging import Page, newest_first
 from cutcard_verify.draws import beacon
 from cutcard_verify.draws.tickets import format_tickets
 from cutcard_verify.protocol.encoding import Json, format_time
@@ -35,15 +35,11 @@ async def draw_view(house: House, draw: Draw) -> Json:
     }
 
 
-async def draws_page(
-    house: House, player: str | None, stage: Stage | None, cursor: str | None, limit: int
-) -> Json:
+async def draws_page(house: House, player: str | None, stage: Stage | None, page: Page) -> Json:
     """With a player, each draw also has their own part in it."""
     condition, arguments = ("stage = ?", [stage.value]) if stage else ("1 = 1", [])
     select = f"{SELECT_DRAWS} WHERE {condition}"
-    rows, following = await newest_first(
-        house.store, select, *arguments, cursor=cursor, limit=limit, seq="periods.seq"
-    )
+    rows, following = await newest_first(house.store, select, *arguments, page=page, seq="periods.seq")
     views = []
     for draw in map(Draw.from_row, rows):
         own = {"you": await _own_part(house.store, draw, player)} if player else {}

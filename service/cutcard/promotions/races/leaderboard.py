@@ -14,7 +14,7 @@ from cutcard.promotions.races.races import Race, find_race
 from cutcard.promotions.standings import Standing, count_players, leaders, rank_of, standing_of
 from cutcard.promotions.unrounded import format_unrounded
 from cutcard.store.base import Reader
-from cutcard.store.paging import read_cursor
+from cutcard.store.paging import Page, read_cursor
 from cutcard_verify.protocol.encoding import Json, format_amount, format_time
 
 
@@ -61,15 +61,15 @@ async def leaderboard_view(house: House, race_id: str, player: str, limit: int) 
     }
 
 
-async def standings_page(house: House, race_id: str, cursor: str | None, limit: int) -> Json:
+async def standings_page(house: House, race_id: str, page: Page) -> Json:
     board = await _Board.load(house.store, race_id)
-    offset = read_cursor(cursor, "cursor", 0)
-    page = await leaders(house.store, race_id, limit + 1, offset)
+    offset = read_cursor(page.cursor, "cursor", 0)
+    standings = await leaders(house.store, race_id, page.limit + 1, offset)
     return {
         "race": board.race.view(house.clock()),
         "standings": [
             {"player": standing.player, **board.entry(rank, standing)}
-            for rank, standing in enumerate(page[:limit], start=offset + 1)
+            for rank, standing in enumerate(standings[: page.limit], start=offset + 1)
         ],
-        "next": str(offset + limit) if len(page) > limit else None,
+        "next": str(offset + page.limit) if len(standings) > page.limit else None,
     }

@@ -19,7 +19,7 @@ from cutcard.promotions.prizes import award_prize, require_payable
 from cutcard.promotions.progress import COUNTING_LOCK, earliest_start
 from cutcard.promotions.standings import Standing, leaders
 from cutcard.store.base import Reader, Row, Transaction
-from cutcard.store.paging import newest_first
+from cutcard.store.paging import Page, newest_first
 from cutcard.store.references import resolve_reference
 from cutcard_verify.protocol.encoding import Json, format_amount, format_time
 
@@ -120,11 +120,9 @@ async def find_race(reader: Reader, race_id: str) -> Race:
     return Race.from_row(row)
 
 
-async def races_page(house: House, state: PeriodState | None, cursor: str | None, limit: int) -> Json:
+async def races_page(house: House, state: PeriodState | None, page: Page) -> Json:
     condition, arguments = ("state = ?", [state.value]) if state else ("1 = 1", [])
-    rows, following = await newest_first(
-        house.store, f"{_SELECT} WHERE {condition}", *arguments, cursor=cursor, limit=limit
-    )
+    rows, following = await newest_first(house.store, f"{_SELECT} WHERE {condition}", *arguments, page=page)
     return {"races": [Race.from_row(row).view(house.clock()) for row in rows], "next": following}
 
 

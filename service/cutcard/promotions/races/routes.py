@@ -8,7 +8,7 @@ from cutcard.base.errors import Code
 from cutcard.base.fields import AmountText, Body, Currency, PositiveAmount, Reference, Text, Time, TimeText
 from cutcard.http.access import Open
 from cutcard.http.call import Call, Reply
-from cutcard.http.queries import DEFAULT_LIMIT, Cursor, Limit
+from cutcard.http.queries import DEFAULT_LIMIT, Limit, Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
 from cutcard.promotions.periods import PeriodState
@@ -79,11 +79,9 @@ async def create_race(call: Call, body: RaceRequest) -> Reply:
 
 
 @routes.add("GET /v1/races", Open.ANYONE, Races)
-async def list_races(
-    call: Call, state: PeriodState | None = None, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
-) -> Reply:
+async def list_races(call: Call, page: Paging, state: PeriodState | None = None) -> Reply:
     """The most recently made first. `open` stands for scheduled, running and counting."""
-    return Reply(await races.races_page(call.house, state, cursor, limit))
+    return Reply(await races.races_page(call.house, state, page))
 
 
 @routes.add("GET /v1/races/{race_id}", Open.ANYONE, Race, exists=_race_exists)
@@ -99,11 +97,9 @@ async def get_leaderboard(call: Call, race_id: str, limit: Limit = DEFAULT_LIMIT
 
 
 @routes.add("GET /v1/races/{race_id}/standings", OperatorScope.PROMOTIONS, RaceStandings, exists=_race_exists)
-async def get_standings(
-    call: Call, race_id: str, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
-) -> Reply:
+async def get_standings(call: Call, race_id: str, page: Paging) -> Reply:
     """Every rank, with its player's id."""
-    return Reply(await standings_page(call.house, race_id, cursor, limit))
+    return Reply(await standings_page(call.house, race_id, page))
 
 
 @routes.add(

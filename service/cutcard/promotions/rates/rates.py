@@ -14,7 +14,7 @@ from cutcard.house.house import House
 from cutcard.promotions.progress import COUNTING_LOCK, counted_position, earliest_start
 from cutcard.promotions.timeline import Timeline
 from cutcard.store.base import Reader, Row, Transaction
-from cutcard.store.paging import newest_first
+from cutcard.store.paging import Page, newest_first
 from cutcard_verify.protocol.encoding import Json, format_amount, format_time
 
 _OF_CURRENCY = "usd_rates WHERE currency = ?"
@@ -83,13 +83,13 @@ async def current_rates(reader: Reader) -> Json:
     }
 
 
-async def rate_history(reader: Reader, currency: str | None, cursor: str | None, limit: int) -> Json:
+async def rate_history(reader: Reader, currency: str | None, page: Page) -> Json:
     """A corrected rate keeps its place, so the first rate that is early enough is always a round's own."""
     rows, arguments = (_OF_CURRENCY, [currency]) if currency else ("usd_rates WHERE 1 = 1", [])
-    page, following = await newest_first(
-        reader, f"SELECT * FROM {rows} AND corrects IS NULL", *arguments, cursor=cursor, limit=limit
+    found, following = await newest_first(
+        reader, f"SELECT * FROM {rows} AND corrects IS NULL", *arguments, page=page
     )
-    return {"rates": await _views(reader, page), "next": following}
+    return {"rates": await _views(reader, found), "next": following}
 
 
 async def _find_rate(reader: Reader, currency: str, rate: str, start: int | None) -> Row:

@@ -8,7 +8,7 @@ from cutcard.base.errors import Code
 from cutcard.base.fields import AmountText, Body, Currency, PositiveAmount, Reason, Time, TimeText
 from cutcard.http.access import Open
 from cutcard.http.call import Call, Reply
-from cutcard.http.queries import DEFAULT_LIMIT, Cursor, Limit
+from cutcard.http.queries import Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope
 from cutcard.promotions.progress import COUNTING_LOCK, progress_view
@@ -118,11 +118,9 @@ async def get_rates(call: Call) -> Reply:
 
 
 @routes.add("GET /v1/rates/history", Open.ANYONE, UsdRateHistory)
-async def get_rate_history(
-    call: Call, currency: Currency | None = None, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
-) -> Reply:
+async def get_rate_history(call: Call, page: Paging, currency: Currency | None = None) -> Reply:
     """Newest first. With this and their proofs, players can work out their own counted USD."""
-    return Reply(await rates.rate_history(call.house.store, currency, cursor, limit))
+    return Reply(await rates.rate_history(call.house.store, currency, page))
 
 
 @routes.add("GET /v1/promotions/status", OperatorScope.PROMOTIONS, CountingProgress)

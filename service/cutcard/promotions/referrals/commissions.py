@@ -22,7 +22,7 @@ from cutcard.promotions.prizes import room_in
 from cutcard.promotions.referrals.terms import newest_terms
 from cutcard.promotions.unrounded import format_unrounded, load_unrounded
 from cutcard.store.base import Reader, Row, Transaction
-from cutcard.store.paging import newest_first
+from cutcard.store.paging import Page, newest_first
 from cutcard.store.references import resolve_reference
 from cutcard_verify.protocol.encoding import COIN, Json, format_amount, format_time
 
@@ -107,16 +107,16 @@ async def referral_view(reader: Reader, player: str) -> Json:
     }
 
 
-async def claims_page(reader: Reader, player: str, cursor: str | None, limit: int) -> Json:
+async def claims_page(reader: Reader, player: str, page: Page) -> Json:
     select = "SELECT * FROM commission_claims WHERE player = ?"
-    rows, following = await newest_first(reader, select, player, cursor=cursor, limit=limit)
+    rows, following = await newest_first(reader, select, player, page=page)
     return {"claims": [_claim_view(row) for row in rows], "next": following}
 
 
-async def commissions_page(reader: Reader, player: str | None, cursor: str | None, limit: int) -> Json:
+async def commissions_page(reader: Reader, player: str | None, page: Page) -> Json:
     condition, arguments = ("player = ?", [player]) if player else ("1 = 1", [])
     select = f"SELECT * FROM commissions WHERE {condition}"
-    rows, following = await newest_first(reader, select, *arguments, cursor=cursor, limit=limit)
+    rows, following = await newest_first(reader, select, *arguments, page=page)
     return {"commissions": [Commission.from_row(row).view() for row in rows], "next": following}
 
 

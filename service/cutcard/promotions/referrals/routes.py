@@ -17,7 +17,7 @@ from cutcard.base.fields import (
 )
 from cutcard.http.access import Open
 from cutcard.http.call import Call, Reply
-from cutcard.http.queries import DEFAULT_LIMIT, Cursor, Limit
+from cutcard.http.queries import Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
 from cutcard.promotions.referrals import commissions, terms
@@ -105,9 +105,9 @@ async def claim_commission(call: Call, body: CommissionClaimRequest) -> Reply:
 
 
 @routes.add("GET /v1/referral/claims", PlayerScope.READ, CommissionClaims)
-async def list_commission_claims(call: Call, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> Reply:
+async def list_commission_claims(call: Call, page: Paging) -> Reply:
     """The player's claims, newest first."""
-    return Reply(await commissions.claims_page(call.house.store, call.player, cursor, limit))
+    return Reply(await commissions.claims_page(call.house.store, call.player, page))
 
 
 @routes.add("POST /v1/referral/terms", OperatorScope.PROMOTIONS, ReferralTerms)
@@ -117,17 +117,14 @@ async def set_referral_terms(call: Call, body: ReferralTermsRequest) -> Reply:
 
 
 @routes.add("GET /v1/referral/terms", Open.ANYONE, ReferralTermsHistory)
-async def list_referral_terms(call: Call, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> Reply:
+async def list_referral_terms(call: Call, page: Paging) -> Reply:
     """All the terms that there have been, newest first."""
-    return Reply(await terms.terms_history(call.house.store, cursor, limit))
+    return Reply(await terms.terms_history(call.house.store, page))
 
 
 @routes.add("GET /v1/referral/commissions", OperatorScope.PROMOTIONS, Commissions)
 async def list_commissions(
-    call: Call,
-    player: Annotated[str | None, Query(max_length=64)] = None,
-    cursor: Cursor = None,
-    limit: Limit = DEFAULT_LIMIT,
+    call: Call, page: Paging, player: Annotated[str | None, Query(max_length=64)] = None
 ) -> Reply:
     """What every referrer, or one, has accrued and claimed."""
-    return Reply(await commissions.commissions_page(call.house.store, player, cursor, limit))
+    return Reply(await commissions.commissions_page(call.house.store, player, page))

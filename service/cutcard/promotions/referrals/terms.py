@@ -11,7 +11,7 @@ from cutcard.house.house import House
 from cutcard.promotions.progress import COUNTING_LOCK, earliest_start
 from cutcard.promotions.timeline import Timeline
 from cutcard.store.base import Reader, Row, Transaction
-from cutcard.store.paging import newest_first
+from cutcard.store.paging import Page, newest_first
 from cutcard_verify.protocol.encoding import COIN, Json, format_amount, format_time
 
 _EVERY_ROW = "referral_terms WHERE 1 = 1"
@@ -73,6 +73,6 @@ def add_terms(transaction: Transaction, terms: Terms, now: int) -> None:
     record_event(transaction, "referral_terms.set", now, terms.view())
 
 
-async def terms_history(reader: Reader, cursor: str | None, limit: int) -> Json:
-    page, following = await newest_first(reader, f"SELECT * FROM {_EVERY_ROW}", cursor=cursor, limit=limit)
-    return {"terms": [Terms.from_row(row).view() for row in page], "next": following}
+async def terms_history(reader: Reader, page: Page) -> Json:
+    rows, following = await newest_first(reader, f"SELECT * FROM {_EVERY_ROW}", page=page)
+    return {"terms": [Terms.from_row(row).view() for row in rows], "next": following}
