@@ -150,6 +150,7 @@ class Routes:
                 access,
                 exists or (player_exists if "{player_id}" in path else None),
                 methods=[method],
+                include_in_schema=method != "HEAD",  # Its GET describes it.
                 tags=[self.tag],
                 operation_id=endpoint.__name__,
                 responses={200: {"model": model}} if model else {},
