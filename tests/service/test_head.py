@@ -2,9 +2,8 @@
 
 
 async def test_probes_and_pages_answer_head_as_they_answer_get(api):
-    anyone = api.with_key(None)
     for path in ("/healthz", "/readyz", "/", "/verify", "/docs", "/openapi.json", "/static/base.css"):
-        head, get = [await anyone.send(method, path) for method in ("HEAD", "GET")]
+        head, get = await api.http.head(path), await api.http.get(path)
         assert (head.status_code, head.content) == (200, b""), path
         assert head.headers["content-length"] == str(len(get.content)), path
 
