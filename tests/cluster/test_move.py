@@ -77,6 +77,7 @@ async def test_play_goes_on_after_a_move_and_the_old_store_refuses(
     dealt = await player.bet({"ante": "10"})
     page, proofs = await api.get("/v1/events"), await player.export()
     tables = [row[0] for row in await house.store.rows("SELECT name FROM sqlite_master WHERE type = 'table'")]
+    tables.remove("high_water")  # It moves when a node starts, which it does only if the row was copied.
     before = await contents(house.store, tables)
 
     result = run_move(settings, target)

@@ -100,7 +100,7 @@ async def test_a_store_that_went_back_without_a_restore_is_reported(house, mirro
         transaction.write("DELETE FROM events WHERE position > 1")
     await emit(house, 5)
     await stream.place_committed_events(house.store)
-    with pytest.raises(SetupError, match="delete the stream"):
+    with pytest.raises(SetupError, match="restore --in-place"):
         await mirror.publish()
 
 

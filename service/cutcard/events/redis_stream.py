@@ -83,7 +83,7 @@ class StreamMirror:
         if end_epoch > epoch or event_id is None or mirrored not in ([], [event_id]):
             raise SetupError(
                 f"The stream {self.key} holds a history that this store does not. "
-                "If this store is the right one, delete the stream, and it will be filled again."
+                "If it has gone back in time, run `cutcard restore --in-place`. If not, delete the stream."
             )
         return position
 

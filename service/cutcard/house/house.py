@@ -10,6 +10,7 @@ import orjson
 from cutcard.base.clock import Clock
 from cutcard.base.errors import Code, RefusedError
 from cutcard.base.settings import Settings
+from cutcard.house.high_water import HighWater
 from cutcard.house.keyring import Keyring
 from cutcard.house.tables.table import Table
 from cutcard.store.base import Store, Transaction
@@ -34,6 +35,7 @@ class House:
     keys: Keyring
     tables: Mapping[str, Table]
     clock: Clock
+    high_water: HighWater
     operator_key_hash: bytes = field(repr=False)
     act: OperatorAct | None = None
 

@@ -3,11 +3,12 @@
 import hashlib
 import secrets
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 from cutcard.base.clock import Clock, system_clock
-from cutcard.base.errors import SetupError
+from cutcard.base.errors import SetupError, UnavailableError
 from cutcard.base.settings import Settings
+from cutcard.house.high_water import FAILED_OVER, HighWater
 from cutcard.house.house import DEMO_PREFIX, House
 from cutcard.house.key_changes import copy_key_history
 from cutcard.house.keyring import Keyring
@@ -32,19 +33,41 @@ async def open_house(settings: Settings, clock: Clock = system_clock) -> AsyncIt
             keys.signing_key(state.signing_key)
             keys.deck_key(state.deck_key)
             tables = await _register_tables(transaction, configured)
+        high_water = HighWater(store, keys.folder, state.id)
+        await _require_current(high_water)
         for row in await store.rows("SELECT DISTINCT deck_key FROM seats WHERE epoch = ?", state.epoch):
             keys.deck_key(row["deck_key"])
         await copy_key_history(store, keys)
         given = settings.operator_key
         operator_key = given.get_secret_value() if given else keys.operator_key()
         operator_key_hash = hashlib.sha256(operator_key.strip().encode()).digest()
-        yield House(state.id, settings, store, keys, tables, clock, operator_key_hash)
+        try:
+            yield House(state.id, settings, store, keys, tables, clock, high_water, operator_key_hash)
+        finally:
+            with suppress(UnavailableError):
+                await high_water.advance(is_stopping=True)
+
+
+async def _require_current(high_water: HighWater) -> None:
+    high_water.guard_store()
+    try:
+        _require_in_service(await high_water.advance())
+    except UnavailableError:
+        raise SetupError(
+            "The store takes no commit. Its disk may be full, it may be a standby, "
+            "or it may be waiting for a synchronous standby that is away."
+        ) from None
+
+
+def _require_in_service(retired: str | None) -> None:
+    """After a failover a node starts, since its background work is what freezes the house."""
+    if retired and retired != FAILED_OVER:
+        raise SetupError(retired)
 
 
 async def _existing(transaction: Transaction) -> HouseState | None:
     row = await transaction.row(f"SELECT {HOUSE_COLUMNS} FROM house")
-    if row and row["house_retired"]:
-        raise SetupError(row["house_retired"])
+    _require_in_service(row["house_retired"] if row else None)
     return HouseState.from_row(row) if row else None
 
 
@@ -92,4 +115,5 @@ async def bare_house(settings: Settings, store: Store, clock: Clock = system_clo
     house_id = await store.value("SELECT id FROM house")
     if house_id is None:
         raise SetupError("The store holds no house. `cutcard serve` makes one.")
-    return House(house_id, settings, store, Keyring(settings.keys_dir), {}, clock, b"")
+    high_water = HighWater(store, settings.keys_dir, house_id)
+    return House(house_id, settings, store, Keyring(settings.keys_dir), {}, clock, high_water, b"")

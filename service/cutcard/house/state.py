@@ -45,7 +45,10 @@ class HouseState:
     def require_unfrozen(self) -> None:
         """Guards every bet and every payment out of the house."""
         if self.frozen:
-            detail = "The house was restored from a backup. Bets and payouts wait until it is reconciled."
+            detail = (
+                "The house was restored from a backup, or failed over. Bets and payouts wait until its "
+                "operator has reconciled it, beginning with `cutcard reconcile status`."
+            )
             raise RefusedError(Code.HOUSE_FROZEN, detail)
 
 

@@ -23,6 +23,7 @@ from cutcard.http.app import create_app
 from cutcard.http.background import background_work
 from cutcard.http.connections import BoundedConnection
 from cutcard.http.node import STREAM_GRACE_S, NodeSettings, open_node
+from cutcard.store.connect import as_only_node
 
 GRACE_S = 20
 _BACKLOG = 2048
@@ -112,6 +113,7 @@ async def serve(
         if redis:
             await stack.enter_async_context(redis.connected())
         app = create_app()
+        stack.enter_context(as_only_node(settings))
         house = app.state.house = await stack.enter_async_context(open_house(settings))
         for table in house.tables.values():
             table.view()  # Enumerates the house edges now, rather than in the first round.

@@ -14,6 +14,7 @@ from cutcard.base.logs import log
 from cutcard.base.settings import Settings
 from cutcard.events.record import record_event
 from cutcard.house.files import new_file
+from cutcard.house.high_water import FAILED_OVER, STALE
 from cutcard.house.house import House
 from cutcard.house.opening import bare_house
 from cutcard.recovery.drafts import copy_sqlite, fold_log_in
@@ -81,10 +82,15 @@ async def _copy_table(snapshot: Snapshot, table: str, target: sqlite3.Connection
         target.execute(insert, [row[index] for index in range(len(columns))])
 
 
+def require_restorable(retired: str | None) -> None:
+    """A new epoch mends a store that is merely behind, but not one that has moved or is half made."""
+    if retired not in (None, IS_BACKUP, STALE, FAILED_OVER):
+        raise SetupError(retired)
+
+
 def _retire(draft: Path) -> None:
     with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
-        if reason := connection.execute("SELECT retired FROM house").fetchone()[0]:
-            raise SetupError(reason)
+        require_restorable(connection.execute("SELECT retired FROM house").fetchone()[0])
         connection.execute("UPDATE house SET retired = ?", [IS_BACKUP])
 
 

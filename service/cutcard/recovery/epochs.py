@@ -4,7 +4,7 @@ Players may have seen any deck in such a store. So no seat of the old epoch take
 unfinished rounds get their stakes back, and the house is frozen until it is reconciled.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from cutcard.base.clock import MINUTE_MS
 from cutcard.base.errors import SetupError
@@ -12,9 +12,9 @@ from cutcard.base.logs import log
 from cutcard.dealer.corrections import refund_unfinished_rounds
 from cutcard.events.feed import last_position
 from cutcard.events.record import record_event
+from cutcard.house.high_water import FAILED_OVER
 from cutcard.house.house import House
 from cutcard.house.key_changes import KeyKind, changes_in_folder, key_changes
-from cutcard.house.keyring import write_once
 from cutcard.house.state import read_state
 from cutcard.recovery.key_report import deck_key_uses
 from cutcard.recovery.rotation import active_key, apply_change, change_key, make_key
@@ -29,14 +29,29 @@ _REFUND_REASON = "The house was restored from a backup."
 async def start_epoch(house: House, replaced_keys: Collection[KeyKind]) -> Json:
     new_keys = {kind: await make_key(house.keys, kind) for kind in dict.fromkeys(replaced_keys)}
     async with house.transaction(exclusive=True) as transaction:
-        transaction.write("UPDATE house SET retired = NULL, frozen = 1")
-        restored = await _open_epoch(house, transaction)
-        await _follow_rotations(house, transaction)
-        for kind, key in new_keys.items():
-            await change_key(transaction, house.keys, kind, key, True, house.clock())
-        await _require_active_keys(house, transaction)
-        refunded = await refund_unfinished_rounds(house, transaction, _REFUND_REASON)
-        uses = await deck_key_uses(transaction, house.store.dialect)
+        return await _start_epoch(house, transaction, new_keys)
+
+
+async def freeze_after_failover(house: House) -> None:
+    """Does what `cutcard restore --in-place` would, unless another node has."""
+    async with house.transaction(exclusive=True) as transaction:
+        if await transaction.value("SELECT retired FROM house") != FAILED_OVER:
+            return
+        report = await _start_epoch(house, transaction, {})
+    log.error("house.frozen", advice="Run `cutcard reconcile status`.", **report)
+
+
+async def _start_epoch(house: House, transaction: Transaction, new_keys: Mapping[KeyKind, str]) -> Json:
+    transaction.write("UPDATE house SET retired = NULL, frozen = 1")
+    timeline, _ = await house.store.replication(transaction)
+    transaction.write("UPDATE high_water SET timeline = ?", timeline)
+    restored = await _open_epoch(house, transaction)
+    await _follow_rotations(house, transaction)
+    for kind, key in new_keys.items():
+        await change_key(transaction, house.keys, kind, key, True, house.clock())
+    await _require_active_keys(house, transaction)
+    refunded = await refund_unfinished_rounds(house, transaction, _REFUND_REASON)
+    uses = await deck_key_uses(transaction, house.store.dialect)
     missing = {path.name: uses[key] for key in uses if not (path := house.keys.deck_key_path(key)).exists()}
     return {"house": house.id, **restored, "refunded_rounds": refunded, "missing_key_files": missing}
 
@@ -45,7 +60,7 @@ async def _open_epoch(house: House, transaction: Transaction) -> Json:
     previous = (await read_state(transaction)).epoch
     last = await transaction.row("SELECT seq, time FROM events ORDER BY seq DESC LIMIT 1")
     last_seq, last_time = (last["seq"], last["time"]) if last else (0, previous)
-    epoch = _reserve_epoch(house, max(house.clock(), previous + 1, last_time + 1))
+    epoch = max(house.clock(), 1 + max(previous, last_time, _last_epoch_in_folder(house)))
     # A store that was backed up while frozen still lacks what the restore before this one lost.
     lost_since = (
         await transaction.value(
@@ -76,16 +91,11 @@ async def _open_epoch(house: House, transaction: Transaction) -> Json:
     return restored
 
 
-def _reserve_epoch(house: House, earliest: int) -> int:
-    """A backup knows nothing of later epochs, and a clock may be wrong, so the keys folder remembers them."""
-    marks = (path.name.rpartition("-")[2] for path in house.keys.folder.glob(f"epoch-{house.id}-*"))
-    epoch = max([earliest, *(int(mark) + 1 for mark in marks if mark.isdecimal())])
-    if house.keys.folder.is_dir():
-        try:
-            write_once(house.keys.folder / f"epoch-{house.id}-{epoch}", "")
-        except SetupError as error:  # The folder may be mounted read-only.
-            log.warning("keys.epoch_not_marked", reason=str(error))
-    return epoch
+def _last_epoch_in_folder(house: House) -> int:
+    """A backup knows nothing of later epochs, and a clock may be wrong. 1.0.0 left a file for each."""
+    house.high_water.load()
+    names = (path.name.rpartition("-")[2] for path in house.keys.folder.glob(f"epoch-{house.id}-*"))
+    return max([house.high_water.mark.epoch, *(int(name) for name in names if name.isdecimal())])
 
 
 async def _follow_rotations(house: House, transaction: Transaction) -> None:

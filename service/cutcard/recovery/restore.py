@@ -16,9 +16,9 @@ from cutcard.base.errors import SetupError, UnavailableError
 from cutcard.base.settings import Settings
 from cutcard.house.files import new_file
 from cutcard.house.key_changes import KeyKind, copy_key_history, warn_of_stale_folder
-from cutcard.house.keyring import Keyring
+from cutcard.house.mark_file import Mark
 from cutcard.house.opening import bare_house
-from cutcard.recovery.backup import IS_BACKUP
+from cutcard.recovery.backup import IS_BACKUP, require_restorable
 from cutcard.recovery.drafts import copy_sqlite, fold_log_in
 from cutcard.recovery.epochs import start_epoch
 from cutcard.store.base import Store
@@ -59,7 +59,7 @@ async def restore(
             "Cannot write the restored store, for the reason logged above. "
             "Put that right, and run `cutcard restore` again."
         ) from None
-    await _copy_key_history(settings)
+    await _update_keys_folder(settings)
     return report
 
 
@@ -67,19 +67,21 @@ async def restore_in_place(
     settings: Settings, replaced_keys: Collection[KeyKind] = (), clock: Clock = system_clock
 ) -> Json:
     async with open_store(settings, create=False) as store:
-        if (reason := await store.value("SELECT retired FROM house")) not in (None, IS_BACKUP):
-            raise SetupError(reason)
+        require_restorable(await store.value("SELECT retired FROM house"))
         await require_current_schema(store)
         report = await _start_epoch(settings, store, replaced_keys, clock, None)
-    await _copy_key_history(settings)
+    await _update_keys_folder(settings)
     return report
 
 
-async def _copy_key_history(settings: Settings) -> None:
+async def _update_keys_folder(settings: Settings) -> None:
     """The restore stands by now, and must not look as if it had failed. A node that starts does this too."""
     try:
         async with open_store(settings, create=False) as store:
-            await copy_key_history(store, Keyring(settings.keys_dir))
+            house = await bare_house(settings, store)
+            # This is what stops the old store, if it starts or is still running.
+            await house.high_water.keep(Mark(await store.value("SELECT epoch FROM house")))
+            await copy_key_history(store, house.keys)
     except (SetupError, UnavailableError) as error:
         warn_of_stale_folder(str(error))
     except Exception as error:

@@ -5,7 +5,7 @@ Arguments and results are `str`, `int`, `bytes` or None; a flag is 0 or 1.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import AbstractAsyncContextManager
 from typing import Any, ClassVar, Protocol
 
@@ -96,6 +96,14 @@ class Store(Reader):
 
     @abstractmethod
     async def close(self) -> None: ...
+
+    def check_new_connections(self, lock: str, check: Callable[[Transaction], Awaitable[object]]) -> None:
+        """From now on, a connection is used only once `check` has committed on it, under `lock`."""
+        return
+
+    async def replication(self, reader: Reader) -> tuple[str | None, bool]:
+        """The server's timeline, and whether each commit waits for every one of its standbys."""
+        return None, False
 
     def require_unmoved(self) -> None:
         """Refuses where this store's content has gone to another."""

@@ -1,10 +1,11 @@
 """Opens the store that the settings name."""
 
 import sqlite3
-from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager, contextmanager
 from pathlib import Path
 
+from filelock import FileLock, Timeout
 from pydantic import SecretStr
 
 from cutcard.base.errors import SetupError
@@ -14,6 +15,25 @@ from cutcard.store.postgres import PostgresStore
 from cutcard.store.sqlite import SqliteStore
 
 SQLITE_FILE = "cutcard.sqlite3"
+
+
+@contextmanager
+def as_only_node(settings: Settings) -> Iterator[None]:
+    """On SQLite, two nodes would both checkpoint, which can lose commits. The lock ends with its process."""
+    with ExitStack() as stack:
+        if settings.database_url is None:
+            folder = (settings.data_dir / SQLITE_FILE).resolve().parent
+            try:
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                stack.enter_context(FileLock(folder / "node.lock", timeout=0, mode=0o600))
+            except Timeout:
+                raise SetupError(
+                    f"Another node is serving the store in {folder}. Stop it, or name another --data-dir. "
+                    "Several nodes need PostgreSQL: see `cutcard move`."
+                ) from None
+            except OSError as error:
+                raise SetupError(f"Cannot open the store {folder / SQLITE_FILE}: {error}") from None
+        yield
 
 
 @asynccontextmanager

@@ -6,10 +6,12 @@ So each sees all that the lock's last holder wrote, and no two deadlock.
 
 import asyncio
 import hashlib
+import re
 import ssl
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Self
+from weakref import WeakSet
 
 import asyncpg
 
@@ -46,6 +48,12 @@ _BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED"
 _BEGIN_SNAPSHOT = (
     "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL idle_in_transaction_session_timeout = '10min'"
 )
+# The name of a file of the log begins with its timeline. Asking for it fails on a standby.
+_REPLICATION = (
+    "SELECT substr(pg_walfile_name(pg_current_wal_lsn()), 1, 8), current_setting('synchronous_commit'), "
+    "current_setting('synchronous_standby_names'), (SELECT COUNT(*) FROM pg_stat_replication)"
+)
+_STANDBYS_AWAITED = re.compile(r"\s*(?:ANY|FIRST)?\s*(\d+)\s*\(", re.IGNORECASE)
 
 
 async def _begin_exclusive(connection: "Connection") -> None:
@@ -133,6 +141,8 @@ class PostgresStore(Store):
         self._watch = HangWatch(self._pool)
         # Long reads must leave connections for bets.
         self._snapshots = asyncio.Semaphore(max(1, connections // 4))
+        self._check: tuple[str, Callable[[Transaction], Awaitable[object]]] | None = None
+        self._checked: WeakSet[Connection] = WeakSet()
 
     @classmethod
     async def connect(cls, url: str, connections: int) -> Self:
@@ -151,6 +161,8 @@ class PostgresStore(Store):
         connection, is_sound = None, True
         try:
             connection = await self._pool.borrow()
+            if self._check and connection not in self._checked:
+                await self._run_check(connection, *self._check)
             yield connection
         except (*_OUTAGES, asyncpg.PostgresError) as error:
             # Whatever keeps a connection from opening is an outage, such as a changed password.
@@ -167,6 +179,25 @@ class PostgresStore(Store):
         finally:
             if connection is not None:
                 self._pool.give_back(connection, is_sound)
+
+    def check_new_connections(self, lock: str, check: Callable[[Transaction], Awaitable[object]]) -> None:
+        self._check = lock, check
+
+    async def _run_check(
+        self, connection: "Connection", lock: str, check: Callable[[Transaction], Awaitable[object]]
+    ) -> None:
+        await connection.execute(_begin([lock]))
+        transaction = _PostgresTransaction(connection, [lock], exclusive=False)
+        await check(transaction)
+        await transaction.send_writes()
+        await self._pool.commit(connection)
+        self._checked.add(connection)
+
+    async def replication(self, reader: Reader) -> tuple[str | None, bool]:
+        (row,) = await reader.rows(_REPLICATION)
+        timeline, level, names, standbys = (row[index] for index in range(4))
+        awaited = int(match[1]) if (match := _STANDBYS_AWAITED.match(names)) else 1
+        return timeline, level in ("on", "remote_apply") and names.strip() != "" and standbys <= awaited
 
     async def rows(self, sql: str, *arguments: Argument) -> Sequence[Row]:
         async with self.connection() as connection:
@@ -185,8 +216,7 @@ class PostgresStore(Store):
             except Exception:
                 await connection.execute("ROLLBACK")
                 raise
-            if not await self._pool.commit(connection):
-                raise UnavailableError
+            await self._pool.commit(connection)
         self._committed(transaction)
 
     @asynccontextmanager

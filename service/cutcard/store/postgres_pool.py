@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import asyncpg
 
+from cutcard.base.errors import UnavailableError
 from cutcard.store.postgres_url import read_url
 
 if TYPE_CHECKING:
@@ -51,13 +52,15 @@ class FairPool:
             self._free.release()
             raise
 
-    async def commit(self, connection: "Connection") -> bool:
+    async def commit(self, connection: "Connection") -> None:
         """A commit that waits for a standby is never cancelled: that would show its writes to others."""
         commit = asyncio.create_task(connection.execute("COMMIT", timeout=LONG_STATEMENT_S))
         self._commits[connection] = commit
         async with asyncio.timeout(STATEMENT_S):
-            # After a failed statement that the caller caught, PostgreSQL answers COMMIT with ROLLBACK.
-            return await asyncio.shield(commit) == "COMMIT" and not connection.is_closed()
+            status = await asyncio.shield(commit)
+        # After a failed statement that the caller caught, PostgreSQL answers COMMIT with ROLLBACK.
+        if status != "COMMIT" or connection.is_closed():
+            raise UnavailableError
 
     def give_back(self, connection: "Connection", is_sound: bool) -> None:
         """Closing a connection in an unknown state ends its transaction and frees its locks."""
@@ -74,6 +77,11 @@ class FairPool:
 
     def _after_commit(self, commit: asyncio.Task[str], connection: "Connection") -> None:
         self.give_back(connection, is_sound=not commit.cancelled() and commit.exception() is None)
+
+    def _on_notice(self, _connection: object, notice: asyncpg.PostgresLogMessage) -> None:
+        """Where somebody cancels a wait for a standby, the commit succeeds, with only this warning."""
+        if notice.as_dict().get("server_source_filename") == "syncrep.c":
+            self.close_all()
 
     def close_all(self) -> None:
         while self._open:
@@ -104,6 +112,7 @@ class FairPool:
         except BaseException:
             connection.terminate()
             raise
+        connection.add_log_listener(self._on_notice)
         if started != self._server_started:
             # After a failover the other connections lead nowhere, and nothing has closed them.
             self.close_all()

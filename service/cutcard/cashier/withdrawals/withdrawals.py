@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from cutcard.base.errors import Code, RefusedError
+from cutcard.base.errors import Code, RefusedError, UnavailableError
 from cutcard.base.identifiers import new_id
 from cutcard.base.money import require_whole_units
 from cutcard.cashier.withdrawals.addresses import is_same_address, network_of
@@ -82,7 +82,10 @@ async def claim_withdrawal(house: House, withdrawal_id: str, payer: str) -> With
         if withdrawal.is_open:
             # Even a repeat: the reply `claimed` tells a payer to pay, and it may have paid since the backup.
             (await read_state(transaction)).require_unfrozen()
-        return withdrawal
+    # Before the payer pays, so that no copy of the store without this claim can serve.
+    if retired := await house.high_water.advance():
+        raise UnavailableError(retired)
+    return withdrawal
 
 
 async def report_sent(house: House, withdrawal_id: str, payer: str, transaction_id: str) -> Withdrawal:
