@@ -23,8 +23,8 @@ _UNREPORTED_DELAYS = "state = 'open' AND waiting > 0 AND ends <= ? AND delayed I
 Conclude = Callable[[Transaction, Period, int], Awaitable[None]]
 
 
-async def close_period(house: House, period_id: str, conclude: Conclude) -> bool:
-    """False, having changed nothing of the period, where it is not open or cannot close yet.
+async def close_period(house: House, period_id: str, conclude: Conclude | None = None) -> bool:
+    """Returns False, and leaves the period as it is, if it is not open or cannot close yet.
 
     `conclude(transaction, period, now)` runs once, in the closing transaction, on the final totals.
     """
@@ -37,7 +37,8 @@ async def close_period(house: House, period_id: str, conclude: Conclude) -> bool
         if period is None or await must_reread(transaction):
             return False
         finish_period(transaction, period.id, PeriodState.CLOSED, now)
-        await conclude(transaction, period, now)
+        if conclude:
+            await conclude(transaction, period, now)
     return True
 
 

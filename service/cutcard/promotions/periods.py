@@ -1,17 +1,19 @@
-"""A period: a half-open span of settlement times, over which each player's counted USD is totalled.
+"""A period is a race or a giveaway's day: a span of time over which each player's counted USD is totalled.
 
-A race is one, and so is a giveaway's day. Only an open period is counted into. `closing` closes it.
+It takes the rounds that settle from its start up to, but not at, its end. Only an open one's totals change.
 """
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Self
+from typing import Annotated, Literal, Self
 
 from cutcard.base.errors import Code, RefusedError
-from cutcard.promotions.progress import COUNTING_LOCK, earliest_start
+from cutcard.base.fields import about
+from cutcard.promotions.progress import earliest_start, require_counting_lock
 from cutcard.store.base import Reader, Row, Transaction
 from cutcard_verify.protocol.encoding import format_time, hash_text
 
+Pseudonym = Annotated[str, about("Stands for one player in one period.", examples=["7c1e0b9a44d2f368"])]
 _PSEUDONYM_DIGITS = 16
 
 
@@ -40,11 +42,14 @@ class Period:
         """The state as users see it: an open period is `scheduled`, `running` or `counting`."""
         if self.state is not PeriodState.OPEN:
             return self.state.value
+        return self.open_phase(now)
+
+    def open_phase(self, now: int) -> Literal["scheduled", "running", "counting"]:
         return "scheduled" if now < self.start else "running" if now < self.end else "counting"
 
 
 async def open_period(transaction: Transaction, period: Period) -> None:
-    """Needs `COUNTING_LOCK`. Rounds are never counted back: `earliest_start` gives a start that passes."""
+    """Needs `COUNTING_LOCK`. Refuses a start before `earliest_start`, since no round is counted twice."""
     earliest = await earliest_start(transaction, period.start)
     if period.start < earliest:
         detail = f"start: rounds have been counted since then. The earliest is {format_time(earliest)}."
@@ -52,10 +57,8 @@ async def open_period(transaction: Transaction, period: Period) -> None:
     if period.end <= period.start:
         detail = f"end: it must be after the start, which is {format_time(period.start)}."
         raise RefusedError(Code.INVALID_REQUEST, detail, "end")
-    transaction.write(
-        "INSERT INTO periods (id, kind, starts, ends, state) VALUES (?, ?, ?, ?, 'open')",
-        *(period.id, period.kind, period.start, period.end),
-    )
+    insert = "INSERT INTO periods (id, kind, starts, ends, state) VALUES (?, ?, ?, ?, 'open')"
+    transaction.write(insert, period.id, period.kind, period.start, period.end)
 
 
 async def find_period(reader: Reader, period_id: str) -> Period | None:
@@ -70,13 +73,10 @@ async def open_periods(reader: Reader, kind: str | None = None) -> list[Period]:
 
 
 def finish_period(transaction: Transaction, period_id: str, state: PeriodState, now: int) -> None:
-    """Freezes an open period's totals. Call it to cancel one; `closing.close_period` calls it to close."""
-    if not transaction.holds(COUNTING_LOCK):
-        raise RuntimeError("the transaction does not hold the counting lock")
-    transaction.write(
-        "UPDATE periods SET state = ?, finished = ? WHERE id = ? AND state = 'open'",
-        *(state.value, now, period_id),
-    )
+    """Makes an open period's totals final. Call this to cancel a period, and `close_period` to close one."""
+    require_counting_lock(transaction)
+    update = "UPDATE periods SET state = ?, finished = ? WHERE id = ? AND state = 'open'"
+    transaction.write(update, state.value, now, period_id)
 
 
 def pseudonym(period_id: str, player: str) -> str:

@@ -1,15 +1,34 @@
 """How far counting has got.
 
-Totals, rates, referral terms and periods change only under `COUNTING_LOCK`. Whatever is made under it
-starts after the latest round that has been counted, so no round's terms or periods ever change, nor its rate
-except by a correction.
+Totals, rates, referral terms and periods change only under `COUNTING_LOCK`. A new rate, period or set of
+terms starts after the latest round that has been counted. So only a correction changes how a round counts.
 """
 
+from typing import Annotated
+
+from cutcard.base.fields import Currency, TimeText, TypedDict, about
 from cutcard.events.feed import last_position
 from cutcard.store.base import Reader, Transaction
-from cutcard_verify.protocol.encoding import Json, format_time
+from cutcard_verify.protocol.encoding import format_time
 
 COUNTING_LOCK = "counting"
+
+
+class RateBacklog(TypedDict):
+    currency: Currency
+    rounds: int
+    since: Annotated[TimeText, about("When the first round that had to wait settled.")]
+
+
+class CountingProgress(TypedDict):
+    counted_through: Annotated[TimeText | None, about("The time of the last event that the totals include.")]
+    events_behind: Annotated[int, about("Events of every type still to read, or reread after a correction.")]
+    waiting_for_rate: list[RateBacklog]
+
+
+def require_counting_lock(transaction: Transaction) -> None:
+    if not transaction.holds(COUNTING_LOCK):
+        raise RuntimeError("the transaction does not hold the counting lock")
 
 
 async def counted_position(reader: Reader) -> int:
@@ -18,19 +37,18 @@ async def counted_position(reader: Reader) -> int:
 
 
 async def earliest_uncounted(reader: Reader, wanted: int) -> int:
-    """`wanted`, unless a node whose clock runs ahead has settled a counted round at or after it."""
+    """`wanted`, or just after the latest counted round if that is later, as when a node's clock is ahead."""
     latest: int = await reader.value("SELECT latest FROM counting")
     return max(wanted, latest + 1)
 
 
 async def earliest_start(transaction: Transaction, wanted: int) -> int:
     """`earliest_uncounted`, under the lock that keeps it true."""
-    if not transaction.holds(COUNTING_LOCK):
-        raise RuntimeError("the transaction does not hold the counting lock")
+    require_counting_lock(transaction)
     return await earliest_uncounted(transaction, wanted)
 
 
-async def progress_view(reader: Reader) -> Json:
+async def progress_view(reader: Reader) -> CountingProgress:
     position = await counted_position(reader)
     unplaced = await reader.value("SELECT COUNT(*) FROM events WHERE position IS NULL")
     stretches = await reader.rows("SELECT last_position - first_position + 1 FROM revaluations")

@@ -3,6 +3,11 @@
 Counted USD (an amount times a rate) and accrued commission (an amount times a share) are kept this way.
 """
 
+from typing import Annotated
+
+from cutcard.base.fields import AmountText, about
+
+UsdText = Annotated[AmountText, about("US dollars, exact, with up to 36 decimals.", examples=["1250.075"])]
 _DECIMALS = 36
 
 

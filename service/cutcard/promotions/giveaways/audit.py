@@ -7,9 +7,8 @@ import orjson
 from cryptography.exceptions import InvalidTag
 
 from cutcard.audit.matching import Audit
-from cutcard.promotions.giveaways.draws import SELECT_DRAWS, Draw, Stage, page_entries
-from cutcard.promotions.giveaways.seeds import decrypt_seed
-from cutcard.promotions.giveaways.views import draw_file
+from cutcard.promotions.giveaways.draws import Stage, StoredDraw, find_draw, page_entries
+from cutcard.promotions.giveaways.views import draw_file, winners
 from cutcard.promotions.periods import pseudonym
 from cutcard.promotions.prizes import prizes_of_period
 from cutcard.promotions.unrounded import from_sortable
@@ -23,11 +22,8 @@ from cutcard_verify.protocol.signatures import load_public_key
 
 async def check(audit: Audit) -> AsyncIterator[str]:
     keys = [load_public_key(row["pem"]) for row in await audit.snapshot.rows("SELECT pem FROM signing_keys")]
-    after = ""
-    while row := await audit.snapshot.row(
-        f"{SELECT_DRAWS} WHERE draws.id > ? ORDER BY draws.id LIMIT 1", after
-    ):
-        draw, after = Draw.from_row(row), row["id"]
+    for row in await audit.snapshot.rows("SELECT id FROM draws ORDER BY id"):
+        draw = await find_draw(audit.snapshot, row["id"])
         audit.counts["draws"] += 1
         if fault := await _file_fault(audit, draw, Keyring(keys)):
             yield f"The file of {draw.id} does not verify: {fault}."
@@ -39,11 +35,11 @@ async def check(audit: Audit) -> AsyncIterator[str]:
             yield f"The prizes of {draw.id} are not those of its signed result."
 
 
-async def _file_fault(audit: Audit, draw: Draw, keyring: Keyring) -> str | None:
+async def _file_fault(audit: Audit, draw: StoredDraw, keyring: Keyring) -> str | None:
     stored = await audit.snapshot.rows("SELECT digest FROM draw_pages WHERE draw = ?", draw.id)
     if set(draw.listing.get("pages", ())).difference(row["digest"] for row in stored):
         return "a page is missing"
-    # The service checked each beacon signature before it drew, and each takes a second.
+    # Checking a beacon signature takes a second, and the service did it before it drew.
     with closing(Judge(keyring, checks_beacon=False)) as judge:
         async for line in draw_file(audit.snapshot, draw):
             judge.add(Place(draw.id, 0), orjson.loads(line))
@@ -51,7 +47,7 @@ async def _file_fault(audit: Audit, draw: Draw, keyring: Keyring) -> str | None:
     return next((problem.message for problem in findings.errors + findings.unreadable), None)
 
 
-async def _lists_the_totals(audit: Audit, draw: Draw) -> bool:
+async def _lists_the_totals(audit: Audit, draw: StoredDraw) -> bool:
     after = ""
     for page in draw.listing.get("pages", ()):
         entries = await page_entries(audit.snapshot, draw.id, page)
@@ -59,7 +55,9 @@ async def _lists_the_totals(audit: Audit, draw: Draw) -> bool:
             "SELECT draw_entries.player, usd FROM draw_entries JOIN period_totals "
             "ON period = draw AND period_totals.player = draw_entries.player "
             "WHERE draw = ? AND pseudonym > ? ORDER BY pseudonym LIMIT ?",
-            *(draw.id, after, len(entries)),
+            draw.id,
+            after,
+            len(entries),
         )
         if entries != [[pseudonym(draw.id, row[0]), format_tickets(from_sortable(row[1]))] for row in rows]:
             return False
@@ -67,18 +65,17 @@ async def _lists_the_totals(audit: Audit, draw: Draw) -> bool:
     return True
 
 
-def _seed_opens(audit: Audit, draw: Draw) -> bool:
+def _seed_opens(audit: Audit, draw: StoredDraw) -> bool:
     try:
-        return bool(hash_text(decrypt_seed(audit.keys, draw)) == draw.opening["seed_hash"])
+        return bool(hash_text(draw.decrypt_seed(audit.keys)) == draw.opening["seed_hash"])
     except (InvalidTag, ValueError):
         return False
 
 
-async def _has_the_winners_prizes(audit: Audit, draw: Draw) -> bool:
-    places = enumerate(zip(draw.result.get("winners", ()), draw.opening["prizes"], strict=False), start=1)
+async def _has_the_winners_prizes(audit: Audit, draw: StoredDraw) -> bool:
     due = [
-        (place, winner["pseudonym"], draw.opening["currency"], prize)
-        for place, (winner, prize) in places
+        (winner["place"], winner["pseudonym"], draw.opening["currency"], winner["prize"])
+        for winner in winners(draw)
         if not winner["withheld"]
     ]
     return due == [

@@ -5,19 +5,26 @@ import asyncio
 from cutcard.base.errors import SetupError
 from cutcard.base.logs import log
 from cutcard.base.money import load_amount
-from cutcard.events.record import record_event
 from cutcard.house.house import House
 from cutcard.house.state import read_state
 from cutcard.players.protection.exclusions import is_excluded
-from cutcard.promotions.giveaways.draws import Draw, Signer, Stage, draws_at, find_draw, page_entries
+from cutcard.promotions.giveaways.draws import (
+    Signer,
+    Stage,
+    StoredDraw,
+    draws_at,
+    end_draw,
+    find_draw,
+    page_entries,
+)
+from cutcard.promotions.giveaways.events import DRAW_DRAWN, NamedDrawPlace
 from cutcard.promotions.giveaways.relay import fetch_signature
-from cutcard.promotions.giveaways.seeds import decrypt_seed
 from cutcard.promotions.prizes import award_prize
 from cutcard.store.base import Reader, Transaction
 from cutcard_verify.draws import beacon
 from cutcard_verify.draws.drum import Drum
 from cutcard_verify.draws.tickets import parse_tickets
-from cutcard_verify.protocol.encoding import Json, digest, format_time, parse_time
+from cutcard_verify.protocol.encoding import digest, format_time, parse_time
 from cutcard_verify.protocol.statements import DRAW_RESULT
 
 
@@ -31,13 +38,13 @@ async def draw_frozen_lists(house: House) -> None:
                 log.error("draw.waiting", draw=draw.id, reason=str(error))
 
 
-def _due(draw: Draw) -> int:
+def _due(draw: StoredDraw) -> int:
     number = draw.listing["beacon_round"]
     return beacon.round_time(number) if number else parse_time(draw.listing["time"])
 
 
-async def _draw(house: House, draw: Draw) -> None:
-    seed, number = decrypt_seed(house.keys, draw), draw.listing["beacon_round"]
+async def _draw(house: House, draw: StoredDraw) -> None:
+    seed, number = draw.decrypt_seed(house.keys), draw.listing["beacon_round"]
     signature = await fetch_signature(number) if number else None
     if number and signature is None:
         return
@@ -56,15 +63,13 @@ async def _draw(house: House, draw: Draw) -> None:
             beacon_signature=signature,
             winners=[{"pseudonym": each["pseudonym"], "withheld": each["withheld"]} for each in winners],
         )
-        transaction.write(
-            "UPDATE draws SET stage = 'drawn', ending = ?, deck_key = NULL, secret = NULL WHERE id = ?",
-            *(signer.signed(result), draw.id),
-        )
-        data = {"draw": draw.id, "giveaway": draw.row["giveaway"], "winners": winners}
-        record_event(transaction, "draw.drawn", now, data)
+        end_draw(transaction, draw, Stage.DRAWN, signer.signed(result))
+        DRAW_DRAWN.record(transaction, now, {"draw": draw.id, "giveaway": draw.giveaway, "winners": winners})
 
 
-async def _winning_pseudonyms(reader: Reader, draw: Draw, seed: str, signature: str | None) -> list[str]:
+async def _winning_pseudonyms(
+    reader: Reader, draw: StoredDraw, seed: str, signature: str | None
+) -> list[str]:
     rows = await reader.rows("SELECT digest, tickets FROM draw_pages WHERE draw = ?", draw.id)
     shares, pages = {row["digest"]: parse_tickets(row["tickets"]) for row in rows}, draw.listing["pages"]
     drum = Drum(seed, signature, [shares[page] for page in pages])
@@ -74,11 +79,12 @@ async def _winning_pseudonyms(reader: Reader, draw: Draw, seed: str, signature: 
     return drum.winners
 
 
-async def _award(transaction: Transaction, draw: Draw, place: int, name: str, now: int) -> Json:
+async def _award(
+    transaction: Transaction, draw: StoredDraw, place: int, name: str, now: int
+) -> NamedDrawPlace:
     """An excluded winner's prize goes to nobody. Passing it on would let exclusions steer the draw."""
-    player = await transaction.value(
-        "SELECT player FROM draw_entries WHERE draw = ? AND pseudonym = ?", draw.id, name
-    )
+    select = "SELECT player FROM draw_entries WHERE draw = ? AND pseudonym = ?"
+    player = await transaction.value(select, draw.id, name)
     is_withheld = await is_excluded(transaction, player, now)
     if not is_withheld:
         amount = load_amount(draw.opening["prizes"][place - 1])

@@ -1,7 +1,7 @@
 """A draw as the store holds it, and what all its steps share.
 
-A draw only moves forward, under the lock that is its id: open, then frozen, then drawn. Only an open one can
-be cancelled or become void.
+A draw goes from open to frozen to drawn, and never back. Only an open one can be cancelled or become void.
+Its id is the name of the lock that each of these steps takes.
 """
 
 from dataclasses import dataclass, field
@@ -11,13 +11,14 @@ from typing import Self
 import orjson
 
 from cutcard.base.errors import Code, RefusedError
+from cutcard.house import secrecy
 from cutcard.house.house import House
+from cutcard.house.keyring import Keyring
 from cutcard.house.state import HouseState
 from cutcard.promotions.periods import Period
-from cutcard.store.base import Reader, Row
+from cutcard.store.base import Reader, Row, Transaction
 from cutcard_verify.protocol.encoding import Json, format_time
 
-GIVEAWAY = "giveaway"
 SELECT_DRAWS = (
     "SELECT periods.*, giveaway, name, stage, deck_key, secret, copied_through, entrants, tickets, "
     "opening, list, ending FROM draws JOIN periods ON periods.id = draws.id "
@@ -34,8 +35,9 @@ class Stage(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Draw:
+class StoredDraw:
     id: str
+    giveaway: str
     period: Period
     stage: Stage
     opening: Json
@@ -50,9 +52,13 @@ class Draw:
         stage = Stage(row["stage"])
         opening, listing = _statement(row["opening"]), _statement(row["list"])
         result = _statement(row["ending"]) if stage is Stage.DRAWN else {}
-        return cls(row["id"], Period.from_row(row), stage, opening, listing, result, row)
+        return cls(row["id"], row["giveaway"], Period.from_row(row), stage, opening, listing, result, row)
 
-    def may_have_been_frozen_before(self, state: HouseState) -> bool:
+    def decrypt_seed(self, keys: Keyring) -> str:
+        key = keys.deck_key(self.row["deck_key"])
+        return secrecy.decrypt(key, self.row["secret"], self.id.encode()).decode()
+
+    def may_have_lost_its_list(self, state: HouseState) -> bool:
         """A day that was over by the last restore may have had a list and a result that the store lacks."""
         return self.stage is Stage.OPEN and self.period.end <= state.epoch
 
@@ -61,30 +67,32 @@ def _statement(signed: str | None) -> Json:
     return orjson.loads(signed)["statement"] if signed else {}
 
 
-async def find_draw(reader: Reader, draw_id: str) -> Draw:
+async def find_draw(reader: Reader, draw_id: str) -> StoredDraw:
     row = await reader.row(f"{SELECT_DRAWS} WHERE draws.id = ?", draw_id)
     if row is None:
         raise RefusedError(Code.NOT_FOUND, "There is no such draw. GET /v1/draws lists them.")
-    return Draw.from_row(row)
+    return StoredDraw.from_row(row)
 
 
-async def draws_at(reader: Reader, stage: Stage) -> list[Draw]:
-    """For the open and the frozen, which are few."""
+async def draws_at(reader: Reader, stage: Stage) -> list[StoredDraw]:
+    """Not paged, so use it only for open and frozen draws, which are few."""
     rows = await reader.rows(f"{SELECT_DRAWS} WHERE stage = ? ORDER BY periods.seq", stage.value)
-    return [Draw.from_row(row) for row in rows]
+    return [StoredDraw.from_row(row) for row in rows]
+
+
+def end_draw(transaction: Transaction, draw: StoredDraw, stage: Stage, ending: str | None) -> None:
+    """Stores the signed result or cancellation, and forgets the encrypted seed."""
+    update = "UPDATE draws SET stage = ?, ending = ?, deck_key = NULL, secret = NULL WHERE id = ?"
+    transaction.write(update, stage.value, ending, draw.id)
 
 
 async def page_entries(reader: Reader, draw_id: str, digest: str) -> list[list[str]]:
-    entries: list[list[str]] = orjson.loads(await signed_page(reader, draw_id, digest))["statement"][
-        "entries"
-    ]
-    return entries
+    return list(_statement(await signed_page(reader, draw_id, digest))["entries"])
 
 
 async def signed_page(reader: Reader, draw_id: str, digest: str) -> str:
-    signed: str = await reader.value(
-        "SELECT signed FROM draw_pages WHERE draw = ? AND digest = ?", draw_id, digest
-    )
+    select = "SELECT signed FROM draw_pages WHERE draw = ? AND digest = ?"
+    signed: str = await reader.value(select, draw_id, digest)
     return signed
 
 

@@ -1,57 +1,84 @@
-"""The events of giveaways and their draws."""
+"""The events of giveaways and their draws, and the parts that replies share with them."""
 
-from pydantic import Field
+from typing import Annotated
 
-from cutcard.events.declaring import EventData
-from cutcard.promotions.giveaways.shapes import DrawPlace, DrawTerms, GiveawayFacts, TicketsText
+from cutcard.base.fields import AmountText, Currency, HashText, TimeText, TypedDict, about
+from cutcard.events.declaring import EventType
+from cutcard.promotions.periods import Pseudonym
+from cutcard.promotions.unrounded import UsdText
 
-
-class GiveawayCreatedData(EventData, GiveawayFacts, event_type="giveaway.created"):
-    """A giveaway was announced."""
-
-    giveaway: str
+TicketsText = Annotated[UsdText, about("One for each counted US dollar, with up to 36 decimals.")]
 
 
-class GiveawayStoppedData(EventData, event_type="giveaway.stopped"):
-    """A giveaway opens no more days. Those that have begun are still drawn."""
-
-    giveaway: str
-
-
-class GiveawayCancelledData(EventData, event_type="giveaway.cancelled"):
-    """A giveaway was called off, with each of its draws that was not frozen."""
-
-    giveaway: str
+class GiveawayTerms(TypedDict):
+    name: str
+    currency: Currency
+    prizes: Annotated[list[AmountText], about("Of each day, first place first.")]
+    beacon: Annotated[bool, about("Whether its draws mix in a drand round.")]
 
 
-class _OfDraw(EventData):
-    draw: str
-    giveaway: str
+class DrawTerms(TypedDict):
+    start: TimeText
+    end: Annotated[TimeText, about("A round that settles at this very time belongs to the next day.")]
+    seed_hash: HashText
 
 
-class DrawOpenedData(_OfDraw, DrawTerms, event_type="draw.opened"):
-    """The house signed the opening of a day that is yet to begin."""
-
-
-class DrawFrozenData(_OfDraw, event_type="draw.frozen"):
-    """The house signed a day's ticket list, which is now in the draw's file."""
-
-    entrants: int
-    tickets: TicketsText
-    beacon_round: int | None
+class DrawPlace(TypedDict):
+    place: int
+    pseudonym: Pseudonym
+    withheld: Annotated[bool, about("The winner was excluded after the freeze, so nobody gets this prize.")]
 
 
 class NamedDrawPlace(DrawPlace):
     player: str
 
 
-class DrawDrawnData(_OfDraw, event_type="draw.drawn"):
+class OfGiveaway(TypedDict):
+    giveaway: str
+
+
+class OfDraw(OfGiveaway):
+    draw: str
+
+
+class CreatedData(OfGiveaway, GiveawayTerms):
+    """A giveaway was announced."""
+
+
+class OpenedData(OfDraw, DrawTerms):
+    """The house signed the opening of a day that is yet to begin."""
+
+
+class ListTotals(TypedDict):
+    entrants: int
+    tickets: TicketsText
+    beacon_round: int | None
+
+
+class FrozenData(OfDraw, ListTotals):
+    """The house signed a day's ticket list, which is now in the draw's file."""
+
+
+class DrawnData(OfDraw):
     """The house revealed a draw's seed and signed its winners. Their prizes are paid next."""
 
     winners: list[NamedDrawPlace]
 
 
-class DrawCancelledData(_OfDraw, event_type="draw.cancelled"):
+class CancelledData(OfDraw):
     """A draw was called off before it had a list, and nobody wins it."""
 
-    void: bool = Field(description="A restore from a backup ended it, and nothing was signed.")
+    void: Annotated[bool, about("A restore from a backup ended it, and nothing was signed.")]
+
+
+GIVEAWAY_CREATED = EventType("giveaway.created", CreatedData)
+GIVEAWAY_STOPPED = EventType(
+    "giveaway.stopped", OfGiveaway, "A giveaway opens no more days. Those that have begun are still drawn."
+)
+GIVEAWAY_CANCELLED = EventType(
+    "giveaway.cancelled", OfGiveaway, "A giveaway was called off, with each of its draws that was not frozen."
+)
+DRAW_OPENED = EventType("draw.opened", OpenedData)
+DRAW_FROZEN = EventType("draw.frozen", FrozenData)
+DRAW_DRAWN = EventType("draw.drawn", DrawnData)
+DRAW_CANCELLED = EventType("draw.cancelled", CancelledData)

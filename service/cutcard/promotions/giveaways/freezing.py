@@ -1,8 +1,8 @@
 """Turns a day that is over into its signed ticket list.
 
 A list may be long, and on SQLite a transaction holds up every bet. So entries and pages are stored a few at
-a time, and count for nothing until one short transaction signs the list that names the pages. Any step can
-be cut short, or be run by two nodes at once.
+a time, as a draft. One short transaction then signs the list, which names the pages and makes them count.
+Any step can be cut short, or be run by two nodes at once.
 """
 
 import asyncio
@@ -10,16 +10,16 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 
 from cutcard.base.clock import MINUTE_MS
-from cutcard.events.record import record_event
 from cutcard.house.house import House
 from cutcard.house.state import read_state
 from cutcard.promotions.closing import close_period
 from cutcard.promotions.giveaways.cancelling import call_off
-from cutcard.promotions.giveaways.draws import Draw, Signer, Stage, draws_at, find_draw
-from cutcard.promotions.periods import Period, PeriodState, pseudonym
+from cutcard.promotions.giveaways.draws import Signer, Stage, StoredDraw, draws_at, find_draw
+from cutcard.promotions.giveaways.events import DRAW_FROZEN, ListTotals
+from cutcard.promotions.periods import PeriodState, pseudonym
 from cutcard.promotions.progress import COUNTING_LOCK
 from cutcard.promotions.unrounded import from_sortable
-from cutcard.store.base import Reader, Transaction
+from cutcard.store.base import Reader
 from cutcard_verify.draws import beacon
 from cutcard_verify.draws.tickets import MOST_PAGE_ENTRIES, Entries, format_tickets, total_shares
 from cutcard_verify.protocol.encoding import Json, digest
@@ -28,6 +28,10 @@ from cutcard_verify.protocol.statements import DRAW_LIST, DRAW_PAGE
 LEAST_NOTICE_MS = 30 * MINUTE_MS
 """A list that would leave players less time than this to save it is late."""
 _COPIED_AT_ONCE = 500
+_NEXT_TOTALS = "SELECT player, usd FROM period_totals WHERE period = ? AND player > ? ORDER BY player LIMIT ?"
+_ADD_PAGE = (
+    "INSERT INTO draw_pages (draw, digest, tickets, signed) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING"
+)
 
 
 @dataclass(slots=True)
@@ -48,40 +52,30 @@ async def freeze_ended_draws(house: House) -> None:
             await _drop_unlisted_pages(house, draw.id)
 
 
-async def _close(house: House, draw: Draw) -> bool:
+async def _close(house: House, draw: StoredDraw) -> bool:
     """True where the day's totals are final, and its list is still to be made."""
     state = await read_state(house.store)
     if state.frozen:
         return False
-    if draw.may_have_been_frozen_before(state):
+    if draw.may_have_lost_its_list(state):
         async with house.transaction(COUNTING_LOCK, draw.id) as transaction:
             if (await find_draw(transaction, draw.id)).stage is Stage.OPEN:
                 await call_off(house, transaction, draw)
         return False
-    return draw.period.state is PeriodState.CLOSED or await close_period(house, draw.id, _leave_for_later)
-
-
-async def _leave_for_later(transaction: Transaction, period: Period, now: int) -> None:
-    """The closing transaction holds the counting lock, and is no place for a long list."""
+    return draw.period.state is PeriodState.CLOSED or await close_period(house, draw.id)
 
 
 async def _copy_entries(house: House, draw_id: str) -> bool:
-    """True where more may wait."""
+    """Copies the next few players' totals into the draw's entries. Returns False once all are copied."""
     async with house.transaction(draw_id) as transaction:
-        rows = await transaction.rows(
-            "SELECT player, usd FROM period_totals WHERE period = ? AND player > ? ORDER BY player LIMIT ?",
-            *(draw_id, (await find_draw(transaction, draw_id)).row["copied_through"], _COPIED_AT_ONCE),
-        )
+        after = await transaction.value("SELECT copied_through FROM draws WHERE id = ?", draw_id)
+        rows = await transaction.rows(_NEXT_TOTALS, draw_id, after, _COPIED_AT_ONCE)
         if not rows:
             return False
-        totals = [(row["player"], from_sortable(row["usd"])) for row in rows]
+        tickets = {row["player"]: format_tickets(from_sortable(row["usd"])) for row in rows}
         await transaction.write_many(
             "INSERT INTO draw_entries (draw, pseudonym, player, tickets) VALUES (?, ?, ?, ?)",
-            [
-                (draw_id, pseudonym(draw_id, player), player, format_tickets(usd))
-                for player, usd in totals
-                if usd
-            ],
+            [(draw_id, pseudonym(draw_id, who), who, held) for who, held in tickets.items() if held != "0"],
         )
         transaction.write("UPDATE draws SET copied_through = ? WHERE id = ?", rows[-1]["player"], draw_id)
     return True
@@ -94,22 +88,19 @@ async def _excluded_entrants(house: House, draw_id: str) -> set[str]:
             "SELECT pseudonym FROM draw_entries JOIN players ON players.id = draw_entries.player "
             "WHERE draw = ? AND (state = 'closed' "
             "OR EXISTS (SELECT 1 FROM exclusions WHERE exclusions.player = players.id AND until > ?))",
-            *(draw_id, house.clock()),
+            draw_id,
+            house.clock(),
         )
     return {row["pseudonym"] for row in rows}
 
 
 async def _pages(reader: Reader, draw_id: str, left_out: set[str]) -> AsyncIterator[Entries]:
+    select = "SELECT * FROM draw_entries WHERE draw = ? AND pseudonym > ? ORDER BY pseudonym LIMIT ?"
     after = ""
-    while rows := await reader.rows(
-        "SELECT pseudonym, tickets FROM draw_entries WHERE draw = ? AND pseudonym > ? "
-        "ORDER BY pseudonym LIMIT ?",
-        *(draw_id, after, MOST_PAGE_ENTRIES),
-    ):
+    while rows := await reader.rows(select, draw_id, after, MOST_PAGE_ENTRIES):
         after = rows[-1]["pseudonym"]
-        if entries := [
-            (row["pseudonym"], row["tickets"]) for row in rows if row["pseudonym"] not in left_out
-        ]:
+        entries = [(row["pseudonym"], row["tickets"]) for row in rows if row["pseudonym"] not in left_out]
+        if entries:
             yield entries
 
 
@@ -123,11 +114,7 @@ async def _draft_pages(house: House, draw_id: str) -> _Draft:
         draft.entrants += len(entries)
         draft.shares += shares
         async with house.transaction(draw_id) as transaction:
-            transaction.write(
-                "INSERT INTO draw_pages (draw, digest, tickets, signed) VALUES (?, ?, ?, ?) "
-                "ON CONFLICT DO NOTHING",
-                *(draw_id, draft.pages[-1], format_tickets(shares), signed),
-            )
+            transaction.write(_ADD_PAGE, draw_id, draft.pages[-1], format_tickets(shares), signed)
     return draft
 
 
@@ -139,27 +126,27 @@ async def _freeze(house: House, draft: _Draft) -> None:
     async with house.transaction(draw_id) as transaction:
         draw, state, now = await find_draw(transaction, draw_id), await read_state(transaction), house.clock()
         is_current = state == draft.signer.state and now >= draw.period.end
-        if draw.stage is not Stage.OPEN or not is_current or state.frozen:
-            return
-        if draw.may_have_been_frozen_before(state):
+        if (
+            draw.stage is not Stage.OPEN
+            or not is_current
+            or state.frozen
+            or draw.may_have_lost_its_list(state)
+        ):
             return
         signer = Signer(house, state, draw_id, now)
-        facts: Json = {
+        totals: ListTotals = {
             "entrants": draft.entrants,
             "tickets": format_tickets(draft.shares),
             "beacon_round": _round_for_list(draw.opening, now),
         }
-        listing = signer.statement(DRAW_LIST, opening=digest(draw.opening), pages=draft.pages, **facts)
-        transaction.write(
-            "UPDATE draws SET stage = 'frozen', list = ? WHERE id = ?", signer.signed(listing), draw_id
-        )
+        listing = signer.statement(DRAW_LIST, opening=digest(draw.opening), pages=draft.pages, **totals)
+        update = "UPDATE draws SET stage = 'frozen', list = ? WHERE id = ?"
+        transaction.write(update, signer.signed(listing), draw_id)
         await transaction.write_many(
             "DELETE FROM draw_entries WHERE draw = ? AND pseudonym = ?",
             [(draw_id, name) for name in draft.left_out],
         )
-        record_event(
-            transaction, "draw.frozen", now, {"draw": draw_id, "giveaway": draw.row["giveaway"], **facts}
-        )
+        DRAW_FROZEN.record(transaction, now, {"draw": draw_id, "giveaway": draw.giveaway, **totals})
 
 
 def _round_for_list(opening: Json, now: int) -> int | None:
@@ -171,7 +158,7 @@ def _round_for_list(opening: Json, now: int) -> int | None:
 
 
 async def _drop_unlisted_pages(house: House, draw_id: str) -> None:
-    """Those of drafts that were cut short, or lost to another node's."""
+    """Such pages come from a draft that was cut short, or that another node's draft beat."""
     draw = await find_draw(house.store, draw_id)
     if draw.stage is Stage.OPEN:
         return

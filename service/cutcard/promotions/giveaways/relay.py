@@ -1,6 +1,6 @@
 """Fetches a beacon round from the drand relay that the operator named. There is no default relay.
 
-The relay is not believed: a reply counts only if it is quicknet's own signature for the round.
+The relay is not trusted: a reply counts only if it is quicknet's own signature for the round.
 """
 
 import asyncio
@@ -79,7 +79,7 @@ async def _download(url: str) -> bytes:
 
 
 async def _is_genuine(number: int, signature: str) -> bool:
-    # A process, since the check is pure Python, and in a thread would take turns with every request.
+    # The check is slow and pure Python. In a thread it would hold the GIL and slow every request.
     pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
     try:
         return await asyncio.wrap_future(

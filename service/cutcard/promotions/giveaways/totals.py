@@ -3,22 +3,21 @@
 import asyncio
 
 from cutcard.house.house import House
-from cutcard.promotions.giveaways.draws import Draw, Stage, draws_at
+from cutcard.promotions.giveaways.draws import Stage, StoredDraw, draws_at
 from cutcard.promotions.standings import every_standing
 from cutcard.promotions.unrounded import from_sortable
 from cutcard.store.base import Reader
 from cutcard_verify.draws.tickets import format_tickets, parse_tickets
-from cutcard_verify.protocol.encoding import Json
 
 SUMMED_ON_REQUEST = 500
 
 
-async def open_totals(reader: Reader, draw: Draw) -> Json:
+async def open_totals(reader: Reader, draw: StoredDraw) -> tuple[int, str]:
     first = await _first_totals(reader, draw.id)
     entrants, shares = sum(map(bool, first)), sum(first)
     if len(first) == SUMMED_ON_REQUEST:
         entrants, shares = max((entrants, shares), (draw.row["entrants"], parse_tickets(draw.row["tickets"])))
-    return {"entrants": entrants, "tickets": format_tickets(shares)}
+    return entrants, format_tickets(shares)
 
 
 async def sum_long_days(house: House) -> None:
@@ -31,14 +30,10 @@ async def sum_long_days(house: House) -> None:
             if entrants % SUMMED_ON_REQUEST == 0:
                 await asyncio.sleep(0)
         async with house.transaction(draw.id) as transaction:
-            transaction.write(
-                "UPDATE draws SET entrants = ?, tickets = ? WHERE id = ?",
-                *(entrants, format_tickets(shares), draw.id),
-            )
+            update = "UPDATE draws SET entrants = ?, tickets = ? WHERE id = ?"
+            transaction.write(update, entrants, format_tickets(shares), draw.id)
 
 
 async def _first_totals(reader: Reader, draw_id: str) -> list[int]:
-    rows = await reader.rows(
-        "SELECT usd FROM period_totals WHERE period = ? LIMIT ?", draw_id, SUMMED_ON_REQUEST
-    )
-    return [from_sortable(row["usd"]) for row in rows]
+    select = "SELECT usd FROM period_totals WHERE period = ? LIMIT ?"
+    return [from_sortable(row["usd"]) for row in await reader.rows(select, draw_id, SUMMED_ON_REQUEST)]

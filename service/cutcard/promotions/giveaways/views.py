@@ -1,53 +1,98 @@
 """Draws as players see them, and the file that `cutcard-verify` checks."""
 
 from collections.abc import AsyncIterator
+from typing import Annotated, Literal, cast
 
+from cutcard.base.fields import AmountText, Currency, TimeText, TypedDict, about
 from cutcard.house.house import House
-from cutcard.promotions.giveaways.draws import SELECT_DRAWS, Draw, Stage, signed_page
+from cutcard.promotions.giveaways.draws import SELECT_DRAWS, Stage, StoredDraw, signed_page
+from cutcard.promotions.giveaways.events import DrawPlace, DrawTerms, TicketsText
 from cutcard.promotions.giveaways.totals import open_totals
-from cutcard.promotions.periods import pseudonym
+from cutcard.promotions.periods import Pseudonym, pseudonym
 from cutcard.promotions.standings import standing_of
 from cutcard.store.base import Reader
 from cutcard.store.paging import Page, newest_first
 from cutcard_verify.draws import beacon
 from cutcard_verify.draws.tickets import format_tickets
-from cutcard_verify.protocol.encoding import Json, format_time
+from cutcard_verify.protocol.encoding import format_time
+
+DrawState = Literal["scheduled", "running", "counting", "frozen", "drawn", "cancelled", "void"]
 
 
-async def draw_view(house: House, draw: Draw) -> Json:
+class DrawWinner(DrawPlace):
+    prize: AmountText
+
+
+class DrawBeacon(TypedDict):
+    round: Annotated[int, about("Of drand's quicknet.")]
+    time: Annotated[TimeText, about("When it appears. Save the frozen draw's file before then.")]
+
+
+class Draw(DrawTerms):
+    id: str
+    giveaway: str
+    name: str
+    state: DrawState
+    currency: Currency
+    prizes: Annotated[list[AmountText], about("First place first.")]
+    beacon: DrawBeacon | None
+    entrants: int
+    tickets: TicketsText
+    waiting_rounds: Annotated[int, about("Rounds that have no tickets yet, for want of a USD rate.")]
+    winners: Annotated[list[DrawWinner], about("Empty until it is drawn.")]
+
+
+class OwnTickets(TypedDict):
+    pseudonym: Pseudonym
+    tickets: TicketsText
+
+
+class OwnDraw(Draw):
+    you: OwnTickets
+
+
+async def draw_view(house: House, draw: StoredDraw) -> Draw:
     opening, listing = draw.opening, draw.listing
-    totals = listing or {"entrants": 0, "tickets": "0"}
+    entrants, tickets = listing.get("entrants", 0), listing.get("tickets", "0")
+    state = cast(DrawState, draw.stage.value)
     if draw.stage is Stage.OPEN:
-        totals = await open_totals(house.store, draw)
+        state = draw.period.open_phase(house.clock())
+        entrants, tickets = await open_totals(house.store, draw)
     number = listing.get("beacon_round") or (opening["beacon"] and opening["beacon"]["round"])
-    places = enumerate(zip(draw.result.get("winners", ()), opening["prizes"], strict=False), start=1)
     return {
         "id": draw.id,
-        "giveaway": draw.row["giveaway"],
+        "giveaway": draw.giveaway,
         "name": draw.row["name"],
-        "state": _state(draw, house.clock()),
-        **{name: opening[name] for name in ("start", "end", "currency", "prizes", "seed_hash")},
-        "beacon": number and {"round": number, "time": format_time(beacon.round_time(number))},
-        "entrants": totals["entrants"],
-        "tickets": totals["tickets"],
+        "state": state,
+        "start": opening["start"],
+        "end": opening["end"],
+        "currency": opening["currency"],
+        "prizes": opening["prizes"],
+        "seed_hash": opening["seed_hash"],
+        "beacon": {"round": number, "time": format_time(beacon.round_time(number))} if number else None,
+        "entrants": entrants,
+        "tickets": tickets,
         "waiting_rounds": draw.period.waiting,
-        "winners": [{"place": place, **winner, "prize": prize} for place, (winner, prize) in places],
+        "winners": winners(draw),
     }
 
 
-async def draws_page(house: House, player: str | None, stage: Stage | None, page: Page) -> Json:
-    """With a player, each draw also has their own part in it."""
+def winners(draw: StoredDraw) -> list[DrawWinner]:
+    places = zip(draw.result.get("winners", ()), draw.opening["prizes"], strict=False)
+    return [
+        {"place": place, "pseudonym": winner["pseudonym"], "withheld": winner["withheld"], "prize": prize}
+        for place, (winner, prize) in enumerate(places, start=1)
+    ]
+
+
+async def draws_page(reader: Reader, stage: Stage | None, page: Page) -> tuple[list[StoredDraw], str | None]:
     condition, arguments = ("stage = ?", [stage.value]) if stage else ("1 = 1", [])
     select = f"{SELECT_DRAWS} WHERE {condition}"
-    rows, following = await newest_first(house.store, select, *arguments, page=page, seq="periods.seq")
-    views = []
-    for draw in map(Draw.from_row, rows):
-        own = {"you": await _own_part(house.store, draw, player)} if player else {}
-        views.append(await draw_view(house, draw) | own)
-    return {"draws": views, "next": following}
+    rows, following = await newest_first(reader, select, *arguments, page=page, seq="periods.seq")
+    return [StoredDraw.from_row(row) for row in rows], following
 
 
-async def draw_file(reader: Reader, draw: Draw) -> AsyncIterator[str]:
+async def draw_file(reader: Reader, draw: StoredDraw) -> AsyncIterator[str]:
     """Key rotations, then all that is signed so far. A page is read only as it is sent."""
     for row in await reader.rows("SELECT rotation FROM signing_keys WHERE rotation IS NOT NULL ORDER BY seq"):
         yield row["rotation"] + "\n"
@@ -57,18 +102,11 @@ async def draw_file(reader: Reader, draw: Draw) -> AsyncIterator[str]:
         yield await signed_page(reader, draw.id, page) + "\n"
 
 
-def _state(draw: Draw, now: int) -> str:
-    if draw.stage is not Stage.OPEN:
-        return draw.stage.value
-    return "scheduled" if now < draw.period.start else "running" if now < draw.period.end else "counting"
-
-
-async def _own_part(reader: Reader, draw: Draw, player: str) -> Json:
+async def own_view(house: House, draw: StoredDraw, player: str) -> OwnDraw:
     name, tickets = pseudonym(draw.id, player), None
     if draw.listing:
-        tickets = await reader.value(
-            "SELECT tickets FROM draw_entries WHERE draw = ? AND pseudonym = ?", draw.id, name
-        )
-    elif draw.stage is Stage.OPEN and (standing := await standing_of(reader, draw.id, player)):
+        select = "SELECT tickets FROM draw_entries WHERE draw = ? AND pseudonym = ?"
+        tickets = await house.store.value(select, draw.id, name)
+    elif draw.stage is Stage.OPEN and (standing := await standing_of(house.store, draw.id, player)):
         tickets = format_tickets(standing.usd)
-    return {"pseudonym": name, "tickets": tickets or "0"}
+    return {**await draw_view(house, draw), "you": {"pseudonym": name, "tickets": tickets or "0"}}

@@ -11,11 +11,11 @@ from cutcard.http.call import Call, Reply
 from cutcard.http.queries import DEFAULT_LIMIT, Limit, Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
-from cutcard.promotions.periods import PeriodState
+from cutcard.promotions.periods import PeriodState, Pseudonym
 from cutcard.promotions.races import races
 from cutcard.promotions.races.leaderboard import leaderboard_view, standings_page
 from cutcard.promotions.races.shapes import RaceFacts
-from cutcard.promotions.shapes import Pseudonym, UsdText
+from cutcard.promotions.unrounded import UsdText
 
 routes = Routes("Promotions")
 

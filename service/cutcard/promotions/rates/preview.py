@@ -1,16 +1,30 @@
 """What setting some rates would do, for the operator to see first."""
 
+from typing import Annotated
+
+from cutcard.base.fields import AmountText, Currency, TimeText, TypedDict, about
 from cutcard.base.money import load_amount
 from cutcard.promotions.rates.rates import rate_in_force
 from cutcard.promotions.reports.daily_totals import Figures
-from cutcard.promotions.unrounded import format_unrounded
+from cutcard.promotions.unrounded import UsdText, format_unrounded
 from cutcard.store.base import Snapshot
-from cutcard_verify.protocol.encoding import Json, format_amount, format_time
+from cutcard_verify.protocol.encoding import format_amount, format_time
 
 _USUAL_CHANGE_PERCENT = 20
+LastRate = TypedDict("LastRate", {"rate": AmountText, "from": TimeText})
 
 
-async def preview_rate(snapshot: Snapshot, currency: str, rate: int) -> Json:
+class RatePreview(TypedDict):
+    currency: Currency
+    rate: AmountText
+    last: LastRate | None
+    unusual: Annotated[bool, about("It is a first rate, or over 20% from the last.")]
+    waiting_rounds: Annotated[int, about("Rounds that it would value. Only a first rate has any.")]
+    waiting_counted: Annotated[AmountText, about("What they count for, in coins.")]
+    waiting_usd: UsdText
+
+
+async def preview_rate(snapshot: Snapshot, currency: str, rate: int) -> RatePreview:
     newest, waiting = await rate_in_force(snapshot, currency), Figures()
     last = load_amount(newest["rate"]) if newest else 0
     if newest is None:
@@ -20,7 +34,7 @@ async def preview_rate(snapshot: Snapshot, currency: str, rate: int) -> Json:
     return {
         "currency": currency,
         "rate": format_amount(rate),
-        "last": newest and {"rate": newest["rate"], "from": format_time(newest["starts"])},
+        "last": {"rate": newest["rate"], "from": format_time(newest["starts"])} if newest else None,
         "unusual": abs(rate - last) * 100 > last * _USUAL_CHANGE_PERCENT,
         "waiting_rounds": waiting.waiting,
         "waiting_counted": format_amount(waiting.counted),

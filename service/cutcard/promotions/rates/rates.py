@@ -5,23 +5,50 @@ starts after it was set. Only a correction changes the rate of a round that has 
 """
 
 from collections.abc import Mapping, Sequence
+from typing import Annotated
 
 from cutcard.base.clock import END_OF_TIME_MS
 from cutcard.base.errors import Code, RefusedError
+from cutcard.base.fields import AmountText, Currency, TimeText, TypedDict, about
 from cutcard.base.money import CURRENCIES, load_amount
-from cutcard.events.record import record_event
 from cutcard.house.house import House
 from cutcard.promotions.progress import COUNTING_LOCK, counted_position, earliest_start
+from cutcard.promotions.rates.events import RATE_CORRECTED, RATE_SET, RateData
 from cutcard.promotions.timeline import Timeline
 from cutcard.store.base import Reader, Row, Transaction
-from cutcard.store.paging import Page, newest_first
-from cutcard_verify.protocol.encoding import Json, format_amount, format_time
+from cutcard.store.paging import Page, matching, newest_first
+from cutcard_verify.protocol.encoding import format_amount, format_time
 
 _OF_CURRENCY = "usd_rates WHERE currency = ?"
+_ADD_RATE = (
+    "INSERT INTO usd_rates (currency, rate, starts, time, first_position, corrects, wrong) "
+    "VALUES (?, ?, ?, ?, ?, ?, ?)"
+)
+
+
+class RateCorrection(TypedDict):
+    wrong: AmountText
+    rate: AmountText
+    time: TimeText
+
+
+class UsdRate(RateData):
+    time: Annotated[TimeText, about("When it was set.")]
+    corrections: Annotated[list[RateCorrection], about("Oldest first. `rate` is the last one's.")]
+
+
+class UsdRates(TypedDict):
+    rates: list[UsdRate]
+    missing: Annotated[list[Currency], about("Currencies whose rounds wait for a first rate.")]
+
+
+class UsdRateHistory(TypedDict):
+    rates: list[UsdRate]
+    next: str | None
 
 
 def rate_timeline(reader: Reader, currency: str) -> Timeline[int]:
-    """Of 10^-18 USD a coin."""
+    """Each rate is in 10^-18 USD for one coin."""
     return Timeline(reader, lambda row: load_amount(row["rate"]), _OF_CURRENCY, currency)
 
 
@@ -29,7 +56,7 @@ async def rate_in_force(reader: Reader, currency: str, time: int = END_OF_TIME_M
     return await Timeline(reader, lambda row: row, _OF_CURRENCY, currency).at(time)
 
 
-async def set_rates(house: House, rates: Mapping[str, int]) -> Json:
+async def set_rates(house: House, rates: Mapping[str, int]) -> UsdRates:
     async with house.transaction(COUNTING_LOCK) as transaction:
         now = house.clock()
         for currency, rate in rates.items():
@@ -47,7 +74,7 @@ async def add_rate(transaction: Transaction, currency: str, rate: int, now: int)
 
 
 async def restore_rate(transaction: Transaction, currency: str, rate: int, start: int, now: int) -> None:
-    """Sets a rate that a restore lost, from its old start, unless the store has it."""
+    """Sets a rate that a restore lost, with its original start. Does nothing if the store has it."""
     if start and await rate_in_force(transaction, currency, start) is None:
         raise RefusedError(Code.CONFLICT, f"{currency} had no rate then. Replay its first rate.set first.")
     same = f"SELECT 1 FROM {_OF_CURRENCY} AND starts = ? AND rate = ?"
@@ -57,7 +84,7 @@ async def restore_rate(transaction: Transaction, currency: str, rate: int, start
 
 async def correct_rate(
     transaction: Transaction, currency: str, wrong: int, rate: int, start: int | None, reason: str, now: int
-) -> Json:
+) -> UsdRate:
     """Replaces `wrong` for all the time that it held. A repeat changes nothing, however late it comes."""
     wrong_text, text = format_amount(wrong), format_amount(rate)
     if wrong == rate:
@@ -66,16 +93,17 @@ async def correct_rate(
     original, start = current["corrects"] or current["seq"], current["starts"]
     repeat = "SELECT 1 FROM usd_rates WHERE corrects = ? AND wrong = ? AND rate = ?"
     if current["rate"] == wrong_text:
-        await _insert_rate(transaction, currency, rate, start, now, original, wrong_text)
-        data = {"currency": currency, "rate": text, "from": format_time(start)}
-        record_event(transaction, "rate.corrected", now, data | {"wrong": wrong_text, "reason": reason})
+        position = await _queue_revaluation(transaction, currency, rate, start)
+        transaction.write(_ADD_RATE, currency, text, start, now, position, original, wrong_text)
+        data: RateData = {"currency": currency, "rate": text, "from": format_time(start)}
+        RATE_CORRECTED.record(transaction, now, {**data, "wrong": wrong_text, "reason": reason})
     elif not await transaction.row(repeat, original, wrong_text, text):
         detail = f"wrong: the rate of {currency} from {format_time(start)} is now {current['rate']}."
         raise RefusedError(Code.CONFLICT, detail, "wrong")
     return (await _views(transaction, [current]))[0]
 
 
-async def current_rates(reader: Reader) -> Json:
+async def current_rates(reader: Reader) -> UsdRates:
     newest = {currency: await rate_in_force(reader, currency) for currency in CURRENCIES}
     return {
         "rates": await _views(reader, [row for row in newest.values() if row]),
@@ -83,20 +111,17 @@ async def current_rates(reader: Reader) -> Json:
     }
 
 
-async def rate_history(reader: Reader, currency: str | None, page: Page) -> Json:
-    """A corrected rate keeps its place, so the first rate that is early enough is always a round's own."""
-    rows, arguments = (_OF_CURRENCY, [currency]) if currency else ("usd_rates WHERE 1 = 1", [])
-    found, following = await newest_first(
-        reader, f"SELECT * FROM {rows} AND corrects IS NULL", *arguments, page=page
-    )
-    return {"rates": await _views(reader, found), "next": following}
+async def rate_history(reader: Reader, currency: str | None, page: Page) -> UsdRateHistory:
+    """A correction takes the place of the rate that it corrects, so the list stays in order of start."""
+    select, arguments = matching("usd_rates", currency=currency)
+    rows, following = await newest_first(reader, f"{select} AND corrects IS NULL", *arguments, page=page)
+    return {"rates": await _views(reader, rows), "next": following}
 
 
 async def _find_rate(reader: Reader, currency: str, rate: str, start: int | None) -> Row:
-    """What is now in force from the time at which `rate` was set to start."""
-    condition, arguments = ("", []) if start is None else ("AND starts = ?", [start])
-    select = f"SELECT DISTINCT starts FROM {_OF_CURRENCY} AND rate = ? {condition} LIMIT 2"
-    found = await reader.rows(select, currency, rate, *arguments)
+    """Finds when `rate` started, and returns the row in force then: its own, or a correction of it."""
+    select, arguments = matching("usd_rates", currency=currency, rate=rate, starts=start)
+    found = await reader.rows(f"SELECT DISTINCT starts FROM ({select}) AS rates LIMIT 2", *arguments)
     if len(found) > 1:
         detail = f"from: {currency} has had the rate {rate} more than once. Say which, as in the history."
         raise RefusedError(Code.CONFLICT, detail, "from")
@@ -107,63 +132,50 @@ async def _find_rate(reader: Reader, currency: str, rate: str, start: int | None
 
 
 async def _set_rate(transaction: Transaction, currency: str, rate: int, start: int, now: int) -> None:
-    await _insert_rate(transaction, currency, rate, start, now)
-    data = {"currency": currency, "rate": format_amount(rate), "from": format_time(start)}
-    record_event(transaction, "rate.set", now, data)
+    text, position = format_amount(rate), await _queue_revaluation(transaction, currency, rate, start)
+    transaction.write(_ADD_RATE, currency, text, start, now, position, None, None)
+    RATE_SET.record(transaction, now, {"currency": currency, "rate": text, "from": format_time(start)})
 
 
-async def _insert_rate(
-    transaction: Transaction,
-    currency: str,
-    rate: int,
-    start: int,
-    now: int,
-    corrects: int | None = None,
-    wrong: str | None = None,
-) -> None:
-    """Where rounds since `start` are in the totals already, leaves counting a note to revalue them."""
+async def _queue_revaluation(transaction: Transaction, currency: str, rate: int, start: int) -> int:
+    """Has counting revalue any rounds since `start` that are in the totals at another rate.
+
+    Returns the first position in the feed at which a round may have the new rate.
+    """
     backlog = await transaction.value("SELECT first_position FROM rate_backlogs WHERE currency = ?", currency)
-    first_position = first_unvalued = backlog or await counted_position(transaction) + 1
+    first_unvalued: int = backlog or await counted_position(transaction) + 1
     replaced = await rate_in_force(transaction, currency, start)
-    if start < await earliest_start(transaction, start) and replaced:
-        first_position, change = replaced["first_position"], rate - load_amount(replaced["rate"])
-        following = f"SELECT MIN(starts) FROM {_OF_CURRENCY} AND starts > ?"
-        end = await transaction.value(following, currency, start) or END_OF_TIME_MS
-        transaction.write(
-            "INSERT INTO revaluations (currency, starts, ends, change, first_position, last_position) "
-            "VALUES (?, ?, ?, ?, ?, ?)",
-            currency,
-            start,
-            end,
-            format_amount(change),
-            first_position,
-            first_unvalued - 1,
-        )
-    transaction.write(
-        "INSERT INTO usd_rates (currency, rate, starts, time, first_position, corrects, wrong) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?)",
-        currency,
-        format_amount(rate),
-        start,
-        now,
-        first_position,
-        corrects,
-        wrong,
+    if start == await earliest_start(transaction, start) or replaced is None:
+        return first_unvalued
+    first: int = replaced["first_position"]
+    change = format_amount(rate - load_amount(replaced["rate"]))
+    following = f"SELECT MIN(starts) FROM {_OF_CURRENCY} AND starts > ?"
+    end = await transaction.value(following, currency, start) or END_OF_TIME_MS
+    insert = (
+        "INSERT INTO revaluations (currency, starts, ends, change, first_position, last_position) "
+        "VALUES (?, ?, ?, ?, ?, ?)"
     )
+    transaction.write(insert, currency, start, end, change, first, first_unvalued - 1)
+    return first
 
 
-async def _views(reader: Reader, rows: Sequence[Row]) -> list[Json]:
+async def _views(reader: Reader, rows: Sequence[Row]) -> list[UsdRate]:
     """Each rate as it now stands, with its corrections. A row may be the rate's own or a correction's."""
-    views, is_corrected = [], await reader.row("SELECT 1 FROM usd_rates WHERE corrects IS NOT NULL LIMIT 1")
-    for row in rows:
-        seq = row["corrects"] or row["seq"]
-        select = "SELECT * FROM usd_rates WHERE seq = ? OR corrects = ? ORDER BY seq"
-        original, *corrections = await reader.rows(select, seq, seq) if is_corrected else [row]
-        view = {"currency": row["currency"], "rate": [original, *corrections][-1]["rate"]}
-        view |= {"from": format_time(row["starts"]), "time": format_time(original["time"])}
-        view["corrections"] = [
-            {"wrong": each["wrong"], "rate": each["rate"], "time": format_time(each["time"])}
-            for each in corrections
-        ]
-        views.append(view)
-    return views
+    if not await reader.row("SELECT 1 FROM usd_rates WHERE corrects IS NOT NULL LIMIT 1"):
+        return [_view(row) for row in rows]
+    select = "SELECT * FROM usd_rates WHERE seq = ? OR corrects = ? ORDER BY seq"
+    originals = [row["corrects"] or row["seq"] for row in rows]
+    return [_view(*await reader.rows(select, seq, seq)) for seq in originals]
+
+
+def _view(original: Row, *corrections: Row) -> UsdRate:
+    return {
+        "currency": original["currency"],
+        "rate": [original, *corrections][-1]["rate"],
+        "from": format_time(original["starts"]),
+        "time": format_time(original["time"]),
+        "corrections": [
+            {"wrong": row["wrong"], "rate": row["rate"], "time": format_time(row["time"])}
+            for row in corrections
+        ],
+    }

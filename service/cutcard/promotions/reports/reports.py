@@ -5,22 +5,45 @@ import io
 import re
 from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass
+from typing import Annotated, Required
 
 import orjson
+from pydantic import Field
 
+from cutcard.base.fields import AmountText, Currency, SignedAmountText, TypedDict, about
 from cutcard.promotions.progress import progress_view
 from cutcard.promotions.reports.daily_totals import Figures
-from cutcard.promotions.unrounded import format_unrounded
+from cutcard.promotions.unrounded import UsdText, format_unrounded
 from cutcard.store.base import Snapshot, Store
 from cutcard_verify.protocol.encoding import Json, format_amount
 
 _GROUP_COLUMNS = {"day": "day", "player": "player", "table": "table_id", "currency": "currency"}
 GROUPS = tuple(_GROUP_COLUMNS)
 _COIN_COLUMNS = ("staked", "returned", "house_win", "counted", "theoretical_win")
-_TYPED_COLUMNS = ("name", "reference", "table")
+_FREE_TEXT_COLUMNS = ("name", "reference", "table")
 _CHUNK_BYTES = 64 * 1024
-# After a semicolon too, where a spreadsheet that is set to split there starts a new cell.
+# A formula can also begin after a semicolon, since some spreadsheets start a new cell there.
 _BEFORE_FORMULA = re.compile(r'(^|;)(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])')
+
+
+class TurnoverRow(TypedDict, total=False):
+    """Has the members that `by` names. The amounts in coins come with `currency`."""
+
+    day: Annotated[str, Field(json_schema_extra={"format": "date"})] | None
+    player: str | None
+    name: str | None
+    reference: str | None
+    table: str | None
+    currency: Currency | None
+    rounds: Required[Annotated[int, about("Settled, and not reversed.")]]
+    reversed_rounds: Required[int]
+    staked: AmountText | None
+    returned: AmountText | None
+    house_win: SignedAmountText | None
+    counted: AmountText | None
+    theoretical_win: SignedAmountText | None
+    counted_usd: Required[Annotated[UsdText | None, about("Null while any of the rounds waits for a rate.")]]
+    waiting_rounds: Required[int]
 
 
 @dataclass(frozen=True)
@@ -28,7 +51,7 @@ class Report:
     by: tuple[str, ...]
     """Some of `GROUPS`, in the order to sort by."""
     only: Mapping[str, str]
-    """From a group to the one value of it that is wanted."""
+    """Filters, such as {"currency": "BTC"}."""
     first_day: str
     end_day: str
 
@@ -67,7 +90,7 @@ class Report:
     async def _rows(self, snapshot: Snapshot) -> AsyncIterator[Json]:
         columns = self.columns
         async for labels, figures in self._groups(snapshot):
-            row = labels | _figures_view(figures)
+            row = {**labels, **_figures_view(figures)}
             yield {column: row[column] for column in columns}
 
     async def _groups(self, snapshot: Snapshot) -> AsyncIterator[tuple[Json, Figures]]:
@@ -95,7 +118,7 @@ class Report:
         )
 
 
-def _figures_view(figures: Figures) -> Json:
+def _figures_view(figures: Figures) -> TurnoverRow:
     return {
         "rounds": figures.rounds,
         "reversed_rounds": figures.reversed,
@@ -104,12 +127,12 @@ def _figures_view(figures: Figures) -> Json:
         "house_win": format_amount(figures.staked - figures.returned),
         "counted": format_amount(figures.counted),
         "theoretical_win": format_amount(figures.theoretical_win),
-        # A part of the sum would pass for the whole.
+        # While rounds wait, a partial sum could be mistaken for the whole.
         "counted_usd": None if figures.waiting else format_unrounded(figures.usd),
         "waiting_rounds": figures.waiting,
     }
 
 
 def _cell(column: str, value: object) -> object:
-    is_typed = column in _TYPED_COLUMNS and isinstance(value, str)
-    return _BEFORE_FORMULA.sub(r"\1'", str(value)) if is_typed else value
+    is_free_text = column in _FREE_TEXT_COLUMNS and isinstance(value, str)
+    return _BEFORE_FORMULA.sub(r"\1'", str(value)) if is_free_text else value

@@ -4,18 +4,17 @@ from datetime import date
 from typing import Annotated
 
 from fastapi import Depends, Query
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BeforeValidator
 from starlette.responses import StreamingResponse
 
 from cutcard.base.errors import Code, RefusedError
-from cutcard.base.fields import AmountText, Currency, SignedAmountText
+from cutcard.base.fields import Currency, TypedDict
 from cutcard.http.call import Call
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope
 from cutcard.players.player import find_player
-from cutcard.promotions.progress import progress_view
-from cutcard.promotions.reports.reports import GROUPS, Report
-from cutcard.promotions.shapes import CountingProgress, UsdText
+from cutcard.promotions.progress import CountingProgress, progress_view
+from cutcard.promotions.reports.reports import GROUPS, Report, TurnoverRow
 
 routes = Routes("Reports")
 
@@ -30,27 +29,7 @@ def _date(text: object) -> date:
 Day = Annotated[date, BeforeValidator(_date)]
 
 
-class TurnoverRow(BaseModel):
-    """Has the members that `by` names. The amounts in coins come with `currency`."""
-
-    day: date | None = None
-    player: str | None = None
-    name: str | None = None
-    reference: str | None = None
-    table: str | None = None
-    currency: Currency | None = None
-    rounds: int = Field(description="Settled, and not reversed.")
-    reversed_rounds: int
-    staked: AmountText | None = None
-    returned: AmountText | None = None
-    house_win: SignedAmountText | None = None
-    counted: AmountText | None = None
-    theoretical_win: SignedAmountText | None = None
-    counted_usd: UsdText | None = Field(description="Null while any of the rounds waits for a rate.")
-    waiting_rounds: int
-
-
-class TurnoverReport(BaseModel):
+class TurnoverReport(TypedDict):
     counting: CountingProgress
     rows: list[TurnoverRow]
 
@@ -69,9 +48,8 @@ async def _asked_report(
 ) -> Report:
     groups = _groups(by or [], currency)
     if start and end and end <= start:
-        raise RefusedError(
-            Code.INVALID_REQUEST, "to: it is the day after the last, so it follows from.", "to"
-        )
+        detail = "to: it must be later than `from`, since it is the day after the last."
+        raise RefusedError(Code.INVALID_REQUEST, detail, "to")
     only = {
         "player": player and (await find_player(call.house.store, player)).id,
         "table": table and call.house.table(table).id,
