@@ -127,6 +127,14 @@ async def test_exactly_the_excluded_leave_the_list(api, house, clock, draw):
     await close_account(house, players[2])
     await finish(house, clock, draw)
     assert [(await own_part(player, draw))["tickets"] for player in players] == ["0", "2", "0", "8"]
+    everybody = [*players, await api.new_player()]
+    assert [(await own_part(each, draw))["left_out"] for each in everybody] == [
+        True,
+        False,
+        True,
+        False,
+        False,
+    ]
     assert [await is_excluded(house.store, each.id, clock.now) for each in players] == [True, False] * 2
     assert (await view(api, draw))["tickets"] == "10"
 

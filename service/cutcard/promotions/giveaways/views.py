@@ -45,6 +45,7 @@ class Draw(DrawTerms):
 class OwnTickets(TypedDict):
     pseudonym: Pseudonym
     tickets: TicketsText
+    left_out: Annotated[bool, about("The player had tickets, and was excluded when the list was frozen.")]
 
 
 class OwnDraw(Draw):
@@ -103,10 +104,12 @@ async def draw_file(reader: Reader, draw: StoredDraw) -> AsyncIterator[str]:
 
 
 async def own_view(house: House, draw: StoredDraw, player: str) -> OwnDraw:
-    name, tickets = pseudonym(draw.id, player), None
-    if draw.listing:
+    name, standing = pseudonym(draw.id, player), await standing_of(house.store, draw.id, player)
+    you: OwnTickets = {"pseudonym": name, "tickets": "0", "left_out": False}
+    if standing and draw.listing:
         select = "SELECT tickets FROM draw_entries WHERE draw = ? AND pseudonym = ?"
-        tickets = await house.store.value(select, draw.id, name)
-    elif draw.stage is Stage.OPEN and (standing := await standing_of(house.store, draw.id, player)):
-        tickets = format_tickets(standing.usd)
-    return {**await draw_view(house, draw), "you": {"pseudonym": name, "tickets": tickets or "0"}}
+        listed = await house.store.value(select, draw.id, name)
+        you["tickets"], you["left_out"] = listed or "0", listed is None
+    elif standing and draw.stage is Stage.OPEN:
+        you["tickets"] = format_tickets(standing.usd)
+    return {**await draw_view(house, draw), "you": you}
