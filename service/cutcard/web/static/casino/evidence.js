@@ -1,12 +1,15 @@
 /** Shows a proof, and hands the player the files that `cutcard-verify` needs. */
 
+import { sumAmounts } from "../fair/amount.js";
+import { splitCards } from "../fair/cards.js";
 import { checkProof, statementsOf } from "../fair/proof.js";
 import { jsonLines } from "../play/journal.js";
 import { deckView } from "../ui/deck.js";
-import { download, element } from "../ui/dom.js";
+import { download, element, facts, table as grid } from "../ui/dom.js";
+import { betName, handsView, outcomeText } from "../ui/round.js";
 import { proofSteps } from "../ui/steps.js";
-import { button, note, showDialog } from "./widgets.js";
-import { tableName } from "./words.js";
+import { button, note, showDialog, warning } from "./widgets.js";
+import { money, tableName, when } from "./words.js";
 
 /** @import { Proof } from "../fair/types.js" */
 /** @import { Stop } from "../play/types.js" */
@@ -17,17 +20,27 @@ export async function faultIn({ trust }, proof) {
   return checkProof(proof, await trust.keysFor(proof.commitment, statementsOf(proof)));
 }
 
-/** @param {House} house @param {Proof} proof */
-export async function showProof(house, proof) {
+/** Opens on the round as it was played, and then the decks. @param {House} house @param {Proof} proof @param {string} [caveat] */
+export async function showProof(house, proof, caveat) {
   const fault = await faultIn(house, proof);
   const { table, number } = proof.commitment.statement;
+  const wasPlayed = proof.record.ending !== "reshuffled";
   showDialog(
-    `Deck ${number} at ${tableName(table)}`,
+    `${wasPlayed ? "Round" : "Deck"} ${number} at ${tableName(table)}`,
     element(
       "p",
       { class: fault ? "bad" : "good" },
       fault ? `✕ A check failed: ${fault.message}.` : "✓ Every check passed in this browser.",
     ),
+    warning(caveat),
+    // The rules cannot be trusted to read a round that failed a check. The steps show it up to the fault.
+    wasPlayed && !fault && roundView(house, proof),
+    wasPlayed &&
+      facts([
+        ["Round id", roundId(proof)],
+        ["Ended", when(proof.record.time)],
+      ]),
+    element("h3", {}, "The deck"),
     await deckView(proof.record),
     element(
       "details",
@@ -41,12 +54,46 @@ export async function showProof(house, proof) {
       button("Download proof", () => save(house, `proof-${number}`, [proof])),
       keyButton(house),
     ),
+    element("pre", {}, `cutcard-verify --key house.pem cutcard-proof-${number}.jsonl`),
   );
 }
 
+/** @param {House} house @param {Proof} proof */
+function roundView({ player }, { rules, record }) {
+  const { bets, returns } = record;
+  const [cards, currency] = [splitCards(record.dealt), String(record.currency)];
+  const rows = Object.keys({ ...bets, ...returns }).map((name) => [
+    betName(name),
+    ...[bets[name], returns[name]].map((amount) => (amount ? money(amount) : "–")),
+  ]);
+  const net = sumAmounts(returns) - sumAmounts(bets);
+  const result = `${money(net, currency, { signed: true })} ${(net !== 0n && player?.purse.inDollars(net, currency)) || ""}`;
+  return element(
+    "div",
+    { class: "round" },
+    cards.length > 0 && handsView(rules, cards),
+    element(
+      "div",
+      {},
+      element("p", {}, outcomeText(rules, record, cards)),
+      grid("Bets and payout", [`Bet, ${currency}`, "Staked", "Paid back"], rows),
+      element("p", { class: "result" }, "Result: ", element("strong", {}, result.trim())),
+    ),
+  );
+}
+
+/** The house names a round after its deck. @param {Proof} proof */
+function roundId({ commitment }) {
+  return element("code", { class: "quotable" }, `rnd_${commitment.statement.deck_hash.slice(0, 24)}`);
+}
+
 /** @param {House} house @param {Player} player */
-export function journalButtons(house, { journal }) {
-  const saveJournal = async () => save(house, "journal", await journal.lines());
+export function journalButtons(house, player) {
+  const saveJournal = async () => {
+    const lines = await player.journal.lines();
+    if (lines.length > 0) await save(house, "journal", lines);
+    else explainEmptyJournal(house, player);
+  };
   return [
     element(
       "div",
@@ -56,6 +103,27 @@ export function journalButtons(house, { journal }) {
     ),
     element("pre", {}, "cutcard-verify --key house.pem cutcard-journal.jsonl"),
   ];
+}
+
+/** @param {Player} player */
+export function exportButton({ api }) {
+  return button("Download the house's export", async () =>
+    download("cutcard-export.jsonl", await api.text("proofs")),
+  );
+}
+
+/** @param {House} house @param {Player} player */
+function explainEmptyJournal(house, player) {
+  showDialog(
+    "No journal in this browser",
+    element(
+      "p",
+      {},
+      "A journal stays in the browser where you played, and nothing has been played in this one since its data was last cleared. Download it there, or check the house's own account of all your rounds.",
+    ),
+    element("div", { class: "row" }, exportButton(player), keyButton(house)),
+    element("pre", {}, "cutcard-verify --key house.pem cutcard-export.jsonl"),
+  ).classList.add("narrow");
 }
 
 /** @param {House} house @param {Player} player @param {Stop} stop @param {() => void} goOn */
@@ -87,7 +155,7 @@ export function stopView(house, { journal }, stop, goOn) {
 }
 
 /** @param {House} house */
-function keyButton({ trust }) {
+export function keyButton({ trust }) {
   return button("Download key", async () => download("house.pem", await trust.everyKey()));
 }
 

@@ -3,14 +3,17 @@
 import { Api, Refusal } from "../play/api.js";
 import { Journal } from "../play/journal.js";
 import { Trust } from "../play/trust.js";
-import { forgetSession, savedSession, saveSession } from "./preferences.js";
+import { Outbox } from "./outbox.js";
+import { preference, savePreference } from "./preferences.js";
 import { Purse } from "./purse.js";
+import { endEverySession, forgetKey, savedSession, saveSession } from "./session.js";
+import { Mistake } from "./words.js";
 
 /** @import { Storage } from "../play/storage.js" */
-/** @import { Table } from "../play/types.js" */
-/** @typedef {{id: string, key: string, api: Api, journal: Journal, purse: Purse}} Player */
+/** @import { Currency, Table } from "../play/types.js" */
+/** @typedef {{id: string, key: string, api: Api, journal: Journal, purse: Purse, outbox: Outbox}} Player */
 
-/** Tells of `player` when someone signs in or out, and passes on `offline` and `online`. */
+/** Tells of `player` when someone signs in or out in any tab, and passes on `offline` and `online`. */
 export class House extends EventTarget {
   #storage;
   /** @type {Player | null} */
@@ -21,6 +24,8 @@ export class House extends EventTarget {
   closed = [];
   /** @type {Map<string, number>} */
   decimals = new Map();
+  /** @type {Currency[]} */
+  #currencies = [];
   /** For the next page to show, once. */
   news = "";
 
@@ -37,9 +42,20 @@ export class House extends EventTarget {
 
   async open() {
     const [{ currencies }] = await Promise.all([this.api.get("currencies"), this.loadTables()]);
+    this.#currencies = currencies;
     for (const { code, decimals } of currencies) this.decimals.set(code, decimals);
-    const session = savedSession(this.id);
-    if (session) this.#admit(session.key, session.player);
+    const referrer = new URLSearchParams(location.search).get("ref");
+    if (referrer) savePreference(`referrer.${this.id}`, referrer);
+    // A page that the Back button brings back has heard nothing meanwhile.
+    for (const type of ["storage", "pageshow"]) addEventListener(type, () => this.#followSession());
+    this.#followSession();
+  }
+
+  /** @param {string} code */
+  currency(code) {
+    const found = this.#currencies.find((currency) => currency.code === code);
+    if (!found) throw new Error(`the house has no currency ${code}`);
+    return found;
   }
 
   async loadTables() {
@@ -48,31 +64,29 @@ export class House extends EventTarget {
 
   /** @param {string} key @param {boolean} outlivesTab */
   async signIn(key, outlivesTab) {
-    if (!/^[!-~]+$/.test(key)) throw new Refusal({ code: "unauthorized", detail: "That is not an API key." });
+    if (!/^[!-~]+$/.test(key)) throw new Mistake("That is not an API key.");
     const { id: player } = await new Api(key).send("GET", "me", undefined, { once: true });
     saveSession(this.id, { key, player }, outlivesTab);
-    this.#admit(key, player);
+    this.#followSession();
   }
 
-  /** Makes a demo player, referred by the address's `?ref=`. @param {string | null} name */
+  /** Makes a demo player, referred by the last `?ref=` that this browser came by. @param {string | null} name */
   async signUp(name) {
     const create = (/** @type {string | null} */ referrer) =>
       this.api.send("POST", "players", { name, referrer }, { once: true });
-    const made = await create(new URLSearchParams(location.search).get("ref") || null).catch((error) => {
+    const made = await create(preference(`referrer.${this.id}`)).catch((error) => {
       if (!(error instanceof Refusal && error.member === "referrer")) throw error;
       this.news = "Nobody has the referral code in your link, so you joined without one.";
       return create(null);
     });
     saveSession(this.id, { key: made.api_key, player: made.id }, true);
-    this.#admit(made.api_key, made.id);
+    this.#followSession();
   }
 
-  /** The journal stays, since it is the player's evidence. */
+  /** In every tab. The journal stays, since it is the player's evidence. */
   signOut() {
-    forgetSession(this.id);
-    this.player?.purse.close();
-    this.player = null;
-    this.dispatchEvent(new Event("player"));
+    endEverySession(this.id);
+    this.#followSession();
   }
 
   takeNews() {
@@ -81,18 +95,26 @@ export class House extends EventTarget {
     return news;
   }
 
-  /** @param {string} key @param {string} id */
+  #followSession() {
+    const session = savedSession(this.id);
+    if (session?.key === this.player?.key) return;
+    this.player?.purse.close();
+    this.player = session && this.#admit(session.key, session.player);
+    this.dispatchEvent(new Event("player"));
+  }
+
+  /** @param {string} key @param {string} id @returns {Player} */
   #admit(key, id) {
     const api = new Api(key);
     this.#relay(api);
     api.addEventListener("unauthorized", () => {
       if (this.player?.api !== api) return;
       this.news = "The house no longer accepts your key. Sign in again.";
-      this.signOut();
+      forgetKey(this.id, key);
+      this.#followSession();
     });
-    this.player?.purse.close();
-    this.player = { id, key, api, journal: new Journal(this.#storage, this.id, id), purse: new Purse(api) };
-    this.dispatchEvent(new Event("player"));
+    const journal = new Journal(this.#storage, this.id, id);
+    return { id, key, api, journal, purse: new Purse(api), outbox: new Outbox(api, id) };
   }
 
   /** @param {Api} api */

@@ -6,18 +6,23 @@ const RECONNECT_MS = 5_000;
 const GATHER_MS = 400;
 
 /**
- * Calls `onNews` soon after each burst of events. A browser allows a site few connections, so hidden tabs hang up.
+ * Soon after each burst of events, calls `onNews` and has `api` tell of each type among them, such as `prize.paid`,
+ * or of `resync` where some may have been missed. A browser allows a site few connections, so hidden tabs hang up.
  * @param {Api} api @param {AbortSignal} signal @param {() => void} onNews
  */
 export function watchLive(api, signal, onNews) {
   let connection = new AbortController();
-  let timer = 0;
-  const gather = () => {
-    if (timer !== 0) return;
-    timer = setTimeout(() => {
-      timer = 0;
-      if (!signal.aborted) onNews();
-    }, GATHER_MS);
+  /** @type {Set<string>} */
+  const gathered = new Set();
+  const tell = () => {
+    if (signal.aborted) return;
+    onNews();
+    for (const type of gathered) api.dispatchEvent(new Event(type));
+    gathered.clear();
+  };
+  const gather = (/** @type {string} */ type) => {
+    if (gathered.size === 0) setTimeout(tell, GATHER_MS);
+    gathered.add(type);
   };
   const reconnect = () => {
     connection.abort();
@@ -29,16 +34,20 @@ export function watchLive(api, signal, onNews) {
   reconnect();
 }
 
-/** @param {Api} api @param {AbortSignal} signal @param {() => void} onEvent */
+/** @param {Api} api @param {AbortSignal} signal @param {(type: string) => void} onEvent */
 async function listen(api, signal, onEvent) {
   while (!signal.aborted) {
     try {
       const reply = await fetch("v1/live", { headers: api.headers, cache: "no-store", signal });
       const reader = reply.ok && reply.body?.pipeThrough(new TextDecoderStream()).getReader();
+      let unfinished = "";
       while (reader) {
         const { done, value } = await reader.read();
         if (done) break;
-        if (!value.startsWith(":") || value.includes("data:")) onEvent();
+        const lines = (unfinished + value).split("\n");
+        unfinished = lines.pop() ?? "";
+        for (const line of lines.filter((line) => line.startsWith("data:")))
+          onEvent(JSON.parse(line.slice("data:".length)).event?.type ?? "resync");
       }
     } catch {
       // The stream only hurries what every step and page fetches anyway.

@@ -6,6 +6,7 @@ import { Trust } from "../play/trust.js";
 import { byId, element } from "../ui/dom.js";
 import { mountBar } from "./bar.js";
 import { House } from "./house.js";
+import { mountNotices } from "./notices.js";
 import { Router } from "./router.js";
 import { button, panel } from "./widgets.js";
 
@@ -47,6 +48,7 @@ async function start() {
   await house.open();
   const router = new Router(house, page);
   mountBar(house, router);
+  mountNotices(house);
   await router.show();
 }
 

@@ -59,7 +59,7 @@ export class Router extends EventTarget {
     // What is left of the last page must not take a click while the next one loads.
     this.#outlet.inert = true;
     const [title, shown] = await this.#build(signal).catch((error) =>
-      sheet("Not available", [element("p", { class: "panel bad" }, explain(error))]),
+      sheet("Not available", signal.aborted ? [] : [element("p", { class: "panel bad" }, explain(error))]),
     );
     if (signal.aborted) return;
     this.shown = shown;
@@ -79,6 +79,11 @@ export class Router extends EventTarget {
     const [, name = "", id] = location.hash.split("/");
     const table = house.tables.find((offered) => name === "table" && offered.id === id);
     const page = PAGES.get(name);
+    // No bet may overtake a break that is still on its way.
+    if (table) await player?.outbox.settled();
+    // A page's dollar values need the rates, which come with the first balances.
+    if (page && player && !(player.purse.currency in player.purse.balances)) await player.purse.refresh();
+    signal.throwIfAborted();
     if (player && table)
       return [tableName(table.id), { table, ...tablePage({ house, player, signal }, table) }];
     if (player && page) return sheet(page[0], await page[1]({ house, player, signal }));

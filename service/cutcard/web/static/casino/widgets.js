@@ -1,11 +1,19 @@
 /** Buttons, fields, forms and dialogs that the pages share. */
 
 import { NoAnswer, Refusal } from "../play/api.js";
-import { element } from "../ui/dom.js";
+import { parseChange } from "../play/ledger.js";
+import { breakable, element } from "../ui/dom.js";
 import { sentence } from "../ui/steps.js";
-import { Mistake, when } from "./words.js";
+import { Mistake, money, withLocalTimes } from "./words.js";
 
 /** @import { Attributes, Child } from "../ui/dom.js" */
+/** @typedef {{inDollars: (units: bigint, currency: string) => string}} Valuer */
+
+/** The API words these for programmers. */
+const ABOUT_THE_KEY = new Map([
+  ["unauthorized", "The house does not know this key. Check that you copied all of it."],
+  ["forbidden", "This key is not allowed to do that. Sign in with a player's key that is."],
+]);
 
 /** @param {Child} label @param {(event: MouseEvent) => unknown} onClick @param {Attributes} [attributes] */
 export function button(label, onClick, attributes = {}) {
@@ -44,31 +52,50 @@ export function note(text) {
   return element("p", { class: "muted" }, text);
 }
 
-/** A table cell with its time on a line below, which leaves a phone room for the figures. @param {string} text @param {string} time */
-export function dated(text, time) {
-  return element("span", { class: "two-lines" }, text, element("small", {}, when(time)));
+/** Nothing, where there is no text. @param {string | false | null} [text] */
+export function warning(text) {
+  return text ? element("p", { class: "warn" }, text) : null;
 }
 
-/** Rethrows what is not the player's to put right. @param {unknown} error */
+/** Text with its details on smaller lines below, which leaves a phone room. @param {string} text @param {Child[]} details */
+export function twoLines(text, ...details) {
+  const lines = details.map((detail) => detail && element("small", {}, ...breakable(detail)));
+  return element("span", { class: "two-lines" }, ...breakable(text), ...lines);
+}
+
+/** Coins above their worth today, where there is a rate. @param {Valuer} valuer @param {bigint | string} amount @param {string} currency */
+export function valued(valuer, amount, currency, { signed = false } = {}) {
+  const units = typeof amount === "string" ? parseChange(amount) : amount;
+  return twoLines(money(units, currency, { signed }), units !== 0n && valuer.inDollars(units, currency));
+}
+
+/** In a player's words and local time. Rethrows what is not the player's to put right. @param {unknown} error */
 export function explain(error) {
   if (!(error instanceof Refusal || error instanceof Mistake || error instanceof NoAnswer)) throw error;
-  return sentence(error.message.replace(/\.$/, ""));
+  const plain = error instanceof Refusal && ABOUT_THE_KEY.get(error.code);
+  return plain || sentence(withLocalTimes(error.message).replace(/\.$/, ""));
 }
 
-/** A form that is sent once at a time. `submit` gives what to say afterwards. @param {string} label @param {Child[]} fields @param {() => Promise<string>} submit */
+/**
+ * A form that is sent once at a time. `submit` gives what to say afterwards, and may name what to say meanwhile.
+ * @param {string} label @param {Child[]} fields @param {(meanwhile: (text: string) => void) => Promise<string>} submit
+ */
 export function form(label, fields, submit) {
   const send = element("button", { class: "primary" }, label);
   const outcome = element("p", { role: "status" });
   const made = element("form", { class: "form", autocomplete: "off" }, ...fields, send, outcome);
+  const say = (/** @type {string} */ text, tone = "warn meanwhile") => {
+    [outcome.textContent, outcome.className] = [text, tone];
+  };
   made.addEventListener("submit", async (event) => {
     event.preventDefault();
     if (send.ariaDisabled === "true") return;
     send.ariaDisabled = "true";
     outcome.textContent = "";
     try {
-      [outcome.textContent, outcome.className] = [await submit(), "good"];
+      say(await submit(say), "good");
     } catch (error) {
-      [outcome.textContent, outcome.className] = [explain(error), "bad"];
+      say(explain(error), "bad");
     } finally {
       send.ariaDisabled = null;
     }
@@ -92,10 +119,10 @@ export function showDialog(title, ...children) {
   return dialog;
 }
 
-/** Asks before an act that cannot be undone. @param {string} title @param {string} text @param {string} label @returns {Promise<boolean>} */
-export function confirmed(title, text, label) {
+/** Asks before an act that cannot be undone. @param {string} title @param {string} text @param {string} label @param {Child} [more] @returns {Promise<boolean>} */
+export function confirmed(title, text, label, more = null) {
   const yes = button(label, () => dialog.close("yes"), { class: "primary" });
-  const dialog = showDialog(title, element("p", {}, text), yes);
+  const dialog = showDialog(title, element("p", {}, text), more, yes);
   dialog.classList.add("narrow");
   return new Promise((resolve) =>
     dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes")),

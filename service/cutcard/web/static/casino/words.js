@@ -1,10 +1,11 @@
-/** Tables, amounts and times as people read them, and amounts as people type them. */
+/** Tables, amounts, times and the ledger's causes as people read them. */
 
-import { displayAmount, isAmount, parseAmount } from "../fair/amount.js";
+import { displayAmount } from "../fair/amount.js";
 import { isPlay, parseChange } from "../play/ledger.js";
 
 /** @import { LedgerEntry, Table } from "../play/types.js" */
 
+export const DAY_MS = 24 * 3_600_000;
 const TABLES = new Map([
   ["three-card", ["Three Card Poker", "The house table: a 9-8-1 Ante bonus, paid even if you fold."]],
   ["three-card-classic", ["Three Card Classic", "The game as casinos deal it, with a 5-4-1 Ante bonus."]],
@@ -16,6 +17,25 @@ const TABLES = new Map([
   ],
   ["red-dog", ["Red Dog", "Two cards up. Will the third fall between them?"]],
 ]);
+
+const CAUSES = new Map([
+  ["settlement", "Round's end"],
+  ["void", "Voided round"],
+  ["expiry", "Expired round"],
+  ["reversal", "Reversed round"],
+  ["grant", "Play money"],
+  ["withdrawal", "Withdrawal requested"],
+  ["withdrawal-release", "Withdrawal returned"],
+  ["deposit-reversal", "Reversed deposit"],
+  ["restore-shortfall", "Correction after a restore"],
+]);
+const ORDINALS = new Intl.PluralRules("en", { type: "ordinal" });
+const SUFFIXES = new Map([
+  ["one", "st"],
+  ["two", "nd"],
+  ["few", "rd"],
+]);
+const API_TIME = /\d{4}-\d\d-\d\dT[\d:.]+Z/g;
 
 /** @param {string} id */
 export function tableName(id) {
@@ -43,6 +63,22 @@ export function cutTo(figure, decimals) {
   return whole.replace(/\B(?=(\d{3})+$)/g, ",").replace("-", "−") + (kept && `.${kept}`);
 }
 
+/** Such as "$8.50", never rounded up. @param {string} figure */
+export function dollars(figure) {
+  const [whole, cents = ""] = cutTo(figure, 2).split(".");
+  return `$${whole}.${cents.padEnd(2, "0")}`;
+}
+
+/** Such as "1 round" or "2 rounds". @param {number | string} count @param {string} noun */
+export function counted(count, noun) {
+  return `${count} ${noun}${`${count}` === "1" ? "" : "s"}`;
+}
+
+/** @param {number} place */
+export function ordinal(place) {
+  return `${place}${SUFFIXES.get(ORDINALS.select(place)) ?? "th"}`;
+}
+
 /** A fraction such as "523/16575" to two decimals. @param {string} fraction */
 export function percent(fraction) {
   const [top = 0n, bottom = 1n] = fraction.split("/").map(BigInt);
@@ -55,13 +91,56 @@ export function when(time) {
   return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 }
 
+/** An exclusion's end, which is in the year 9999 where it has none. @param {string} time */
+export function until(time) {
+  return time.startsWith("9999") ? "for good" : `until ${when(time)}`;
+}
+
+/** @param {string} message from the API */
+export function withLocalTimes(message) {
+  return message.replace(/until 9999\S*Z/, "for good").replace(API_TIME, when);
+}
+
+/** @param {string} time */
+export function utcDay(time) {
+  return new Date(time).toLocaleDateString(undefined, { dateStyle: "medium", timeZone: "UTC" });
+}
+
+/** Such as "2 days 03:04:05", by this device's clock. @param {string} time */
+export function timeLeft(time) {
+  const left = Math.max(Date.parse(time) - Date.now(), 0);
+  const days = Math.floor(left / DAY_MS);
+  return (days > 0 ? `${counted(days, "day")} ` : "") + new Date(left).toISOString().slice(11, 19);
+}
+
+/** @param {string} kind of a prize */
+export function promotionName(kind) {
+  return kind === "race" ? "Bet Race" : "giveaway";
+}
+
+/** @param {string} network */
+export function networkName(network) {
+  return capitalised(network);
+}
+
+/** @param {string} cause of a ledger entry */
+export function causeName(cause) {
+  return CAUSES.get(cause) ?? capitalised(cause.replaceAll("-", " "));
+}
+
+/** @param {string} text */
+function capitalised(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
 /** What else moved a balance, totalled by cause so that no entry can hide behind later ones. @param {LedgerEntry[]} entries */
 export function ledgerNews(entries) {
   /** @type {Map<string, {cause: string, currency: string, units: bigint}>} */
   const totals = new Map();
   for (const entry of entries) {
     const { currency, change } = entry;
-    const cause = isPlay(entry) ? "other rounds" : entry.cause;
+    const name = isPlay(entry) ? "other rounds" : causeName(entry.cause).toLowerCase();
+    const cause = entry.reason && !isPlay(entry) ? `${name} (${entry.reason})` : name;
     const total = totals.get(`${cause} ${currency}`) ?? { cause, currency, units: 0n };
     total.units += parseChange(change.available) + parseChange(change.withdraw_only);
     totals.set(`${cause} ${currency}`, total);
@@ -74,13 +153,3 @@ export function ledgerNews(entries) {
 
 /** What a person got wrong; the message tells them. */
 export class Mistake extends Error {}
-
-/** A comma is refused, since "1,000" is a thousand to some and one to others. @param {string} typed @param {number} decimals */
-export function readTypedAmount(typed, decimals) {
-  const [, whole, fraction = ""] = /^(?=\.?\d)0*(\d*)(?:\.(\d*?)0*)?$/.exec(typed.trim()) ?? [];
-  const spelt = (whole || "0") + (fraction && `.${fraction}`);
-  if (fraction.length > decimals) throw new Mistake(`Use at most ${decimals} decimals; nothing is rounded.`);
-  if (whole === undefined || !isAmount(spelt))
-    throw new Mistake("Type a plain amount such as 12.5, with no comma.");
-  return parseAmount(spelt);
-}

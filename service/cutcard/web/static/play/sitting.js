@@ -1,8 +1,8 @@
 /** Takes a seat as it stands: at a first visit, and when the player chooses to go on after a surprise. */
 
 import { fault } from "./alarm.js";
-import { openBooks } from "./ledger.js";
 import { freshDeck } from "./dealing.js";
+import { openBooks } from "./ledger.js";
 import { proofsFrom, takeSeat } from "./place.js";
 import { checkCards, checkProofIsOurs, same } from "./witness.js";
 

@@ -3,10 +3,11 @@
 /** @import { Acceptance, Amounts, Commitment, Proof, Rotation, Rules, Signed } from "../fair/types.js" */
 
 /**
+ * @typedef {{code: string, decimals: number, networks: string[], least_withdrawal: string}} Currency
  * @typedef {{available: string, held: string, withdraw_only?: string}} Balance
  * @typedef {{balances: Record<string, Balance>, ledger_cursor: string}} Balances
- * @typedef {{id: string, time: string, currency: string, cause: string, subject: string, change: Balance,
- *   balance: Balance}} LedgerEntry
+ * @typedef {{id: string, time: string, currency: string, cause: string, subject: string,
+ *   reason: string | null, change: Balance, balance: Balance}} LedgerEntry
  * @typedef {{id: string, rules: Rules, limits: Record<string, Record<string, {min: string, max: string}>>,
  *   house_edge: Record<string, string>}} Table
  * @typedef {{id: string, table: string, number: number, state: string, time: string, currency: string,

@@ -27,17 +27,31 @@ export function byId(id, kind) {
   return found;
 }
 
-/** Labelled values. @param {[label: string, value: Child][]} pairs */
+/** Labelled values. @param {([label: string, value: Child] | false | null)[]} pairs */
 export function facts(pairs) {
-  const rows = pairs.flatMap(([label, value]) => [element("dt", {}, label), element("dd", {}, value)]);
+  const rows = pairs.flatMap((pair) =>
+    pair ? [element("dt", {}, pair[0]), element("dd", {}, pair[1])] : [],
+  );
   return element("dl", { class: "facts" }, ...rows);
+}
+
+/** Lets a long fraction or a long word wrap, without letting a narrow column break up short ones. @param {Child} child @returns {Child[]} */
+export function breakable(child) {
+  if (typeof child !== "string") return [child];
+  const pieces = child.match(/.*?(?:\.\d{8}(?=\d)|\S{16}(?=\S{4}))|.+/gsu) ?? [];
+  return pieces.flatMap((piece, index) => [index > 0 && element("wbr"), piece]);
 }
 
 /** A table whose first column heads its rows. @param {string} caption @param {string[]} headings @param {Child[][]} rows */
 export function table(caption, headings, rows) {
   const head = element("tr", {}, ...headings.map((heading) => element("th", { scope: "col" }, heading)));
   const body = rows.map(([first = null, ...rest]) =>
-    element("tr", {}, element("th", { scope: "row" }, first), ...rest.map((cell) => element("td", {}, cell))),
+    element(
+      "tr",
+      {},
+      element("th", { scope: "row" }, ...breakable(first)),
+      ...rest.map((cell) => element("td", {}, ...breakable(cell))),
+    ),
   );
   const made = element("table", {}, element("thead", {}, head), element("tbody", {}, ...body));
   return element("div", { class: "scroller", role: "group", "aria-label": caption, tabindex: 0 }, made);

@@ -78,7 +78,9 @@ function redDogOutcome(rules, cards) {
   const won = redDogMultiple(rules, cards) > 1n;
   if (spread === 0) return "Neighbouring ranks: a push.";
   if (spread < 0)
-    return won ? `Three of a kind pays ${rules.three_of_a_kind} to 1.` : "A pair and no third: a push.";
+    return won
+      ? `Three of a kind pays ${rules.three_of_a_kind} to 1.`
+      : "The third card does not match the pair: a push.";
   return `A spread of ${spread} pays ${spreadOdds(rules, spread)} to 1. The third card is ${won ? "" : "not "}between.`;
 }
 

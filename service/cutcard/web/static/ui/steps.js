@@ -69,6 +69,11 @@ function code(text) {
   return element("code", {}, text);
 }
 
+/** @param {string} time */
+function localTime(time) {
+  return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "long" });
+}
+
 /** @param {Amounts} bets @param {string | null} currency */
 function betsText(bets, currency) {
   const parts = Object.entries(bets).map(([name, amount]) => `${betName(name)} ${amount} ${currency ?? ""}`);
@@ -85,7 +90,7 @@ function explainSignatures({ commitment: { statement } }) {
       ["Key", code(statement.key)],
       ["House", code(statement.house)],
       ["Player", code(statement.player)],
-      ["Committed at", statement.time],
+      ["Committed at", localTime(statement.time)],
     ]),
   ];
 }
@@ -177,7 +182,7 @@ function explainPlay({ rules, record }) {
     facts([
       ["Bets", betsText(record.bets, record.currency)],
       ["Decision", record.decision ?? "none"],
-      ["Ending", `${record.ending} at ${record.time}`],
+      ["Ending", `${record.ending} at ${localTime(record.time)}`],
     ]),
   ];
 }

@@ -1,65 +1,112 @@
-/** The Daily giveaway: the player's tickets in each draw, its winners, and the file that proves them. */
+/** The Daily giveaway: the player's tickets in each draw, its winners, and the files that prove them. */
 
 import { download, element, facts, table } from "../../ui/dom.js";
-import { button, dated, note, panel, showDialog } from "../widgets.js";
-import { cutTo, money, when } from "../words.js";
-import { listing } from "./listing.js";
-import { entrantView, prizeList, prizesPanel } from "./prizes.js";
+import { keyButton } from "../evidence.js";
+import { button, note, panel, showDialog, twoLines, valued, warning } from "../widgets.js";
+import { counted, ordinal, utcDay, when } from "../words.js";
+import { follow } from "./following.js";
+import { PAGE, readNewest } from "./listing.js";
+import {
+  countdown,
+  entrantView,
+  prizeList,
+  prizesPanel,
+  runCountdowns,
+  stateName,
+  WHAT_COUNTS,
+} from "./prizes.js";
+import { BARRED, barFrom, ticketCount, ticketsText } from "./standing.js";
 
-/** @import { Api } from "../../play/api.js" */
 /** @import { Visit } from "../router.js" */
-
-/**
- * @typedef {{id: string, name: string, state: string, start: string, end: string, currency: string,
- *   prizes: string[], seed_hash: string, beacon: {round: number, time: string} | null, entrants: number,
- *   tickets: string, you: {pseudonym: string, tickets: string},
- *   winners: {place: number, pseudonym: string, prize: string, withheld: boolean}[]}} Draw
- */
-
-const TICKET_DECIMALS = 4;
+/** @import { Account, Draw } from "./standing.js" */
 
 /** @param {Visit} visit */
-export async function giveawayPage({ player: { api } }) {
-  const cellsOf = (/** @type {Draw} */ draw) => [
-    dated(draw.name, draw.end),
-    draw.state,
-    cutTo(draw.you.tickets, TICKET_DECIMALS),
-    button("Details", () => showDialog(draw.name, ...drawView(api, draw))),
-  ];
-  const [open, all, prizes] = await Promise.all([
-    api.get("tickets?state=open"),
-    listing(api, "tickets", "draws", ["Draw", "State", "Your tickets", "More"], cellsOf),
-    prizesPanel(api),
+export async function giveawayPage(visit) {
+  const { api } = visit.player;
+  let wanted = PAGE;
+  /** @returns {Promise<[{draws: Draw[]}, {items: Draw[], hasMore: boolean}, Account]>} */
+  const read = () =>
+    Promise.all([api.get("tickets?state=open"), readNewest(api, "tickets", "draws", wanted), api.get("me")]);
+  const showMore = () => {
+    wanted += PAGE;
+    draws.refresh();
+  };
+  const [draws, prizes] = await Promise.all([
+    follow(
+      visit,
+      read,
+      ([open, { items, hasMore }, account]) => [
+        ...runningPanels(visit, open.draws, account),
+        panel("All draws", drawsTable(visit, items, account), hasMore && button("Show more", showMore)),
+      ],
+      { isPolled: true },
+    ),
+    prizesPanel(visit),
   ]);
-  const running = /** @type {Draw[]} */ (open.draws).filter(({ state }) => state === "running");
-  const today = running.map((draw) => panel(draw.name, ...drawView(api, draw)));
-  return [
-    note("Each US dollar that you wager is a ticket in that day's draw."),
-    ...(today.length > 0
-      ? today
-      : [panel("No draw today", note("The house is not running a giveaway just now."))]),
-    panel("All draws", all.node),
-    prizes,
-  ];
+  runCountdowns(visit.signal);
+  const rule = `Each US dollar that counts is a ticket in that day's draw, and days follow UTC. ${WHAT_COUNTS}`;
+  return [note(rule), draws.node, prizes];
 }
 
-/** @param {Api} api @param {Draw} draw */
-function drawView(api, draw) {
-  const { id, state, currency, beacon, you } = draw;
-  const winners = draw.winners.map(({ place, pseudonym, prize, withheld }) => [
-    `${place}`,
-    entrantView(pseudonym, you.pseudonym),
-    withheld ? "withheld" : money(prize, currency),
+/** @param {Visit} visit @param {Draw[]} draws @param {Account} account */
+function runningPanels(visit, draws, account) {
+  const running = draws.filter(({ state }) => state === "running");
+  if (running.length === 0)
+    return [panel("No draw today", note("The house is not running a giveaway just now."))];
+  return running.map((draw) => panel(draw.name, ...drawView(visit, draw, account)));
+}
+
+/** @param {Visit} visit @param {Draw[]} draws @param {Account} account */
+function drawsTable(visit, draws, account) {
+  const rows = draws.map((draw) => [
+    twoLines(utcDay(draw.start), draw.name, stateName(draw)),
+    ownTickets(draw, account),
+    button("Details", () => showDialog(draw.name, ...drawView(visit, draw, account)), {
+      "aria-label": `Details of ${draw.name}, ${utcDay(draw.start)}`,
+    }),
   ]);
-  const save = async () =>
-    download(`${id}-${state}.jsonl`, await api.text(`draws/${encodeURIComponent(id)}/file`));
-  const [yours, everyones] = [you.tickets, draw.tickets].map((tickets) => cutTo(tickets, TICKET_DECIMALS));
+  return rows.length > 0 ? table("Draws", ["Draw", "Your tickets", "More"], rows) : note("None yet.");
+}
+
+/** Those that can win. @param {Draw} draw @param {Account} account */
+export function ownTickets(draw, account) {
+  return ticketCount(!draw.you || barFrom(account, draw) ? "0" : draw.you.tickets);
+}
+
+/** @param {Draw} draw @param {Account} account */
+export function whyNoTickets(draw, account) {
+  if (draw.state === "cancelled" || draw.state === "void")
+    return "This draw was called off, so nobody wins it.";
+  if (draw.you?.left_out)
+    return `Your tickets were left out, because your account was ${BARRED} when the day ended.`;
+  const [bar, earned = "0"] = [barFrom(account, draw), draw.you?.tickets];
+  const what =
+    earned === "0" ? "You are left out of this draw" : `This draw leaves out your ${ticketsText(earned)}`;
+  return bar && `${what}, because ${bar}.`;
+}
+
+/** @param {Visit} visit @param {Draw} draw @param {Account} account */
+function drawView(visit, draw, account) {
+  const { purse } = visit.player;
+  const { currency, beacon, you, waiting_rounds: waiting } = draw;
+  const winners = draw.winners.map(({ place, pseudonym, prize, withheld }) => [
+    element("span", { class: "entrant" }, `${ordinal(place)} `, entrantView(pseudonym, you?.pseudonym)),
+    withheld ? `Withheld: ${BARRED}` : valued(purse, prize, currency),
+  ]);
   return [
     facts([
-      ["Your tickets", `${yours} of ${everyones}`],
-      ["Prizes", prizeList(draw)],
+      ["Day", `${utcDay(draw.start)}, UTC`],
+      ["State", countdown(draw)],
       ["Closes", when(draw.end)],
-      ["Your pseudonym", element("code", {}, you.pseudonym)],
+      ["Your tickets", `${ownTickets(draw, account)} of ${ticketCount(draw.tickets)}`],
+      ["Prizes", prizeList(purse, draw)],
+    ]),
+    warning(whyNoTickets(draw, account)),
+    waiting > 0 && note(`Still to count, once there is a dollar rate: ${counted(waiting, "round")}.`),
+    winners.length > 0 && table("Winners", ["Winner", "Prize"], winners),
+    element("h3", {}, "Check it yourself"),
+    facts([
+      ["Your pseudonym", element("code", {}, you?.pseudonym ?? "")],
       ["Seed's hash", element("code", {}, draw.seed_hash)],
       [
         "Beacon",
@@ -68,10 +115,17 @@ function drawView(api, draw) {
           : "None, so a house with players of its own could steer this draw.",
       ],
     ]),
-    winners.length > 0 && table("Winners", ["Place", "Player", "Prize"], winners),
-    note(
-      "This page does not check draws. Give the file to cutcard-verify, which works out the winners again.",
-    ),
-    button("Download the draw", save),
+    ...filesView(visit, draw),
+  ];
+}
+
+/** @param {Visit} visit @param {Draw} draw */
+function filesView({ house, player }, { id }) {
+  const name = `cutcard-${id}.jsonl`;
+  const save = async () => download(name, await player.api.text(`draws/${encodeURIComponent(id)}/file`));
+  return [
+    note("This page does not check draws. Save both files, and this command works out the winners again."),
+    element("div", { class: "row" }, button("Download the draw", save), keyButton(house)),
+    element("pre", {}, `cutcard-verify --key house.pem --player ${player.id} ${name}`),
   ];
 }

@@ -1,4 +1,4 @@
-/** The lobby: every table with its limits and house edges. */
+/** The lobby: every table with its limits and house edges, the race and the giveaway. */
 
 import { digest } from "../../fair/encoding.js";
 import { SHIPPED_RULES } from "../../fair/shipped.js";
@@ -7,9 +7,12 @@ import { element } from "../../ui/dom.js";
 import { FAIRNESS, limitsView } from "../rules.js";
 import { explain } from "../widgets.js";
 import { tableBlurb, tableName } from "../words.js";
+import { follow } from "./following.js";
+import { promotionsView } from "./lobby-promotions.js";
 
 /** @import { Table } from "../../play/types.js" */
 /** @import { House } from "../house.js" */
+/** @typedef {{tables: Table[], closed: string[], inPlay: string[], currency: string}} Floor */
 
 const EMBLEMS = new Map([
   ["three-card", "Js Qs Ks"],
@@ -23,14 +26,25 @@ const STEP_TITLES = ["Commit", "Cut and seal", "Check"];
 
 /** @param {House} house @param {AbortSignal} signal */
 export async function lobbyPage(house, signal) {
-  const [seats = []] = await Promise.all([house.player?.journal.seats(), house.loadTables()]);
-  const inPlay = seats.filter(({ round }) => round).map(({ commitment }) => commitment.statement.table);
+  const { player } = house;
+  const read = async () => {
+    const [seats = []] = await Promise.all([player?.journal.seats(), house.loadTables()]);
+    const inPlay = seats.filter(({ round }) => round).map(({ commitment }) => commitment.statement.table);
+    return { tables: house.tables, closed: house.closed, inPlay, currency: player?.purse.currency ?? "USDT" };
+  };
+  const draw = async (/** @type {Floor} */ floor) => [
+    element(
+      "ul",
+      { class: "tiles" },
+      ...(await Promise.all(floor.tables.map((table) => tile(table, floor)))),
+    ),
+  ];
+  const [{ node: list }, promotions] = await Promise.all([
+    follow({ player, signal }, read, draw, { isPolled: true }),
+    promotionsView(house, signal),
+  ]);
   const news = element("p", { class: "warn", role: "status" }, house.takeNews());
-  const tiles = await Promise.all(
-    house.tables.map((table) => tile(house, table, inPlay.includes(table.id), signal)),
-  );
-  const list = element("ul", { class: "tiles" }, ...tiles);
-  if (house.isDemo && !house.player) signUpOnClick(house, list, news);
+  if (house.isDemo && !player) signUpOnClick(house, list, news);
   const steps = FAIRNESS.map((text, index) =>
     element("li", {}, element("h3", {}, STEP_TITLES[index] ?? ""), text),
   );
@@ -47,21 +61,13 @@ export async function lobbyPage(house, signal) {
     ),
     news,
     list,
+    promotions,
     element("ol", { class: "fairness" }, ...steps),
   );
 }
 
-/** @param {House} house @param {Table} table @param {boolean} isInPlay @param {AbortSignal} signal */
-async function tile(house, table, isInPlay, signal) {
-  const purse = house.player?.purse;
-  let currency = purse?.currency ?? "USDT";
-  const limits = element("div", {}, limitsView(table, currency));
-  const follow = () => {
-    if (!purse || purse.currency === currency) return;
-    currency = purse.currency;
-    limits.replaceChildren(limitsView(table, currency));
-  };
-  purse?.addEventListener("change", follow, { signal });
+/** @param {Table} table @param {Floor} floor */
+async function tile(table, { closed, inPlay, currency }) {
   const cards = (EMBLEMS.get(table.id) ?? "As Ks Qs").split(" ").map((card) => cardElement(card));
   const badge = (/** @type {string} */ text) => element("span", { class: "badge warn" }, text);
   return element(
@@ -73,11 +79,11 @@ async function tile(house, table, isInPlay, signal) {
       "p",
       { class: "muted" },
       `${tableBlurb(table)} `,
-      isInPlay && badge("Round in play"),
-      house.closed.includes(table.id) && badge("Closed"),
+      inPlay.includes(table.id) && badge("Round in play"),
+      closed.includes(table.id) && badge("Closed"),
       SHIPPED_RULES.get(table.id) !== (await digest(table.rules)) && badge("House's own rules"),
     ),
-    limits,
+    limitsView(table, currency),
   );
 }
 

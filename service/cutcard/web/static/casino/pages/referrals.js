@@ -2,54 +2,67 @@
 
 import { parseAmount } from "../../fair/amount.js";
 import { element, facts, table } from "../../ui/dom.js";
-import { button, explain, newReference, note, panel } from "../widgets.js";
+import { button, explain, newReference, note, panel, twoLines, valued } from "../widgets.js";
 import { cutTo, money, when } from "../words.js";
+import { follow } from "./following.js";
 import { listing } from "./listing.js";
 
 /** @import { Visit } from "../router.js" */
-/** @typedef {{currency: string, accrued: string, claimed: string, claimable: string}} Commission */
+
+/**
+ * @typedef {{currency: string, accrued: string, claimed: string, claimable: string}} Commission
+ * @typedef {{code: string, referred: number, terms: {basis: string, share: string} | null,
+ *   commissions: Commission[]}} Referral
+ */
 
 /** @param {Visit} visit */
-export async function referralsPage({ house, player: { api, purse } }) {
-  const [referral, claims] = await Promise.all([
-    api.get("referral"),
-    listing(api, "referral/claims", "claims", ["Time", "Amount"], ({ time, amount, currency }) => [
-      when(time),
-      money(amount, currency),
-    ]),
-  ]);
-  const [earnings, outcome] = [element("div"), element("p", { role: "status" })];
+export async function referralsPage(visit) {
+  const { house, player } = visit;
+  const outcome = element("p", { role: "status" });
   const claim = async (/** @type {string} */ currency) => {
-    earnings.inert = true;
-    outcome.textContent = await api
+    shown.node.inert = true;
+    outcome.textContent = await player.api
       .post("referral/claims", { currency, reference: newReference() })
       .then(({ amount }) => `${money(amount, currency)} is now in your balance.`, explain);
-    await Promise.all([claims.reload(), purse.refresh()]);
-    show((await api.get("referral")).commissions);
-    earnings.inert = false;
+    await Promise.all([shown.refresh(), player.purse.refresh()]);
+    shown.node.inert = false;
   };
-  const show = (/** @type {Commission[]} */ commissions) => {
-    const rows = commissions.map(({ currency, accrued, claimed, claimable }) => [
-      currency,
-      cutTo(accrued, house.decimals.get(currency) ?? 0),
-      money(claimed),
-      claimable === "0" ? "0" : button(`Claim ${money(claimable, currency)}`, () => claim(currency)),
-    ]);
-    earnings.replaceChildren(
-      rows.length > 0
-        ? table("Earnings", ["Currency", "Earned", "Claimed", "To claim"], rows)
-        : note("None yet."),
-    );
-  };
-  show(referral.commissions);
-  return [
-    invitation(referral, house.isDemo),
-    panel("Commission", earnings, outcome),
-    panel("Claims", claims.node),
-  ];
+  const [shown, claims] = await Promise.all([
+    follow(
+      visit,
+      () => player.api.get("referral"),
+      (/** @type {Referral} */ referral) => [
+        invitation(referral, house.isDemo),
+        panel("Commission", earnings(visit, referral.commissions, claim), outcome),
+      ],
+      { isPolled: true },
+    ),
+    listing(visit, "referral/claims", "claims", ["Time", "Amount"], ({ time, amount, currency }) => [
+      when(time),
+      valued(player.purse, amount, currency),
+    ]),
+  ]);
+  return [shown.node, panel("Collected", claims)];
 }
 
-/** Only a demo house signs visitors up by itself, so only there is a link any use. @param {{code: string, referred: number, terms: {basis: string, share: string} | null}} referral @param {boolean} isDemo */
+/** @param {Visit} visit @param {Commission[]} commissions @param {(currency: string) => void} claim */
+function earnings({ house, player }, commissions, claim) {
+  const rows = commissions.map(({ currency, accrued, claimed, claimable }) => [
+    twoLines(
+      `${cutTo(accrued, house.decimals.get(currency) ?? 0)} ${currency}`,
+      `${money(claimed, currency)} collected`,
+    ),
+    element(
+      "div",
+      {},
+      valued(player.purse, claimable, currency),
+      claimable !== "0" && button(`Collect ${currency}`, () => claim(currency)),
+    ),
+  ]);
+  return rows.length > 0 ? table("Earnings", ["Earned", "To collect"], rows) : note("None yet.");
+}
+
+/** Only a demo house signs visitors up by itself, so only there is a link any use. @param {Referral} referral @param {boolean} isDemo */
 function invitation({ code, referred, terms }, isDemo) {
   const link = new URL(`?${new URLSearchParams({ ref: code })}`, location.href).href;
   const copied = element("span", { class: "good", role: "status" });

@@ -1,150 +1,156 @@
 /** Balances, withdrawals, deposits and the ledger. */
 
-import { formatAmount } from "../../fair/amount.js";
+import { parseChange } from "../../play/ledger.js";
 import { element, table } from "../../ui/dom.js";
-import {
-  button,
-  confirmed,
-  currencyChoice,
-  dated,
-  explain,
-  field,
-  form,
-  newReference,
-  note,
-  panel,
-} from "../widgets.js";
-import { money, readTypedAmount } from "../words.js";
-import { listing } from "./listing.js";
+import { button, explain, note, panel, twoLines, valued, warning } from "../widgets.js";
+import { causeName, money, networkName, when } from "../words.js";
+import { follow } from "./following.js";
+import { listing, PAGE } from "./listing.js";
+import { withdrawPanel } from "./withdraw.js";
 
-/** @import { LedgerEntry } from "../../play/types.js" */
-/** @import { Player } from "../house.js" */
+/** @import { Balance, LedgerEntry } from "../../play/types.js" */
+/** @import { Purse } from "../purse.js" */
 /** @import { Visit } from "../router.js" */
 
-const LEDGER_PAGE = 100;
+const PARTS = /** @type {const} */ ([
+  ["available", "available"],
+  ["held", "held"],
+  ["withdraw_only", "withdraw only"],
+]);
+const WITHDRAWAL_STATES = new Map([
+  ["pending", "Waiting for approval"],
+  ["approved", "Approved"],
+  ["claimed", "Being sent"],
+  ["sent", "Sent"],
+  ["rejected", "Refused by the house"],
+  ["cancelled", "Cancelled"],
+  ["failed", "Could not be sent"],
+]);
 
 /** @param {Visit} visit */
 export async function walletPage(visit) {
-  const { house, player, signal } = visit;
-  const balances = element("div");
-  const showBalances = () => balances.replaceChildren(balancesView(player));
-  const [withdrawals, deposits] = await Promise.all([
-    withdrawalsList(player),
-    listing(player.api, "deposits", "deposits", ["Amount", "State"], ({ time, amount, currency, state }) => [
-      dated(money(amount, currency), time),
-      state,
-    ]),
-    player.purse.refresh(),
-  ]);
-  showBalances();
-  player.purse.addEventListener("change", showBalances, { signal });
-  return [
-    element(
-      "div",
-      { class: "columns" },
-      panel("Your money", balances, note("Held is a Play bet still to come, or a withdrawal not yet sent.")),
-      panel(
-        "Withdraw",
-        house.isDemo && note("This is play money, so nothing is ever sent."),
-        withdrawalForm(visit, withdrawals.reload),
-      ),
+  const { api, purse } = visit.player;
+  const [own, withdraw, debts, withdrawals, deposits, ledger] = await Promise.all([
+    follow(
+      visit,
+      async () => purse.balances,
+      (all) => balancesView(purse, all),
     ),
-    panel("Withdrawals", withdrawals.node),
-    panel("Deposits", deposits.node),
-    panel("Ledger", note("Every change of a balance, oldest first."), ledgerView(player)),
+    withdrawPanel(visit),
+    follow(visit, async () => (await api.get("balances")).debts, debtsView),
+    withdrawalsList(visit),
+    depositsList(visit),
+    ledgerList(visit),
+  ]);
+  return [
+    element("div", { class: "columns" }, panel("Your money", own.node), withdraw),
+    panel("Withdrawals", debts.node, withdrawals),
+    panel("Deposits", deposits),
+    panel("Ledger", note("Every change of a balance, oldest first."), ledger),
   ];
 }
 
-/** @param {Player} player */
-function balancesView({ purse }) {
-  const all = Object.entries(purse.balances);
-  const hasWithdrawOnly = all.some(([, balance]) => balance.withdraw_only);
-  const rows = all.map(([currency, { available, held, withdraw_only: only = "0" }]) => [
-    currency,
-    money(available),
-    money(held),
-    ...(hasWithdrawOnly ? [money(only)] : []),
+/** @param {Purse} purse @param {Record<string, Balance>} balances */
+function balancesView(purse, balances) {
+  const shown = (/** @type {string} */ amount, /** @type {string} */ currency) =>
+    twoLines(money(amount), amount !== "0" && purse.inDollars(parseChange(amount), currency));
+  const all = Object.entries(balances);
+  const rows = all.flatMap(([currency, { available, held, withdraw_only: only }]) => [
+    [currency, shown(available, currency), shown(held, currency)],
+    ...(only ? [[twoLines(currency, "Withdraw only"), shown(only, currency), ""]] : []),
   ]);
-  return table(
-    "Balances",
-    ["Currency", "Available", "Held", ...(hasWithdrawOnly ? ["Withdraw only"] : [])],
-    rows,
+  return [
+    table("Balances", ["Coin", "Available", "Held"], rows),
+    note("Held is a Play bet still to come, or a withdrawal not yet sent."),
+    all.some(([, balance]) => balance.withdraw_only) &&
+      note(
+        "Withdraw only is a deposit that passed your limit, or came while you could not play. It cannot be bet.",
+      ),
+  ];
+}
+
+/** @param {Record<string, string>} debts */
+function debtsView(debts = {}) {
+  return Object.entries(debts).map(([currency, debt]) =>
+    warning(
+      `You owe the house ${money(debt, currency)}, which a correction could not take from your balance.`,
+    ),
   );
 }
 
-/** @param {Visit} visit @param {() => Promise<void>} onSent */
-function withdrawalForm({ house, player }, onSent) {
-  const currency = currencyChoice(house.decimals, player.purse.currency);
-  const amount = element("input", { inputmode: "decimal", required: "" });
-  const address = element("input", { required: "", spellcheck: "false", autocapitalize: "off" });
-  return form(
-    "Withdraw",
-    [field("Withdrawal currency", currency), field("Amount", amount), field("Address", address)],
-    async () => {
-      const units = readTypedAmount(amount.value, house.decimals.get(currency.value) ?? 0);
-      const body = {
-        currency: currency.value,
-        amount: formatAmount(units),
-        address: address.value.trim(),
-        reference: newReference(),
-      };
-      const what = `${money(units, body.currency)} to ${body.address}`;
-      if (!(await confirmed("Withdraw?", `Send ${what}? Once sent, it cannot be called back.`, "Confirm")))
-        return "";
-      const { network } = await player.api.post("withdrawals", body);
-      amount.value = "";
-      await Promise.all([onSent(), player.purse.refresh()]);
-      return `Requested: ${what}, on ${network}.`;
-    },
-  );
-}
-
-/** @param {Player} player */
-async function withdrawalsList({ api, purse }) {
+/** @param {Visit} visit */
+async function withdrawalsList(visit) {
+  const { api, purse } = visit.player;
   const problem = element("p", { class: "bad", role: "status" });
   const cancel = async (/** @type {string} */ id) => {
     problem.textContent = await api
       .post(`withdrawals/${encodeURIComponent(id)}/cancel`)
       .then(() => "", explain);
-    await Promise.all([list.reload(), purse.refresh()]);
+    await purse.refresh();
   };
-  const list = await listing(
-    api,
-    "withdrawals",
-    "withdrawals",
-    ["Amount", "State", "Detail", "Address"],
-    (item) => [
-      dated(money(item.amount, item.currency), item.time),
-      item.state,
-      ["pending", "approved"].includes(item.state)
-        ? button("Cancel", () => cancel(item.id))
-        : (item.reason ?? item.transaction_id),
-      element("code", {}, item.address),
-    ],
-  );
-  return { node: element("div", {}, list.node, problem), reload: list.reload };
+  const code = (/** @type {string} */ label, /** @type {string} */ text) =>
+    element("span", {}, `${label} `, element("code", {}, text));
+  const list = await listing(visit, "withdrawals", "withdrawals", ["Withdrawal", "Amount"], (item) => [
+    twoLines(
+      WITHDRAWAL_STATES.get(item.state) ?? item.state,
+      item.reason && `Reason: ${item.reason}`,
+      when(item.time),
+      code(`On ${networkName(item.network)} to`, item.address),
+      item.transaction_id && code("Transaction", item.transaction_id),
+    ),
+    element(
+      "div",
+      {},
+      valued(purse, item.amount, item.currency),
+      ["pending", "approved"].includes(item.state) &&
+        button("Cancel", () => cancel(item.id), {
+          "aria-label": `Cancel ${money(item.amount, item.currency)} to ${item.address}`,
+        }),
+    ),
+  ]);
+  return element("div", {}, list, problem);
 }
 
-/** @param {Player} player */
-function ledgerView({ api }) {
-  const node = element("div");
-  /** @param {LedgerEntry[]} earlier @param {string} after */
-  const load = async (earlier, after) => {
-    const page = await api.get(
-      `ledger?${new URLSearchParams({ limit: `${LEDGER_PAGE}`, ...(after && { after }) })}`,
-    );
-    /** @type {LedgerEntry[]} */
-    const entries = [...earlier, ...page.entries];
-    const rows = entries.map(({ time, cause, currency, change, balance }) => [
-      dated(cause, time),
-      money(change.available, currency, { signed: true }),
-      money(balance.available),
-      money(balance.held),
-    ]);
-    const more =
-      page.entries.length === LEDGER_PAGE ? button("Show later entries", () => load(entries, page.next)) : "";
-    node.replaceChildren(table("Ledger entries", ["Cause", "Change", "Available", "Held"], rows), more);
+/** @param {Visit} visit */
+function depositsList(visit) {
+  return listing(visit, "deposits", "deposits", ["Deposit", "Amount"], (item) => [
+    twoLines(
+      item.state === "reversed" ? "Reversed" : item.withdraw_only ? "Received, to withdraw only" : "Received",
+      item.reason && `Reason: ${item.reason}`,
+      when(item.time),
+    ),
+    valued(visit.player.purse, item.amount, item.currency),
+  ]);
+}
+
+/** One line for each part of the balance that moved. @param {LedgerEntry} entry */
+function ledgerCells({ time, cause, reason, currency, change, balance }) {
+  const moved = PARTS.filter(([part]) => parseChange(change[part]) !== 0n);
+  const changes = moved.map(([part, name]) =>
+    twoLines(money(change[part] ?? "0", currency, { signed: true }), name),
+  );
+  const after = moved.map(([part, name]) => twoLines(money(balance[part] ?? "0"), name));
+  return [
+    twoLines(causeName(cause), reason && `Reason: ${reason}`, when(time)),
+    moved.length > 0 ? element("div", {}, ...changes) : "Nothing back",
+    element("div", {}, ...after),
+  ];
+}
+
+/** @param {Visit} visit */
+async function ledgerList(visit) {
+  let wanted = PAGE;
+  const showMore = () => {
+    wanted += PAGE;
+    list.refresh();
   };
-  node.append(button("Show the ledger", () => load([], "")));
-  return node;
+  const list = await follow(
+    visit,
+    () => visit.player.api.get(`ledger?limit=${wanted}`),
+    ({ entries }) => [
+      table("Ledger entries", ["Cause", "Change", "Balance after"], entries.map(ledgerCells)),
+      entries.length === wanted && button("Show more", showMore),
+    ],
+  );
+  return list.node;
 }
