@@ -224,7 +224,7 @@ async def test_unscreened_withdrawals_repeat_finish_and_replay(api, monkeypatch,
     ]
     file = await backup()
     with monkeypatch.context() as patch:
-        patch.setattr("cutcard.cashier.withdrawals.screen_withdrawal", as_in_version_1)
+        patch.setattr("cutcard.cashier.withdrawals.withdrawals.screen_withdrawal", as_in_version_1)
         made = [await player.post("/v1/withdrawals", body) for body in bodies]
     assert [await player.post("/v1/withdrawals", body) for body in bodies] == made
     await take_steps(api, made[0], "approve", "claim", "sent")
