@@ -5,7 +5,7 @@ import httpx
 import psutil
 import pytest
 
-from tests.cluster.roaming import eventually, logged, roaming_api
+from tests.cluster.roaming import eventually, live, logged, roaming_api
 from tests.support.api import Api
 from tests.support.processes import run_command, wait_until
 
@@ -20,6 +20,10 @@ def refusal_line(node):
 def workers_of(node):
     children = psutil.Process(node.process.pid).children()
     return [child for child in children if "spawn_main" in " ".join(child.cmdline())]
+
+
+def workers_started(node):
+    return len(logged(node, "Application startup complete."))
 
 
 def test_nodes_that_start_at_once_found_one_house_and_other_keys_are_refused(new_node, postgres, tmp_path):
@@ -95,20 +99,39 @@ async def test_sqlite_serves_with_redis_even_one_that_is_away_at_the_start(new_n
 
 async def test_a_killed_worker_is_replaced_and_sigterm_stops_them_all(new_node, postgres, redis):
     node = new_node("--workers", 2, database_url=postgres.new_database(), redis_url=redis.url).start()
-    await eventually(lambda: logged(node, "serving"), "both workers")
+    await eventually(lambda: workers_started(node) == 2, "both workers")
     killed, _ = workers_of(node)
     killed.kill()
-    await eventually(lambda: logged(node, "worker.ended") and len(workers_of(node)) == 2, "a new worker")
-    async with roaming_api([node]) as api:
-        assert (await (await api.new_player()).play({"ante": "1"}))["state"] == "settled"
+    await eventually(lambda: workers_started(node) == 3, "a new worker")
+    assert logged(node, f"Child process [{killed.pid}] died")
     workers = workers_of(node)
-    assert node.stop() == 0
+    async with roaming_api([node]) as api:
+        player = await api.new_player()
+        assert (await player.play({"ante": "1"}))["state"] == "settled"
+        async with live(node.url, player) as updates:
+            node.process.terminate()
+            await updates.rest()  # Raises where the stream is cut rather than ended.
+    assert node.process.wait(60) == 0
+    assert (len(workers), len(logged(node, "stopped"))) == (2, 2)
     assert not any(worker.is_running() for worker in workers)
     assert len(logged(node, "serving")) == 1
 
 
+def test_a_worker_that_cannot_start_is_tried_again_and_stops_no_other(new_node, own_postgres):
+    node = new_node("--workers", 2, database_url=own_postgres.new_database()).start()
+    wait_until(lambda: workers_started(node) == 2, "both workers")
+    killed, survivor = workers_of(node)
+    own_postgres.kill()
+    killed.kill()
+    wait_until(lambda: logged(node, "worker.failed"), "a failed start")
+    own_postgres.start()
+    wait_until(lambda: workers_started(node) == 3, "a new worker")
+    assert survivor in workers_of(node)
+
+
 def test_workers_stop_when_their_supervisor_is_killed(new_node, postgres):
     node = new_node("--workers", 2, database_url=postgres.new_database()).start()
-    wait_until(lambda: logged(node, "redis.unset"), "both workers")
+    wait_until(lambda: workers_started(node) == 2, "both workers")
+    assert logged(node, "redis.unset")
     node.process.kill()
     assert wait_until(lambda: len(logged(node, "stopped")) == 2, "the workers to stop")

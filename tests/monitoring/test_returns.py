@@ -128,7 +128,7 @@ async def test_the_series_that_the_documented_alerts_read_exist_in_a_new_house(a
 
 async def test_any_worker_reports_the_requests_of_all_even_of_one_that_was_killed(new_node, postgres):
     node = new_node("--workers", 2, database_url=postgres.new_database()).start()
-    await eventually(lambda: logged(node, "serving"), "both workers")
+    await eventually(lambda: len(logged(node, "Application startup complete.")) == 2, "both workers")
     first, second = (
         child for child in psutil.Process(node.process.pid).children() if "spawn_main" in str(child.cmdline())
     )
@@ -136,6 +136,8 @@ async def test_any_worker_reports_the_requests_of_all_even_of_one_that_was_kille
         paused.suspend()
         assert httpx.get(f"{node.url}/v1/currencies", timeout=60).status_code == 200
         paused.resume()
+    # A request is counted after its reply has gone, and logged after that.
+    await eventually(lambda: str(logged(node, "request")).count("/v1/currencies") == 2, "both counts")
     first.kill()
     async with Api(node.url) as api:
         found = await samples(api)

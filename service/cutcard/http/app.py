@@ -1,9 +1,11 @@
 """Puts the routes together. Whoever serves the app sets `app.state.house` first."""
 
 from fastapi import FastAPI
+from fastapi.openapi.docs import get_swagger_ui_html
+from fastapi.responses import HTMLResponse
 from fastapi_offline import FastAPIOffline
+from starlette.types import Lifespan
 
-from cutcard.http.docs_page import add_docs_page
 from cutcard.http.node import Node
 from cutcard.http.openapi import DESCRIPTION, complete_openapi
 from cutcard.http.problems import add_problem_handlers
@@ -14,11 +16,12 @@ from cutcard.web.routes import add_web_routes
 from cutcard_verify import __version__
 
 
-def create_app() -> FastAPI:
+def create_app(lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
     app = FastAPIOffline(
         title="Cutcard",
         version=__version__,
         description=DESCRIPTION,
+        lifespan=lifespan,
         # A trace would carry request bodies, which hold seeds, to wherever the environment points it.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         servers=[{"url": "./", "description": "Where this document is"}],
@@ -31,9 +34,22 @@ def create_app() -> FastAPI:
     app.router.routes[:0] = declared
     for route in declared:
         start_errors_at_zero(route.methods or (), route.path)
-    add_docs_page(app)
+    app.add_api_route("/docs", _docs_page, methods=["GET", "HEAD"], include_in_schema=False)
     add_web_routes(app)
     add_problem_handlers(app)
     complete_openapi(app)
     app.add_middleware(RequestLog)
     return app
+
+
+async def _docs_page() -> HTMLResponse:
+    # The page shares an origin with players' keys, so no other host may supply its scripts.
+    # Its addresses are relative, so that it works under any path prefix.
+    return get_swagger_ui_html(
+        openapi_url="openapi.json",
+        title="Cutcard API",
+        swagger_js_url="static-offline-docs/swagger-ui-bundle.js",
+        swagger_css_url="static-offline-docs/swagger-ui.css",
+        swagger_favicon_url="static/casino/logo.svg",
+        swagger_ui_parameters={"validatorUrl": None},
+    )

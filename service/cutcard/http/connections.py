@@ -1,29 +1,13 @@
-"""Our changes to uvicorn's connections: a head is bounded in size and time, and a reply is one write."""
+"""Bounds what uvicorn does not: the size of a request's head, and the time that it takes to arrive."""
 
 import asyncio
-from typing import cast
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
+from cutcard.http.load import STREAM_GRACE_S
+
 MOST_HEAD_BYTES = 64 * 1024
 HEAD_WAIT_S = 10
-
-
-class _HeadWithBody:
-    """Keeps the head of a POST's success until its body is written, which saves a system call."""
-
-    def __init__(self, transport: asyncio.Transport) -> None:
-        self._transport = transport
-        self._head = b""
-        self.close = transport.close
-        self.is_closing = transport.is_closing
-
-    def write(self, data: bytes) -> None:
-        if not self._head and data.startswith(b"HTTP/1.1 200 ") and b"content-length: " in data:
-            self._head = data
-        else:
-            self._transport.write(self._head + data)
-            self._head = b""
 
 
 class BoundedConnection(HttpToolsProtocol):
@@ -58,8 +42,6 @@ class BoundedConnection(HttpToolsProtocol):
         self._head_bytes = None
         self._stop_waiting()
         super().on_headers_complete()
-        if self.cycle and self.cycle.scope["method"] == "POST":
-            self.cycle.transport = cast(asyncio.Transport, _HeadWithBody(self.transport))
 
     def on_chunk_header(self) -> None:
         self._head_bytes = 0  # If no body follows, this was the last chunk, and trailers may.
@@ -71,6 +53,15 @@ class BoundedConnection(HttpToolsProtocol):
     def on_message_complete(self) -> None:
         self._head_bytes = None
         super().on_message_complete()
+
+    def shutdown(self) -> None:
+        super().shutdown()
+        self.loop.call_later(STREAM_GRACE_S + 1, self._drop_stalled_reader)
+
+    def _drop_stalled_reader(self) -> None:
+        """A closing connection stays open until its last bytes are read, which may be never."""
+        if self.transport.is_closing():
+            self.transport.abort()
 
     def _await_head(self, seconds: float) -> None:
         self._head_timer = self.loop.call_later(seconds, self.transport.close)

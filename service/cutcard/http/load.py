@@ -1,4 +1,4 @@
-"""Bounds the requests that a process has in hand, and turns the rest away at once."""
+"""Bounds long polls and streams. They mostly wait, so they are counted apart, and a stop cuts them short."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -6,28 +6,11 @@ from contextlib import asynccontextmanager
 
 from cutcard.base.errors import UnavailableError
 
-_BUSY = "This node is too busy. Send the same request again."
-STOPPING = "This node is stopping. Send the same request again."
-
-
-class Working:
-    """Requests that are being worked on. `with` holds one place."""
-
-    def __init__(self, most: int) -> None:
-        self._free = most
-
-    def __enter__(self) -> None:
-        if not self._free:
-            raise UnavailableError(_BUSY)
-        self._free -= 1
-
-    def __exit__(self, *_: object) -> None:
-        self._free += 1
+BUSY = "This node is too busy. Send the same request again."
+STREAM_GRACE_S = 3.0
 
 
 class LongRequests:
-    """Long polls and streams. They mostly wait, so they are counted apart, and a stop cuts them short."""
-
     def __init__(self, most: int) -> None:
         self._most = most
         self._deadlines: set[asyncio.Timeout] = set()
@@ -36,7 +19,7 @@ class LongRequests:
     @asynccontextmanager
     async def place(self) -> AsyncIterator[None]:
         if len(self._deadlines) >= self._most:
-            raise UnavailableError(_BUSY)
+            raise UnavailableError(BUSY)
         try:
             async with asyncio.timeout_at(self._end) as deadline:
                 self._deadlines.add(deadline)
@@ -44,7 +27,7 @@ class LongRequests:
         except TimeoutError:
             if not deadline.expired():
                 raise
-            raise UnavailableError(STOPPING) from None
+            raise UnavailableError("This node is stopping. Send the same request again.") from None
         finally:
             self._deadlines.discard(deadline)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from fastapi import FastAPI
+from pydantic import TypeAdapter
 
 from cutcard.base.errors import Code
 from cutcard.http.access import Access, Open
@@ -59,16 +60,10 @@ def complete_openapi(app: FastAPI) -> None:
 
     def completed() -> Json:
         document = generate()
-        problem = Problem.model_json_schema(ref_template="#/components/schemas/{model}")
+        problem = TypeAdapter(Problem).json_schema(ref_template="#/components/schemas/{model}")
         schemas = document["components"]["schemas"]
         schemas |= problem.pop("$defs") | {"Problem": problem}
         document["components"]["securitySchemes"] = _SCHEMES
-        # FastAPI documents its own form of 422, which is never sent.
-        for name in ("HTTPValidationError", "ValidationError"):
-            schemas.pop(name, None)
-        for path in document["paths"].values():
-            for operation in path.values():
-                operation["responses"].get("422", {}).get("content", {}).pop("application/json", None)
         return document
 
     app.openapi = completed  # type: ignore[method-assign]

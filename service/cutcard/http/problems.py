@@ -1,14 +1,16 @@
 """Every error as RFC 9457 problem details, the framework's own too."""
 
 from http import HTTPStatus
+from typing import Annotated
 
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, Field
+from pydantic import Field
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 
 from cutcard.base.errors import Code, RefusedError, SetupError, UnavailableError
+from cutcard.base.fields import TypedDict, about
 from cutcard.base.logs import log
 from cutcard.http.call import REPLY_HEADERS, Reply
 
@@ -37,26 +39,28 @@ STATUSES = {
 _PLAIN_MESSAGES = {"missing": "this member is required", "extra_forbidden": "no such member is known here"}
 
 
-class Problem(BaseModel):
-    type: str = Field(examples=["about:blank"])
-    title: str = Field(examples=["Conflict"])
-    status: int = Field(examples=[409])
-    code: Code = Field(description="Stable: programs should switch on this.")
-    detail: str = Field(description="For people. Its wording may change.")
-    member: str | None = Field(None, description="The member at fault.", examples=["bets.ante"])
+class Problem(TypedDict):
+    type: Annotated[str, Field(examples=["about:blank"])]
+    title: Annotated[str, Field(examples=["Conflict"])]
+    status: Annotated[int, Field(examples=[409])]
+    code: Annotated[Code, about("Stable: programs should switch on this.")]
+    detail: Annotated[str, about("For people. Its wording may change.")]
+    member: Annotated[str | None, about("The member at fault.", examples=["bets.ante"])]
 
 
-def problem_reply(refusal: RefusedError) -> Reply:
+async def _reply_to_error(request: Request, error: Exception) -> Reply:
+    refusal = _as_refusal(error)
     status = STATUSES[refusal.code]
-    problem = {
+    problem: Problem = {
         "type": "about:blank",
         "title": HTTPStatus(status).phrase,
         "status": status,
-        "code": refusal.code.value,
+        "code": refusal.code,
         "detail": refusal.detail,
         "member": refusal.member,
     }
-    reply = Reply(problem, status, media_type=MEDIA_TYPE)
+    reply = Reply(problem, status, error.headers if isinstance(error, HTTPException) else None, MEDIA_TYPE)
+    reply.raw_headers += request.scope.get(REPLY_HEADERS, ())
     if refusal.retry_after_s is not None:
         reply.headers["Retry-After"] = str(refusal.retry_after_s)
     if refusal.code is Code.UNAUTHORIZED:
@@ -67,7 +71,7 @@ def problem_reply(refusal: RefusedError) -> Reply:
     return reply
 
 
-def invalid_request(error: RequestValidationError) -> RefusedError:
+def _invalid_request(error: RequestValidationError) -> RefusedError:
     """Names the first member at fault, and never quotes its value."""
     fault = error.errors()[0]
     place = fault["loc"][1:] or fault["loc"]
@@ -81,7 +85,7 @@ def _as_refusal(error: Exception) -> RefusedError:
         case RefusedError():
             return error
         case RequestValidationError():
-            return invalid_request(error)
+            return _invalid_request(error)
         case HTTPException(status_code=404):
             return RefusedError(Code.NOT_FOUND, "There is no such route. /docs lists them.")
         case HTTPException(status_code=405):
@@ -94,15 +98,7 @@ def _as_refusal(error: Exception) -> RefusedError:
     return RefusedError(Code.INTERNAL, "Something failed here. Send the same request again.")
 
 
-async def reply_to_error(request: Request, error: Exception) -> Reply:
-    reply = problem_reply(_as_refusal(error))
-    if isinstance(error, HTTPException):
-        reply.headers.update(error.headers or {})
-    reply.raw_headers += request.scope.get(REPLY_HEADERS, ())
-    return reply
-
-
 def add_problem_handlers(app: FastAPI) -> None:
     expected = (RefusedError, RequestValidationError, HTTPException, ClientDisconnect, SetupError)
     for kind in (*expected, Exception):
-        app.add_exception_handler(kind, reply_to_error)
+        app.add_exception_handler(kind, _reply_to_error)

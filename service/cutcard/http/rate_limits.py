@@ -1,8 +1,8 @@
 """Counts requests in fixed windows, each of which opens with its caller's first request.
 
 With Redis, `limits` keeps one count for all nodes. Without it, each process allows the whole limit.
-That count is our own, because the memory storage of `limits` walks all its keys as it counts and has no
-bound: a flood from many addresses would slow every request.
+That count is our own, because the memory storage of `limits` has no bound and walks all its keys after each
+request. With 10,000 callers the walk costs more than a bet, so a flood from many addresses would stall play.
 """
 
 import ipaddress
@@ -12,13 +12,25 @@ from collections import OrderedDict
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
-from limits import RateLimitItem
+from limits import RateLimitItem, parse_many
 from limits.aio.storage import RedisStorage
 
 from cutcard.base.shared_redis import SharedRedis
 
 _MOST_WINDOWS = 100_000
 _TTL_ROUNDING_S = 0.5
+
+
+def parse_rate(text: str) -> RateLimitItem | None:
+    if text.strip().lower() == "off":
+        return None
+    try:
+        (rate,) = parse_many(text)
+    except ValueError:
+        raise ValueError("must be one rate, such as 50/second, or off") from None
+    if rate.amount < 1:
+        raise ValueError("must allow at least one request; off lifts the limit")
+    return rate
 
 
 @dataclass(slots=True)

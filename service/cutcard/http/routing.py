@@ -10,9 +10,10 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from typing_extensions import is_typeddict
 
-from cutcard.base.errors import Code, RefusedError
+from cutcard.base.errors import Code, RefusedError, UnavailableError
 from cutcard.http.access import Access, Open, admit
 from cutcard.http.call import REPLY_HEADERS, Call, Reply
+from cutcard.http.load import BUSY
 from cutcard.http.openapi import operation_extras
 from cutcard.http.paths import player_exists
 from cutcard.http.streaming import BoundedStream
@@ -52,7 +53,9 @@ class GuardedRoute(APIRoute):
         if self.access is Open.PROBE:
             return await run_endpoint(call)
         is_long_poll = "wait" in self._query and "wait" in call.query_params
-        with call.node.requests:
+        if call.node.requests.locked():
+            raise UnavailableError(BUSY)
+        async with call.node.requests:
             await admit(call, self.access)
             if not is_long_poll:
                 return _finished(call, await self._answer(call, run_endpoint))
@@ -153,7 +156,8 @@ class Routes:
                 include_in_schema=method != "HEAD",  # Its GET describes it.
                 tags=[self.tag],
                 operation_id=endpoint.__name__,
-                responses={200: {"model": model}} if model else {},
+                # Naming 422 keeps out FastAPI's own form of it, which is never sent.
+                responses={422: {}} | ({200: {"model": model}} if model else {}),
                 openapi_extra=operation_extras(path, access, media_types, refusals),
                 **({} if model else {"response_class": Response}),
             )
