@@ -4,6 +4,9 @@ PIP_INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --no-deps
 # Four even on two cores, so that a test that waits for a server leaves no core idle.
 PYTEST := $(BIN)/pytest --numprocesses 4 --dist worksteal
 
+# `make soak` shows the fresh seed that it drew, and `make soak SEED=…` repeats that run.
+SEED ?= $(shell date +%s)
+
 .PHONY: run test test-all lint soak cluster bench lock
 
 run: .venv/installed
@@ -23,7 +26,7 @@ lint: .venv/installed-dev node_modules/.package-lock.json
 	npm run --silent lint
 
 soak: .venv/installed-dev
-	SOAK=1 $(PYTEST) --timeout 3600 tests/reliability
+	SOAK=$(SEED) $(PYTEST) --timeout 3600 tests/reliability tests/recovery/test_any_history.py
 
 cluster: .venv/installed
 	$(BIN)/python deploy/cluster.py

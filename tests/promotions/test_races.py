@@ -263,11 +263,13 @@ async def test_a_race_that_cannot_be_run_is_refused_by_its_member(api, clock, mo
 
 
 @pytest.mark.damages_the_store
-async def test_the_audit_finds_a_prize_that_is_paid_twice(house, clock, player, race):
+async def test_the_ledger_refuses_to_pay_a_prize_twice(house, clock, player, race):
     await fold(player, "10")
     await finish(house, clock)
     async with house.transaction() as transaction:
         transaction.write("UPDATE prizes SET paid = NULL")
-    await pay_prizes(house)
+    with pytest.raises(Exception, match=r"(?i)unique"):
+        await pay_prizes(house)
+    assert (await player.balance("BTC"))["available"] == "0.5"
     (finding,) = await audit_findings(house)
-    assert "available by 1 and not 0.5" in finding
+    assert "prz_" in finding

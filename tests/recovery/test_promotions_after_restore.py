@@ -98,9 +98,7 @@ async def test_the_prize_of_a_race_that_the_backup_lacks_is_not_lost(
     assert await available(player) == "1040"
 
 
-async def test_where_places_change_each_player_keeps_their_larger_prize(
-    house, api, player, clock, lose, backup, restored
-):
+async def test_a_lost_round_that_changed_the_places_counts(house, api, player, clock, lose, backup, restored):
     rival = await api.new_player()
     await start_race(api, clock)
     await lose(player, "10")
@@ -114,7 +112,7 @@ async def test_where_places_change_each_player_keeps_their_larger_prize(
     await replay(after, feed)
     await unfreeze(after)
     await settle_races(after.house)
-    assert (await available(player), await available(rival)) == ("1010", "1030")
+    assert (await available(player), await available(rival)) == ("1010", "1000")
 
 
 async def test_a_replayed_claim_stands_and_leaves_later_commission_whole(

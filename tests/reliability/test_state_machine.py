@@ -3,15 +3,12 @@
 import asyncio
 import itertools
 import json
-import os
-import random
 import shutil
 from collections import Counter
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
-from types import SimpleNamespace
 
-from hypothesis import HealthCheck, Phase, settings
+from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -24,17 +21,21 @@ from hypothesis.stateful import (
 from cutcard.base.clock import DAY_MS, HOUR_MS
 from cutcard.base.money import load_amounts
 from cutcard.base.settings import Settings
-from cutcard.dealer import decks
 from cutcard.dealer.deadlines import end_overdue_rounds
 from cutcard.house.opening import open_house
+from cutcard.recovery.backup import back_up
+from cutcard.recovery.restore import restore
 from cutcard_verify.games.shipped import SHIPPED_RULES
 from cutcard_verify.protocol.encoding import COIN, format_amount, format_amounts, hash_text, parse_amount
+from tests.recovery.steps import unfreeze
+from tests.recovery.test_reconciliation import REPLAY
 from tests.support.api import ok, refusal
 from tests.support.houses import Clock, audit_findings, serving
 from tests.support.processes import OPERATOR_KEY
+from tests.support.seeds import FIRST_SEED, IS_SOAK, seed_the_cards
 from tests.support.verifying import verify
 
-HISTORIES, STEPS = (150, 120) if os.environ.get("SOAK") else (5, 80)
+HISTORIES, STEPS = (150, 120) if IS_SOAK else (5, 80)
 ADDRESS = "0x" + "ab" * 20
 WHY = {"reason": "A fault."}
 players = st.integers(0, 1)
@@ -58,9 +59,10 @@ class ModelRound:
 class HouseMachine(RuleBasedStateMachine):
     """All in ETH, where a lost wei would show. What a round returns is left to the verifier, at the end."""
 
-    def __init__(self, house_settings):
+    def __init__(self, new_store, folder, keys_dir):
         super().__init__()
-        self.settings, self.clock, self.names = house_settings, Clock(), itertools.count()
+        self.new_store, self.settings = new_store, new_store(folder / "data", keys_dir)
+        self.clock, self.names, self.backup = Clock(), itertools.count(), None
         self.loop = asyncio.Runner()
         self.run = self.loop.run
         self.start()
@@ -229,6 +231,35 @@ class HouseMachine(RuleBasedStateMachine):
         for player in self.players:
             player.http = self.api.http
 
+    @precondition(lambda self: self.backup is None)
+    @rule()
+    def back_up(self):
+        self.backup = self.settings.data_dir.parent / self.name()
+        self.run(back_up(self.settings, self.backup))
+
+    @precondition(lambda self: self.backup)
+    @rule()
+    def lose_the_store(self):
+        """Money is as the model has it, but rounds and decks since the backup are gone."""
+        self.run(self.check_the_whole_history())
+        feed = self.run(self.api.events())
+        self.run(self.stack.aclose())
+        self.settings = self.new_store(self.settings.data_dir.parent / self.name(), self.settings.keys_dir)
+        self.run(restore(self.settings, self.backup, (), self.clock))
+        self.restart()
+        assert self.run(self.api.post(REPLAY, {"events": feed}))["failed"] == []
+        if waiting := [withdrawal["id"] for withdrawal in self.withdrawals]:
+            self.run(self.api.post("/v1/reconciliation/unpaid", {"withdrawals": waiting}))
+        self.run(unfreeze(self.api))
+        for current in self.unfinished:
+            self.hold(current.player, -current.held)
+            self.available[current.player] += total(current.view["bets"])
+        self.unfinished, self.settled, self.backup = [], [], None
+        self.sent = [
+            request for request in self.sent if not request[1].startswith(("/v1/tables", "/v1/rounds"))
+        ]
+        self.decks_ended = len(self.run(self.export())[1])
+
     @invariant()
     def balances_are_the_models(self):
         for player, available, held in zip(self.players, self.available, self.held, strict=True):
@@ -242,6 +273,10 @@ class HouseMachine(RuleBasedStateMachine):
             self.run(self.stack.aclose())
             self.loop.close()
 
+    async def export(self):
+        export = "".join([await player.export() for player in self.players])
+        return export, [line for line in map(json.loads, export.splitlines()) if "record" in line]
+
     async def check_the_whole_history(self):
         assert await audit_findings(self.house) == []
         accounts = Counter()
@@ -250,18 +285,13 @@ class HouseMachine(RuleBasedStateMachine):
         assert accounts.total() == 0
         assert accounts["in_play"] == sum(total(current.view["bets"]) for current in self.unfinished)
 
-        export = "".join([await player.export() for player in self.players])
-        proofs = [line for line in map(json.loads, export.splitlines()) if "record" in line]
+        export, proofs = await self.export()
         assert len({proof["record"]["salt"] for proof in proofs}) == len(proofs) == self.decks_ended
         if proofs:
             report = verify(self.settings.data_dir.parent, await self.api.first_public_key(), export)
             assert (report["ok"], report["proofs"]) == (True, self.decks_ended)
-            assert {warning["code"] for warning in report["warnings"]} <= {
-                "uncut",
-                "unsealed",
-                "voided",
-                "expired",
-            }
+            expected = {"uncut", "unsealed", "voided", "expired", "restored"}
+            assert {warning["code"] for warning in report["warnings"]} <= expected
 
 
 def test_money_is_conserved_every_deck_ends_once_and_every_export_verifies(
@@ -269,25 +299,21 @@ def test_money_is_conserved_every_deck_ends_once_and_every_export_verifies(
 ):
     folders = (tmp_path / str(number) for number in itertools.count())
 
+    def new_store(data_dir, keys_dir):
+        url = database_url and request.getfixturevalue("postgres").new_database()
+        return Settings(data_dir=data_dir, keys_dir=keys_dir, database_url=url, operator_key=OPERATOR_KEY)
+
     def new_machine():
         # The cards are seeded too, so that a history that fails can be played again.
-        chance = random.Random(3)
-        seeded = SimpleNamespace(
-            randbelow=chance.randrange,
-            token_hex=lambda size: chance.randbytes(size).hex(),
-        )
-        monkeypatch.setattr(decks, "secrets", seeded)
+        seed_the_cards(monkeypatch, FIRST_SEED)
         folder = next(folders)
-        places = {"data_dir": folder / "data", "keys_dir": shutil.copytree(keys_dir, folder / "keys")}
-        url = database_url and request.getfixturevalue("postgres").new_database()
-        return HouseMachine(Settings(**places, database_url=url, operator_key=OPERATOR_KEY))
+        return HouseMachine(new_store, folder, shutil.copytree(keys_dir, folder / "keys"))
 
     run_state_machine_as_test(
-        new_machine,
+        seed(FIRST_SEED)(new_machine),
         settings=settings(
             max_examples=HISTORIES,
             stateful_step_count=STEPS,
-            derandomize=True,
             deadline=None,
             database=None,
             phases=[Phase.generate],

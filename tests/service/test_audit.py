@@ -2,6 +2,7 @@
 
 import pytest
 
+from cutcard.ledger.entries import Origin
 from cutcard.ledger.wallet import LedgerError, open_wallet
 from cutcard_verify.protocol.encoding import COIN
 from tests.support.houses import audit_findings
@@ -30,6 +31,11 @@ DAMAGE = [
         "INSERT INTO ledger (player, currency, cause, subject, legs, available, held, withdraw_only, time) "
         """SELECT player, currency, 'x', 'x', '{"available":"1"}', available, held, '0', 0 FROM balances""",
         "does not sum to zero",
+    ),
+    (
+        "INSERT INTO ledger (player, number, currency, cause, subject, legs, available, held, withdraw_only, "
+        "time) SELECT player, 9, currency, 'x', 'x', '{}', available, held, '0', 0 FROM balances",
+        "to entry 9",
     ),
 ]
 
@@ -73,4 +79,4 @@ async def test_the_ledger_refuses_an_entry_that_would_break_the_books(house, pla
     ]:
         with pytest.raises(LedgerError, match=reason):
             async with house.transaction(*locks) as transaction:
-                (await open_wallet(transaction, player.id, "USDT")).post("test", "x", 0, **legs)
+                (await open_wallet(transaction, player.id, "USDT")).post(Origin("bet", "x", 0), legs)

@@ -1,12 +1,22 @@
 """A wallet's own sums and guards, with money in all three of a player's accounts."""
 
+import itertools
 from contextlib import asynccontextmanager, suppress
 
 import pytest
 
 from cutcard.base.errors import Code, RefusedError
 from cutcard.base.money import load_amounts
-from cutcard.ledger.wallet import BALANCE_COLUMNS, Balance, LedgerError, open_wallet
+from cutcard.ledger.balances import BALANCE_COLUMNS, Balance
+from cutcard.ledger.entries import Origin
+from cutcard.ledger.wallet import (
+    WALLET_COLUMNS,
+    LedgerError,
+    Reservation,
+    Wallet,
+    open_wallet,
+    wallet_from_row,
+)
 from cutcard_verify.protocol.encoding import COIN
 from tests.support.api import refusal
 
@@ -26,8 +36,15 @@ async def trial_wallet(house, player, currency="ETH"):
             raise RollBackError
 
 
+ATTEMPTS = itertools.count()
+
+
+def origin():
+    return Origin("adjustment", "trial", 0, attempt=next(ATTEMPTS))
+
+
 def post(wallet, **changes):
-    wallet.post("test", "trial", 0, **changes)
+    wallet.post(origin(), changes)
 
 
 def in_coins(**amounts):
@@ -78,10 +95,59 @@ async def test_a_bet_may_use_what_is_available_and_a_withdrawal_all_that_is_not_
 
 async def test_taking_money_empties_one_account_then_the_other_and_never_the_hold(house, player):
     async with trial_wallet(house, player) as wallet:
-        assert wallet.taking_legs(60 * COIN) == in_coins(available=-50, withdraw_only=-10, shortfall=0)
-        assert wallet.taking_legs(75 * COIN) == in_coins(available=-50, withdraw_only=-20, shortfall=-5)
-        the_other_way = wallet.taking_legs(60 * COIN, withdraw_only_first=True)
-        assert the_other_way == in_coins(available=-40, withdraw_only=-20, shortfall=0)
+        taking, accounts = wallet.balance.taking, ("available", "withdraw_only")
+        assert taking(60 * COIN, *accounts) == in_coins(available=-50, withdraw_only=-10, shortfall=0)
+        assert taking(60 * COIN, *accounts[::-1]) == in_coins(available=-40, withdraw_only=-20, shortfall=0)
+        assert wallet.take_back(origin(), 75 * COIN, "cashier", *accounts) == 5 * COIN
+        assert wallet.balance == Balance(held=7 * COIN)
+
+
+async def test_a_reservation_is_released_to_where_it_came_from_or_captured(house, player):
+    async with trial_wallet(house, player) as wallet:
+        before, reservation = wallet.balance, Reservation(held=30 * COIN, from_withdraw_only=20 * COIN)
+        wallet.reserve(origin(), reservation)
+        assert wallet.balance == Balance(40 * COIN, 37 * COIN, 0)
+        wallet.release(origin(), reservation)
+        assert wallet.balance == before
+        wallet.reserve(origin(), stakes := Reservation(held=5 * COIN, in_play=5 * COIN))
+        wallet.capture(origin(), stakes, {"house": -10 * COIN})
+        assert wallet.balance == Balance(60 * COIN, 7 * COIN, 20 * COIN)
+
+
+async def test_the_store_refuses_an_entry_that_is_posted_again(house, api, player):
+    (deposit,) = (await player.get("/v1/deposits"))["deposits"]
+    with pytest.raises(Exception, match=r"(?i)unique"):
+        async with house.transaction(player.id) as transaction:
+            wallet = await open_wallet(transaction, player.id, "USDT")
+            wallet.credit(Origin("deposit", deposit["id"], 0), 1000 * COIN, "cashier")
+    assert (await player.balance())["available"] == "1000"
+
+
+async def test_the_store_refuses_an_entry_that_starts_from_a_stale_balance(house, player):
+    with pytest.raises(Exception, match=r"(?i)not.null"):
+        async with house.transaction(player.id) as transaction:
+            await open_wallet(transaction, player.id, "USDT")
+            Wallet(transaction, player.id, "USDT", Balance()).credit(origin(), COIN, "cashier")
+    assert (await player.balance())["available"] == "1000"
+
+
+async def test_a_balance_that_was_read_for_another_currency_is_refused(house, player):
+    async with house.transaction(player.id) as transaction:
+        row = await transaction.row(f"SELECT {WALLET_COLUMNS} FROM players JOIN balances ON player = id")
+        with pytest.raises(LedgerError, match="another currency"):
+            wallet_from_row(transaction, player.id, "ETH", row)
+
+
+async def test_entries_are_numbered_within_their_player_and_page_newest_first(api, player):
+    other = await api.new_player({"ETH": "1", "BTC": "1"})
+    await api.deposit(player, "1", "ETH")
+    await api.deposit(player, "2")
+    assert [entry["number"] for entry in (await other.get("/v1/ledger"))["entries"]] == [1, 2]
+    first = await player.get("/v1/ledger/latest", limit=2)
+    second = await player.get("/v1/ledger/latest", limit=2, cursor=first["next"])
+    entries = first["entries"] + second["entries"]
+    assert ([entry["number"] for entry in entries], second["next"]) == ([3, 2, 1], None)
+    assert entries[::-1] == (await player.get("/v1/ledger"))["entries"]
 
 
 async def test_a_bet_in_a_currency_never_held_lacks_funds(player):

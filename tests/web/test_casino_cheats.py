@@ -7,6 +7,7 @@ import pytest
 from playwright.async_api import expect
 
 from cutcard.dealer.rounds import Round
+from cutcard.ledger.entries import Origin
 from cutcard.ledger.wallet import Wallet, open_wallet
 from cutcard_verify.protocol.encoding import parse_amount
 from tests.web.wire import cut_off, intercept, reload_cut_off, seeds_sent, tamper
@@ -234,7 +235,9 @@ async def test_a_debit_is_named_though_it_is_called_play_or_buried_under_later_e
     async with casino.house.transaction(tab.player.id) as transaction:
         wallet = await open_wallet(transaction, tab.player.id, "USDT")
         for cause, taken in (("settlement", parse_amount("40")), ("adjustment", parse_amount("9"))):
-            wallet.post(cause, "rnd_unplayed", casino.house.clock(), available=-taken, house=taken)
+            wallet.post(
+                Origin(cause, "rnd_unplayed", casino.house.clock()), {"available": -taken, "house": taken}
+            )
     for _ in range(2):
         await casino.api.deposit(tab.player, "1")
     await tab.deal()

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from cutcard.base.money import load_amounts
 from cutcard.house.keyring import Keyring
 from cutcard.store.base import Row, Snapshot
 from cutcard_verify.protocol.encoding import format_amount
 
-Legs = Mapping[str, int]
+Legs = Mapping[Any, int]
 
 
 @dataclass

@@ -2,17 +2,11 @@
 
 from cutcard.cashier.adjustments.adjustments import Adjustment
 from cutcard.cashier.deposits.deposits import Deposit
-from cutcard.cashier.withdrawals.withdrawal import Withdrawal
+from cutcard.cashier.withdrawals.withdrawal import Withdrawal, withdrawal_views
 from cutcard.store.base import Reader
 from cutcard.store.paging import Page, matching, newest_first
 from cutcard.store.references import SPELLINGS, reference_key
 from cutcard_verify.protocol.encoding import Json
-
-_KINDS: dict[str, type[Deposit | Withdrawal | Adjustment]] = {
-    "deposits": Deposit,
-    "withdrawals": Withdrawal,
-    "adjustments": Adjustment,
-}
 
 
 async def cashier_page(
@@ -24,4 +18,8 @@ async def cashier_page(
         select += f" AND reference IN ({SPELLINGS})"
         arguments += [table, reference_key(reference)]
     rows, following = await newest_first(reader, select, *arguments, page=page)
-    return {table: [_KINDS[table].from_row(row).view() for row in rows], "next": following}
+    if table == "withdrawals":
+        views = await withdrawal_views(reader, [Withdrawal.from_row(row) for row in rows])
+    else:
+        views = [(Deposit if table == "deposits" else Adjustment).from_row(row).view() for row in rows]
+    return {table: views, "next": following}

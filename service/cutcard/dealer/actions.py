@@ -1,5 +1,6 @@
 """Takes a player's step in a round: each once, however often it is sent."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from cutcard.base.errors import Code, RefusedError
@@ -24,9 +25,12 @@ class Action:
     def was_taken_in(self, current: Round) -> bool:
         if self.name == "deal":
             return current.acceptance is not None and current.client_seed == self.client_seed
-        if self.name == current.decision == "raise":
-            return current.bets["raise"] == (current.bets["ante"] if self.amount is None else self.amount)
-        return self.name == current.decision
+        with suppress(IllegalPlay):
+            return (
+                self.name == current.decision
+                and current.game.place(current.opening_bets, self.name, self.amount) == current.bets
+            )
+        return False
 
 
 async def act(house: House, player: str, round_id: str, action: Action) -> Json:
@@ -68,6 +72,6 @@ async def _decide(step: Step, current: Round, action: Action) -> None:
         bets = current.game.place(current.bets, action.name, action.amount)
     except IllegalPlay as illegal:
         raise RefusedError(Code.BET_LIMIT, f"amount: {illegal}.", "amount") from None
-    if "raise" in bets:
-        await admit_raise(step, str(current.currency), bets["raise"])
+    if further := current.unreserved_part_of(bets):
+        await admit_raise(step, str(current.currency), further)
     transitions.decide(step, current, action.name, bets)

@@ -15,10 +15,14 @@ async def admit_bet(seat: SeatStep, table: Table, currency: str, bets: dict[str,
         raise RefusedError(Code.ACCOUNT_RESTRICTED, f"This account is {step.player.state}, and cannot bet.")
     await require_not_excluded(step.transaction, step.player, step.now)
     table.require_within_limits(currency, bets)
-    hold = table.rules.game.hold(bets)
+    wallet, stakes, hold = step.wallet(currency), sum(bets.values()), table.rules.game.hold(bets)
     purpose = "This bet, with the Play bet still to come," if hold else "This bet"
-    step.wallet(currency).require_available(sum(bets.values()) + hold, purpose, "bets")
-    await guard_bet(step.transaction, step.player, currency, sum(bets.values()) + hold, step.now)
+    wallet.require_available(stakes + hold, purpose, "bets")
+    # Twice the stakes, since a decision may double them. A win must never be refused, so its bet is.
+    if 2 * stakes * table.rules.best_odds > wallet.balance.room:
+        detail = "bets: a win could take the balance above the most that it can hold. Withdraw some first."
+        raise RefusedError(Code.BET_LIMIT, detail, "bets")
+    await guard_bet(step.transaction, step.player, currency, stakes + hold, step.now)
 
 
 async def admit_raise(step: Step, currency: str, amount: int) -> None:

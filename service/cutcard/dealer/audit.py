@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import AsyncIterator
 
 from cutcard.audit.matching import Audit, Claim
-from cutcard.base.money import load_amounts
+from cutcard.base.money import load_amount, load_amounts
 from cutcard.house.tables.table import stored_rules
 from cutcard.store.base import Row
 
@@ -15,6 +15,8 @@ async def check(audit: Audit) -> AsyncIterator[str]:
         yield finding
     audit.counts["rounds"] = states.total()
     states["settled"] += states["reversed"]
+    async for finding in audit.match("lst", _replayed_claims(audit, states)):
+        yield finding
     rows = await audit.snapshot.rows("SELECT type, COUNT(*) AS events FROM events GROUP BY type")
     events = Counter({row["type"]: row["events"] for row in rows})
     for state in ("settled", "voided", "expired", "reversed"):
@@ -24,13 +26,24 @@ async def check(audit: Audit) -> AsyncIterator[str]:
 
 async def _claims(audit: Audit, states: Counter[str]) -> AsyncIterator[Claim]:
     async for row in audit.snapshot.stream(
-        "SELECT rounds.id, rounds.player, currency, state, bets, returns, dealt, rules FROM rounds "
+        # A replayed reversal has an entry of its own, so its round's entries are those of a settled one.
+        "SELECT rounds.id, rounds.player, rounds.currency, bets, returns, dealt, rules, "
+        "CASE WHEN rounds.state = replayed.state THEN 'settled' ELSE rounds.state END AS state FROM rounds "
         "JOIN seats ON seats.seq = rounds.seat JOIN game_tables ON game_tables.id = seats.table_id "
-        "WHERE state <> 'reshuffled' ORDER BY rounds.id"
+        "LEFT JOIN lost_results AS replayed ON replayed.round = rounds.id AND replayed.state = 'reversed' "
+        "WHERE rounds.state <> 'reshuffled' ORDER BY rounds.id"
     ):
         states[row["state"]] += 1
         like_available = ("shortfall",) if row["state"] == "reversed" else ()
         yield Claim(row["id"], row["player"], row["currency"], _legs(row), like_available)
+
+
+async def _replayed_claims(audit: Audit, states: Counter[str]) -> AsyncIterator[Claim]:
+    async for row in audit.snapshot.stream("SELECT * FROM lost_results ORDER BY id"):
+        states[row["state"]] += 1
+        house, charity = load_amount(row["house"]), load_amount(row["charity"])
+        legs = {"available": -house - charity, "house": house, "charity": charity}
+        yield Claim(row["id"], row["player"], row["currency"], legs, ("shortfall",))
 
 
 def _legs(row: Row) -> dict[str, int]:

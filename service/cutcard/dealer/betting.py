@@ -56,15 +56,15 @@ async def place_bet(house: House, player: str, table_id: str, bet: Bet) -> Json:
 
 
 def _legal_bets(table: Table, bet: Bet) -> dict[str, int]:
-    """A bet of zero is no bet, except an Ante that the rules need, which is left to fail the limits."""
+    """A bet of zero is no bet, except one that the rules need, which is left to fail the limits."""
     bets = bet.placed()
     for name, amount in bets.items():
         require_whole_units(amount, bet.currency, f"bets.{name}")
     try:
         table.rules.game.check_bets(bets, bet.currency)
     except IllegalPlay as illegal:
-        if illegal.member == "ante" and bet.amounts.get("ante") == 0:
-            return {"ante": 0, **bets}
+        if bet.amounts.get(illegal.member) == 0:
+            return {illegal.member: 0, **bets}
         member = f"bets.{illegal.member}"
         raise RefusedError(Code.INVALID_REQUEST, f"{member}: {illegal}.", member) from None
     return bets

@@ -10,6 +10,7 @@ from cutcard.dealer.rounds import Round, State
 from cutcard.dealer.step import Step, load_round
 from cutcard.events.record import record_event
 from cutcard.house.house import House
+from cutcard.ledger.entries import Origin
 from cutcard.store.base import Transaction
 from cutcard_verify.protocol.encoding import Json, digest, format_amount, format_time
 from cutcard_verify.protocol.statements import REVERSAL
@@ -68,9 +69,9 @@ def _reverse(step: Step, current: Round, reason: str) -> Json:
         raise RefusedError(Code.CONFLICT, detail)
     settlement = current.game.settle(current.dealt, current.bets, current.decision, str(current.currency))
     winnings = sum((current.returns or {}).values()) - sum(current.bets.values())
-    shortfall = step.wallet(current.currency).take_back(
-        "reversal", current.id, step.now, winnings, to="house"
-    )
+    wallet, origin = step.wallet(current.currency), Origin("reversal", current.id, step.now, reason)
+    wallet.require_room(-winnings)
+    shortfall = wallet.take_back(origin, winnings, "house", "available")
     current.state = State.REVERSED
     update_round(step.transaction, current)
     data = transitions.figures(current, step.player.referrer, settlement.counted)

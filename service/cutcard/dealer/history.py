@@ -10,7 +10,7 @@ from cutcard.base.clock import END_OF_TIME_MS
 from cutcard.base.errors import Code, RefusedError
 from cutcard.dealer.round_rows import SELECT_ROUNDS, round_from_row
 from cutcard.house.public_keys import published_keys
-from cutcard.ledger.wallet import Balance
+from cutcard.ledger.balances import Balance
 from cutcard.store.base import Reader, Row
 from cutcard.store.paging import Page, newest_first
 from cutcard_verify.protocol.encoding import Json

@@ -4,7 +4,7 @@ from cutcard.base.money import dump_amounts, load_amounts
 from cutcard.dealer.decks import Deck
 from cutcard.dealer.rounds import Round, State
 from cutcard.dealer.seats import SEAT_COLUMNS, Commitment, Seat, commitment_columns
-from cutcard.ledger.wallet import BALANCE_COLUMNS
+from cutcard.ledger.balances import BALANCE_COLUMNS, join_balance
 from cutcard.store.base import Argument, Row, Transaction
 from cutcard_verify.games.cards import DECK
 
@@ -12,18 +12,18 @@ ROUND_COLUMNS = (
     "rounds.seq, rounds.started, rounds.currency, rounds.client_seed_hash, rounds.acceptance_key, "
     "rounds.acceptance_signature, rounds.state, rounds.deadline, rounds.bets, rounds.client_seed, "
     "rounds.dealt, rounds.decision, rounds.returns, rounds.ended, rounds.salt, rounds.deck, "
-    f"{SEAT_COLUMNS}, {commitment_columns('own')}, {commitment_columns('receipt')}, {BALANCE_COLUMNS}"
+    f"{SEAT_COLUMNS}, {commitment_columns('own')}, {commitment_columns('receipt')}"
 )
-ROUND_JOINS = """
+ROUND_JOINS = f"""
     FROM rounds
     JOIN seats ON seats.seq = rounds.seat
     JOIN game_tables ON game_tables.id = seats.table_id
     JOIN house ON house.only_row = 1
     JOIN commitments AS own ON own.seat = rounds.seat AND own.number = rounds.number
     LEFT JOIN commitments AS receipt ON receipt.seat = rounds.seat AND receipt.number = rounds.number + 1
-    LEFT JOIN balances ON balances.player = rounds.player AND balances.currency = rounds.currency
+    {join_balance("rounds.player", "rounds.currency")}
 """
-SELECT_ROUNDS = f"SELECT house.id AS house_id, {ROUND_COLUMNS} {ROUND_JOINS}"
+SELECT_ROUNDS = f"SELECT house.id AS house_id, {ROUND_COLUMNS}, {BALANCE_COLUMNS} {ROUND_JOINS}"
 
 _BYTE_OF_CARD = {card: byte for byte, card in enumerate(DECK)}
 _PROGRESS = (

@@ -5,7 +5,8 @@ from enum import StrEnum
 
 from cutcard.dealer.decks import Deck
 from cutcard.dealer.seats import Commitment, Seat, round_id_for
-from cutcard.ledger.wallet import Balance
+from cutcard.ledger.balances import Balance
+from cutcard.ledger.wallet import Reservation
 from cutcard_verify.games.game import Game
 from cutcard_verify.protocol.encoding import Json, digest, format_amounts, format_time
 from cutcard_verify.protocol.statements import ACCEPTANCE, PROOF, RECORD
@@ -60,10 +61,20 @@ class Round:
         return {name: amount for name, amount in self.bets.items() if name in self.game.opening_bets}
 
     @property
+    def reservation(self) -> Reservation:
+        """The stakes, and what is held for the bet still to come. That bet takes the hold before any more."""
+        held, staked, opening = self.game.hold(self.bets), sum(self.bets.values()), self.opening_bets
+        return Reservation(held=held, in_play=max(sum(opening.values()), staked - held))
+
+    @property
     def actions(self) -> tuple[str, ...]:
         if self.state is State.OPEN:
             return self.game.choices(self.dealt, self.bets)
         return ("deal",) if self.state is State.SEALED else ()
+
+    def unreserved_part_of(self, bets: dict[str, int]) -> int:
+        """What the balance must still cover, for a decision that would make these the round's bets."""
+        return max(0, sum(bets.values()) - sum(self.bets.values()) - self.game.hold(self.bets))
 
     def is_overdue(self, now: int) -> bool:
         return self.deadline is not None and now >= self.deadline

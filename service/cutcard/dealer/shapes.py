@@ -5,14 +5,9 @@ from typing import Any, Generic, Literal, TypeVar
 from pydantic import BaseModel, Field
 
 from cutcard.base.fields import AmountText, Currency, HashText, TimeText
+from cutcard.ledger.shapes import Balance
 
 StatementT = TypeVar("StatementT", bound=BaseModel)
-
-
-class Balance(BaseModel):
-    available: AmountText
-    held: AmountText = Field(description="Play bets still to come, and withdrawals not yet sent.")
-    withdraw_only: AmountText | None = Field(None, description="Deposits past a limit. Absent where zero.")
 
 
 class Statement(BaseModel):

@@ -10,14 +10,15 @@ from cutcard.dealer.seats import SEAT_COLUMNS, Commitment, Seat, commitment_colu
 from cutcard.house.house import House
 from cutcard.house.keyring import Keyring
 from cutcard.house.state import HOUSE_COLUMNS, HouseState
-from cutcard.ledger.wallet import BALANCE_COLUMNS, Wallet, wallet_from_row
+from cutcard.ledger.balances import join_balance
+from cutcard.ledger.wallet import WALLET_COLUMNS, Wallet, wallet_from_row
 from cutcard.players.player import PLAYER_COLUMNS, Player
 from cutcard.store.base import Row, Transaction
 from cutcard_verify.protocol.encoding import Json
 
-_STEP_COLUMNS = f"{HOUSE_COLUMNS}, {PLAYER_COLUMNS}, seats.deck_key, seats.secret"
+_STEP_COLUMNS = f"{HOUSE_COLUMNS}, {PLAYER_COLUMNS}, {WALLET_COLUMNS}, seats.deck_key, seats.secret"
 _SELECT_SEAT = f"""
-    SELECT {_STEP_COLUMNS}, {SEAT_COLUMNS}, {commitment_columns("own")}, {BALANCE_COLUMNS},
+    SELECT {_STEP_COLUMNS}, {SEAT_COLUMNS}, {commitment_columns("own")},
         game_tables.closed AS table_closed, rounds.id AS unfinished_round
     FROM seats
     JOIN house ON house.only_row = 1 AND house.epoch = seats.epoch
@@ -25,7 +26,7 @@ _SELECT_SEAT = f"""
     JOIN game_tables ON game_tables.id = seats.table_id
     JOIN commitments AS own ON own.seat = seats.seq AND own.number = seats.number
     LEFT JOIN rounds ON rounds.id = seats.round
-    LEFT JOIN balances ON balances.player = seats.player AND balances.currency = ?
+    {join_balance("seats.player", "?")}
     WHERE seats.player = ? AND seats.table_id = ?
 """
 _SELECT_ROUND = f"""

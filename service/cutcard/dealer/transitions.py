@@ -1,6 +1,6 @@
 """Each change of a round's state, with its money and its event. Callers have made every check.
 
-Stakes lie in the account `in_play`, and a Three Card round's Play bet in `held`, until the round ends.
+A round's money is reserved at the bet, and captured when the round ends.
 """
 
 from cutcard.dealer.committing import commit_to_deck
@@ -8,17 +8,21 @@ from cutcard.dealer.decks import Deck
 from cutcard.dealer.rounds import Round, State
 from cutcard.dealer.step import Step
 from cutcard.events.record import record_event
+from cutcard.ledger.entries import Cause, Legs, Origin
+from cutcard.ledger.wallet import Reservation
 from cutcard_verify.games.game import Settlement
 from cutcard_verify.protocol.encoding import Json, digest, format_amount, format_amounts
 from cutcard_verify.protocol.statements import EXPIRY_MS, SEAL_TIMEOUT_MS
 
-_LEDGER_CAUSES = {State.SETTLED: "settlement", State.VOIDED: "void", State.EXPIRED: "expiry"}
+_LEDGER_CAUSES: dict[State, Cause] = {
+    State.SETTLED: "settlement",
+    State.VOIDED: "void",
+    State.EXPIRED: "expiry",
+}
 
 
 def take_stakes(step: Step, new: Round) -> None:
-    stakes, hold = sum(new.bets.values()), new.game.hold(new.bets)
-    wallet = step.wallet(new.currency)
-    wallet.post("bet", new.id, step.now, available=-stakes - hold, held=hold, in_play=stakes)
+    step.wallet(new.currency).reserve(Origin("bet", new.id, step.now), new.reservation)
 
 
 def seal(step: Step, current: Round, client_seed_hash: str) -> None:
@@ -42,9 +46,9 @@ def deal(step: Step, current: Round, client_seed: str | None) -> None:
 
 
 def decide(step: Step, current: Round, decision: str, bets: dict[str, int]) -> None:
-    """`bets` includes the Play, which comes out of the hold, or the Raise, which is staked now."""
-    if raised := bets.get("raise"):
-        step.wallet(current.currency).post("raise", current.id, step.now, available=-raised, in_play=raised)
+    """`bets` includes the decision's own."""
+    further = Reservation(in_play=current.unreserved_part_of(bets))
+    step.wallet(current.currency).reserve(Origin("raise", current.id, step.now), further)
     current.decision, current.bets = decision, bets
     deck = step.open_deck(current.commitment)
     _settle(step, current, deck, deck.cut(current.client_seed))
@@ -100,18 +104,10 @@ def _settle(step: Step, current: Round, deck: Deck, cards: list[str]) -> None:
 def _end(step: Step, current: Round, state: State, settlement: Settlement, notes: Json) -> None:
     current.state, current.ended, current.deadline = state, step.now, None
     current.dealt, current.returns = settlement.dealt, settlement.returns
-    staked, returned = sum(current.bets.values()), sum(settlement.returns.values())
-    hold, play = current.game.hold(current.bets), current.bets.get("play", 0)
-    step.wallet(current.currency).post(
-        _LEDGER_CAUSES[state],
-        current.id,
-        step.now,
-        available=returned + hold - play,
-        held=-hold,
-        in_play=play - staked,
-        charity=settlement.forfeited,
-        house=staked - returned - settlement.forfeited,
-    )
+    lost = sum(current.bets.values()) - sum(settlement.returns.values())
+    shares: Legs = {"charity": settlement.forfeited, "house": lost - settlement.forfeited}
+    origin = Origin(_LEDGER_CAUSES[state], current.id, step.now, notes.get("reason"))
+    step.wallet(current.currency).capture(origin, current.reservation, shares)
     data = figures(current, step.player.referrer, settlement.counted) | notes
     record_event(step.transaction, f"round.{state.value}", step.now, data)
 

@@ -14,9 +14,13 @@ from cutcard.base.errors import Code, RefusedError
 from cutcard.events.record import Event
 from cutcard.store.base import Argument, Reader, Row, Store
 from cutcard.store.paging import read_pair_cursor
+from cutcard_verify.protocol.encoding import Json, format_time
 
 FEED_LOCK = "feed"
-EVENT_COLUMNS = "events.id, events.type, events.time, events.data, events.position"
+EVENT_COLUMNS = (
+    "events.id, events.type, events.time, events.data, events.position, (SELECT id FROM house), "
+    "(SELECT MAX(epoch) FROM epochs WHERE after_event < events.seq), events.entries"
+)
 _PLACED_AT_ONCE = 1000
 # Spelled as a range so that PostgreSQL cannot choose to walk the whole feed in search of a rare type.
 _NEXT_OF_ONE_TYPE = (
@@ -29,11 +33,22 @@ _NEXT_OF_ONE_TYPE = (
 @dataclass(slots=True)
 class FeedEvent(Event):
     position: int
+    house: str
+    epoch: int
+    entries: list[Json] | None
 
     @classmethod
     def from_row(cls, row: Row) -> Self:
         """Of a query that begins with `EVENT_COLUMNS`."""
-        return cls(row[0], row[1], row[2], orjson.loads(row[3]), row[4])
+        entries = row[7] and orjson.loads(row[7])
+        return cls(row[0], row[1], row[2], orjson.loads(row[3]), row[4], row[5], row[6], entries)
+
+    def view(self) -> Json:
+        return Event.view(self) | {
+            "house": self.house,
+            "epoch": format_time(self.epoch),
+            "entries": self.entries,
+        }
 
 
 async def last_position(reader: Reader) -> int:

@@ -3,19 +3,22 @@
 from collections.abc import AsyncIterator, Iterator
 
 from cutcard.audit.matching import Audit
-from cutcard.base.money import load_amounts
-from cutcard.ledger.wallet import BALANCE_COLUMNS, PLAYER_ACCOUNTS, Balance
+from cutcard.ledger.balances import BALANCE_COLUMNS, Balance
+from cutcard.ledger.entries import load_legs
 from cutcard.store.base import Row
 
 
 async def check(audit: Audit) -> AsyncIterator[str]:
-    player, sums = None, dict[str, Balance]()
-    async for entry in audit.snapshot.stream("SELECT * FROM ledger ORDER BY player, seq"):
+    player, number, sums = None, 0, dict[str, Balance]()
+    async for entry in audit.snapshot.stream("SELECT * FROM ledger ORDER BY player, number"):
         audit.counts["ledger entries"] += 1
         if entry["player"] != player:
             async for finding in _compare(audit, player, sums):
                 yield finding
-            player, sums = entry["player"], {}
+            player, number, sums = entry["player"], 0, {}
+        if entry["number"] != number + 1:
+            yield f"The ledger of {player} goes from entry {number} to entry {entry['number']}."
+        number = entry["number"]
         for finding in _add(entry, sums):
             yield finding
     async for finding in _compare(audit, player, sums):
@@ -29,17 +32,16 @@ async def check(audit: Audit) -> AsyncIterator[str]:
 
 def _add(entry: Row, sums: dict[str, Balance]) -> Iterator[str]:
     name = f"Ledger entry {entry['seq']} of {entry['player']}"
-    legs = load_amounts(entry["legs"])
+    legs = load_legs(entry["legs"])
     if sum(legs.values()):
         yield f"{name} does not sum to zero."
-    before = sums.get(entry["currency"], Balance())
-    amounts = [getattr(before, account) + legs.get(account, 0) for account in PLAYER_ACCOUNTS]
-    if min(amounts) < 0:
+    after = sums.get(entry["currency"], Balance()).after(legs)
+    if after.is_below_zero:
         yield f"{name} takes the balance below zero."
     # Going on from the stated balance names one bad entry once, rather than every entry after it.
     stated = sums[entry["currency"]] = Balance.from_row(entry)
-    if stated != Balance(*amounts):
-        yield f"{name} states the balance {stated.view()}, and the entries give {Balance(*amounts).view()}."
+    if stated != after:
+        yield f"{name} states the balance {stated.view()}, and the entries give {after.view()}."
 
 
 async def _compare(audit: Audit, player: str | None, sums: dict[str, Balance]) -> AsyncIterator[str]:

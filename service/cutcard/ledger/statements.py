@@ -1,44 +1,53 @@
 """A player's view of the ledger."""
 
-import orjson
-
-from cutcard.base.money import CURRENCIES, load_amount
-from cutcard.ledger.wallet import BALANCE_COLUMNS, PLAYER_ACCOUNTS, Balance
+from cutcard.base.money import CURRENCIES
+from cutcard.ledger.balances import BALANCE_COLUMNS, Balance
+from cutcard.ledger.debts import debts_view, read_debts
+from cutcard.ledger.entries import load_legs
+from cutcard.ledger.shapes import Balances, LatestEntries, Ledger, LedgerEntry
 from cutcard.store.base import Reader, Row
-from cutcard.store.paging import read_pair_cursor
-from cutcard_verify.protocol.encoding import Json, format_time
+from cutcard.store.paging import Page, newest_first, read_pair_cursor
+from cutcard_verify.protocol.encoding import format_time
 
 _START = "0-0"
 
 
-async def balances_of(reader: Reader, player: str) -> dict[str, Balance]:
-    rows = await reader.rows(f"SELECT currency, {BALANCE_COLUMNS} FROM balances WHERE player = ?", player)
-    by_currency = {row["currency"]: row for row in rows}
-    return {currency: Balance.from_row(by_currency.get(currency)) for currency in CURRENCIES}
+async def last_entry_number(reader: Reader, player: str) -> int:
+    return await reader.value("SELECT MAX(number) FROM ledger WHERE player = ?", player) or 0
 
 
-async def balances_view(reader: Reader, player: str) -> Json:
-    """The balances, and the place in the ledger that they stand at, from one statement."""
+async def balances_view(reader: Reader, player: str) -> Balances:
+    """The balances and the place in the ledger that they stand at come from one statement."""
     rows = await reader.rows(
         f"SELECT currency, {BALANCE_COLUMNS}, newest.seq, newest.time FROM balances, "
-        "(SELECT seq, time FROM ledger WHERE player = ? ORDER BY seq DESC LIMIT 1) AS newest "
+        "(SELECT seq, time FROM ledger WHERE player = ? ORDER BY number DESC LIMIT 1) AS newest "
         "WHERE player = ?",
-        *(player, player),
+        player,
+        player,
     )
     by_currency = {row["currency"]: row for row in rows}
     return {
         "balances": {currency: Balance.from_row(by_currency.get(currency)).view() for currency in CURRENCIES},
         "ledger_cursor": _entry_id(rows[0]) if rows else _START,
+        "debts": debts_view(await read_debts(reader, [player]), player),
     }
 
 
-async def ledger_page(reader: Reader, player: str, after: str | None, limit: int) -> Json:
+async def ledger_page(reader: Reader, player: str, after: str | None, limit: int) -> Ledger:
+    last_read = await _last_read(reader, player, after or _START)
     rows = await reader.rows(
-        "SELECT seq, currency, cause, subject, legs, available, held, withdraw_only, time FROM ledger "
-        "WHERE player = ? AND seq > ? ORDER BY seq LIMIT ?",
-        *(player, await _last_read(reader, player, after or _START), limit),
+        "SELECT * FROM ledger WHERE player = ? AND number > ? ORDER BY number LIMIT ?",
+        player,
+        last_read,
+        limit,
     )
     following = _entry_id(rows[-1]) if rows else after or _START
+    return {"entries": [_entry_view(row) for row in rows], "next": following}
+
+
+async def latest_entries(reader: Reader, player: str, page: Page) -> LatestEntries:
+    select = "SELECT * FROM ledger WHERE player = ?"
+    rows, following = await newest_first(reader, select, player, page=page, seq="number")
     return {"entries": [_entry_view(row) for row in rows], "next": following}
 
 
@@ -48,23 +57,27 @@ def _entry_id(row: Row) -> str:
 
 
 async def _last_read(reader: Reader, player: str, cursor: str) -> int:
-    """The cursor's entry or, where a restore has lost that, the last one that came before it."""
+    """The number of the cursor's entry or, where a restore has lost that, of the last one before it."""
     seq, time = read_pair_cursor(cursor, "after")
-    found: int | None = await reader.value(
-        "SELECT seq FROM ledger WHERE player = ? AND seq <= ? AND time <= ? ORDER BY seq DESC LIMIT 1",
-        *(player, seq, time),
+    if not seq:
+        return 0
+    select = "SELECT number FROM ledger WHERE player = ? AND time <= ? AND seq"
+    return (
+        await reader.value(f"{select} = ?", player, time, seq)
+        or await reader.value(f"{select} < ? ORDER BY number DESC LIMIT 1", player, time, seq)
+        or 0
     )
-    return found or 0
 
 
-def _entry_view(row: Row) -> Json:
-    legs = orjson.loads(row["legs"])
+def _entry_view(row: Row) -> LedgerEntry:
     return {
         "id": _entry_id(row),
+        "number": row["number"],
         "time": format_time(row["time"]),
         "currency": row["currency"],
         "cause": row["cause"],
         "subject": row["subject"],
-        "change": Balance(*(load_amount(legs.get(account, "0")) for account in PLAYER_ACCOUNTS)).view(),
+        "reason": row["reason"],
+        "change": Balance().after(load_legs(row["legs"])).view(),
         "balance": Balance.from_row(row).view(),
     }

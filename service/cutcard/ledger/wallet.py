@@ -1,49 +1,62 @@
 """One player's money in one currency, and the one way to change it.
 
-An entry's legs sum to zero. A player's accounts never go below zero, and their balances are kept beside
-the entries. The house's accounts are only ever derived, so that no bet touches a row that players share.
+A subject reserves money, and later captures or releases it; or it credits money, or takes it back. A player's
+accounts never go below zero. The house's accounts are only ever derived, so that no bet touches a row that
+players share.
 """
 
 from dataclasses import dataclass
-from typing import Self
+
+import orjson
 
 from cutcard.base.errors import Code, RefusedError
-from cutcard.base.money import SMALLEST_UNIT, dump_amounts, load_amount
+from cutcard.base.money import SMALLEST_UNIT
+from cutcard.events.record import attach_entry
+from cutcard.ledger.balances import BALANCE_COLUMNS, LARGEST_BALANCE, Balance, join_balance
+from cutcard.ledger.entries import ACCOUNTS, HouseAccount, Legs, Origin, PlayerAccount, negated, sum_legs
 from cutcard.store.base import Row, Transaction
-from cutcard_verify.protocol.encoding import Json, format_amount
+from cutcard_verify.protocol.encoding import format_amount
 
-PLAYER_ACCOUNTS = ("available", "held", "withdraw_only")
-HOUSE_ACCOUNTS = ("in_play", "house", "cashier", "charity", "promotions", "adjustments", "shortfall", "demo")
-_ACCOUNTS = frozenset(PLAYER_ACCOUNTS + HOUSE_ACCOUNTS)
-BALANCE_COLUMNS = "balances.available, balances.held, balances.withdraw_only"
+WALLET_COLUMNS = (
+    f"{BALANCE_COLUMNS}, balances.currency AS balance_currency, "
+    "(SELECT MAX(number) FROM ledger WHERE ledger.player = players.id) AS last_entry"
+)
+"""For a query on `players` with `join_balance`."""
+
+_LAST_ENTRY = "last entry"
+# Unique indexes refuse a second entry with this number, and a second for this origin.
+_INSERT_ENTRY = (
+    "INSERT INTO ledger (player, number, currency, cause, subject, attempt, reason, time, legs, "
+    "available, held, withdraw_only) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+)
+# Where the stored balance is not the one that the entry began from, this writes a null, which is refused.
+_SAVE_BALANCE = (
+    "INSERT INTO balances (player, currency, available, held, withdraw_only) VALUES (?, ?, ?, ?, ?) "
+    "ON CONFLICT (player, currency) DO UPDATE SET "
+    f"available = CASE WHEN ({BALANCE_COLUMNS}) = (?, ?, ?) THEN excluded.available END, "
+    "held = excluded.held, withdraw_only = excluded.withdraw_only"
+)
 
 
 class LedgerError(Exception):
     """A fault in our own code, which must stop the transaction rather than reach the books."""
 
 
-@dataclass(frozen=True, slots=True)
-class Balance:
-    available: int = 0
+@dataclass(slots=True)
+class Reservation:
+    """Money that is set aside until a round or a withdrawal ends."""
+
     held: int = 0
-    withdraw_only: int = 0
+    in_play: int = 0
+    from_withdraw_only: int = 0
 
-    @classmethod
-    def from_row(cls, row: Row | None) -> Self:
-        """A player has no row for a currency that they have never held."""
-        if row is None or row["available"] is None:
-            return cls()
-        return cls(load_amount(row["available"]), load_amount(row["held"]), load_amount(row["withdraw_only"]))
-
-    @property
-    def total(self) -> int:
-        return self.available + self.held + self.withdraw_only
-
-    def view(self) -> Json:
-        view = {"available": format_amount(self.available), "held": format_amount(self.held)}
-        if self.withdraw_only:
-            view["withdraw_only"] = format_amount(self.withdraw_only)
-        return view
+    def legs(self) -> Legs:
+        return {
+            "available": self.from_withdraw_only - self.held - self.in_play,
+            "withdraw_only": -self.from_withdraw_only,
+            "held": self.held,
+            "in_play": self.in_play,
+        }
 
 
 @dataclass(slots=True)
@@ -57,52 +70,67 @@ class Wallet:
         self._require(needed, self.balance.available, purpose, member)
 
     def require_withdrawable(self, needed: int, purpose: str, member: str) -> None:
-        self._require(needed, self.balance.available + self.balance.withdraw_only, purpose, member)
+        self._require(needed, self.balance.withdrawable, purpose, member)
 
-    def taking_legs(self, amount: int, withdraw_only_first: bool = False) -> dict[str, int]:
-        """Legs that sum to minus `amount`: all that is not held, and the rest as a shortfall."""
-        accounts = ("withdraw_only", "available") if withdraw_only_first else ("available", "withdraw_only")
-        legs = {}
-        for account in accounts:
-            legs[account] = -min(amount, getattr(self.balance, account))
-            amount += legs[account]
-        return legs | {"shortfall": -amount}
+    def require_room(self, amount: int) -> None:
+        if amount > max(0, self.balance.room):
+            detail = f"amount: a credit cannot take a balance above {format_amount(LARGEST_BALANCE)}."
+            raise RefusedError(Code.INVALID_REQUEST, detail, "amount")
 
-    def post(self, cause: str, subject: str, now: int, **changes: int) -> None:
-        """Appends one entry. Each keyword is an account, and its value the change to it."""
+    def reserve(self, origin: Origin, reservation: Reservation) -> None:
+        self.post(origin, reservation.legs())
+
+    def release(self, origin: Origin, reservation: Reservation) -> None:
+        self.post(origin, negated(reservation.legs()))
+
+    def capture(self, origin: Origin, reservation: Reservation, shares: Legs) -> None:
+        """Gives these accounts their shares, and the player the rest. A share below zero pays the player."""
+        rest = reservation.held + reservation.in_play - sum(shares.values())
+        freed: Legs = {"available": rest, "held": -reservation.held, "in_play": -reservation.in_play}
+        self.post(origin, {**freed, **shares})
+
+    def credit(
+        self, origin: Origin, amount: int, source: HouseAccount, into: PlayerAccount = "available"
+    ) -> None:
+        self.require_room(amount)
+        self.post(origin, {into: amount, source: -amount})
+
+    def take_back(self, origin: Origin, amount: int, to: HouseAccount, *accounts: PlayerAccount) -> int:
+        """Empties `accounts` in turn. Returns what they lack, which becomes a debt of the player's."""
+        legs = self.balance.taking(amount, *accounts)
+        self.post(origin, sum_legs([legs, {to: amount}]))
+        return -legs["shortfall"]
+
+    def post(self, origin: Origin, changes: Legs) -> None:
+        """Appends one entry, which the transaction's next event carries. Only a replay gives its own legs."""
         legs = {account: change for account, change in changes.items() if change}
         if not legs:
             return
-        after = Balance(
-            self.balance.available + legs.get("available", 0),
-            self.balance.held + legs.get("held", 0),
-            self.balance.withdraw_only + legs.get("withdraw_only", 0),
-        )
+        after = self.balance.after(legs)
         self._check(legs, after)
-        amounts = (
-            format_amount(after.available),
-            format_amount(after.held),
-            format_amount(after.withdraw_only),
-        )
+        number = self.transaction.loaded[_LAST_ENTRY, self.player] + 1
+        spelt = {account: format_amount(change) for account, change in legs.items()}
+        amounts = after.as_stored()
         self.transaction.write(
-            "INSERT INTO ledger "
-            "(player, currency, cause, subject, legs, available, held, withdraw_only, time) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            *(self.player, self.currency, cause, subject, dump_amounts(legs), *amounts, now),
+            _INSERT_ENTRY,
+            self.player,
+            number,
+            self.currency,
+            origin.cause,
+            origin.subject,
+            origin.attempt,
+            origin.reason,
+            origin.time,
+            orjson.dumps(spelt).decode(),
+            *amounts,
         )
-        self.transaction.write(
-            "INSERT INTO balances (player, currency, available, held, withdraw_only) VALUES (?, ?, ?, ?, ?) "
-            "ON CONFLICT (player, currency) DO UPDATE SET available = excluded.available, "
-            "held = excluded.held, withdraw_only = excluded.withdraw_only",
-            *(self.player, self.currency, *amounts),
+        self.transaction.write(_SAVE_BALANCE, self.player, self.currency, *amounts, *self.balance.as_stored())
+        attach_entry(
+            self.transaction,
+            {"number": number, "cause": origin.cause, "subject": origin.subject, "legs": spelt},
         )
         self.balance = after
-
-    def take_back(self, cause: str, subject: str, now: int, amount: int, to: str) -> int:
-        """Moves `amount` to a house account: what the player has available, and the rest as a shortfall."""
-        shortfall = max(0, amount - self.balance.available)
-        self.post(cause, subject, now, available=shortfall - amount, shortfall=-shortfall, **{to: amount})
-        return shortfall
+        self.transaction.loaded[_LAST_ENTRY, self.player] = number
 
     def _require(self, needed: int, there: int, purpose: str, member: str) -> None:
         if needed > there:
@@ -112,33 +140,37 @@ class Wallet:
             )
             raise RefusedError(Code.INSUFFICIENT_FUNDS, detail, member)
 
-    def _check(self, legs: dict[str, int], after: Balance) -> None:
+    def _check(self, legs: Legs, after: Balance) -> None:
         if not self.transaction.holds(self.player):
             raise LedgerError("the transaction does not hold the player's lock")
-        if not _ACCOUNTS.issuperset(legs):
+        if not ACCOUNTS.issuperset(legs):
             raise LedgerError(f"an account is unknown among {list(legs)}")
         if sum(legs.values()):
             raise LedgerError("the legs do not sum to zero")
         unit = SMALLEST_UNIT[self.currency]
         if any(type(change) is not int or change % unit for change in legs.values()):
             raise LedgerError(f"a leg is not a whole number of the smallest unit of {self.currency}")
-        if min(after.available, after.held, after.withdraw_only) < 0:
+        if after.is_below_zero:
             raise LedgerError("a player's account would go below zero")
 
 
-def wallet_from_row(transaction: Transaction, player: str, currency: str, row: Row | None) -> Wallet:
-    """For a caller that has read `BALANCE_COLUMNS` along with other things."""
+def wallet_from_row(transaction: Transaction, player: str, currency: str, row: Row) -> Wallet:
+    """For a caller that has read `WALLET_COLUMNS` along with other things."""
     key = Wallet, player, currency
     if key not in transaction.loaded:
+        if row["balance_currency"] not in (None, currency):
+            raise LedgerError("the balance was read for another currency")
         transaction.loaded[key] = Wallet(transaction, player, currency, Balance.from_row(row))
+        # A player's wallets share one run of numbers.
+        transaction.loaded.setdefault((_LAST_ENTRY, player), row["last_entry"] or 0)
     wallet: Wallet = transaction.loaded[key]
     return wallet
 
 
 async def open_wallet(transaction: Transaction, player: str, currency: str) -> Wallet:
-    if (Wallet, player, currency) in transaction.loaded:
-        return wallet_from_row(transaction, player, currency, None)
-    row = await transaction.row(
-        f"SELECT {BALANCE_COLUMNS} FROM balances WHERE player = ? AND currency = ?", player, currency
-    )
+    wallet: Wallet | None = transaction.loaded.get((Wallet, player, currency))
+    if wallet:
+        return wallet
+    select = f"SELECT {WALLET_COLUMNS} FROM players {join_balance('players.id', '?')} WHERE players.id = ?"
+    (row,) = await transaction.rows(select, currency, player)
     return wallet_from_row(transaction, player, currency, row)

@@ -7,12 +7,12 @@ from pydantic import Field
 
 from cutcard.base.errors import Code
 from cutcard.base.fields import Body, Reason, Reference, Text, about
-from cutcard.dealer.shapes import Balance
 from cutcard.http.access import Open
 from cutcard.http.call import Call, Reply
 from cutcard.http.queries import Paging
 from cutcard.http.routing import Routes
-from cutcard.ledger.statements import balances_of
+from cutcard.ledger.balances import balances_of
+from cutcard.ledger.shapes import Balance
 from cutcard.players import signup
 from cutcard.players.accounts import (
     Account,

@@ -10,11 +10,13 @@ from cutcard.base.fields import TypedDict, about
 from cutcard.base.identifiers import new_id
 from cutcard.base.money import load_amount
 from cutcard.house.house import House
-from cutcard.ledger.wallet import wallet_from_row
+from cutcard.ledger.entries import Origin
+from cutcard.ledger.wallet import open_wallet
 from cutcard.players.api_keys.keys import PlayerScope, issue_key
 from cutcard.players.events import BALANCE_GRANTED, PLAYER_CREATED
 from cutcard.store.base import Reader, Transaction
 from cutcard.store.references import reference_key, resolve_reference
+from cutcard_verify.protocol.encoding import format_amount
 
 DEMO_BALANCES = {
     "ETH": "50",
@@ -62,7 +64,8 @@ async def create_player(
             transaction, now, {"player": player, "referrer": referrer_id, "reference": reference}
         )
         if house.is_demo:
-            _grant_play_money(transaction, player, now)
+            for currency, amount in DEMO_BALANCES.items():
+                await grant_play_money(transaction, player, currency, load_amount(amount), now)
     return {"id": player, "api_key": api_key, "referral_code": code}
 
 
@@ -75,9 +78,10 @@ async def _find_referrer(reader: Reader, id_or_code: str) -> str:
     return found
 
 
-def _grant_play_money(transaction: Transaction, player: str, now: int) -> None:
-    for currency, text in DEMO_BALANCES.items():
-        amount = load_amount(text)
-        wallet = wallet_from_row(transaction, player, currency, None)
-        wallet.post("grant", player, now, available=amount, demo=-amount)
-        BALANCE_GRANTED.record(transaction, now, {"player": player, "currency": currency, "amount": text})
+async def grant_play_money(
+    transaction: Transaction, player: str, currency: str, amount: int, now: int
+) -> None:
+    (await open_wallet(transaction, player, currency)).credit(Origin("grant", player, now), amount, "demo")
+    BALANCE_GRANTED.record(
+        transaction, now, {"player": player, "currency": currency, "amount": format_amount(amount)}
+    )

@@ -9,11 +9,12 @@ from cutcard.base.errors import Code, RefusedError
 from cutcard.base.identifiers import new_id
 from cutcard.base.logs import log
 from cutcard.base.money import load_amount, require_whole_units
-from cutcard.cashier.debts import repay_from_prize
-from cutcard.cashier.deposits.deposits import LARGEST_BALANCE
 from cutcard.events.record import record_event
 from cutcard.house.house import House
 from cutcard.house.state import read_state
+from cutcard.ledger.balances import LARGEST_BALANCE
+from cutcard.ledger.entries import Origin
+from cutcard.ledger.reconciliations import repay_advance, repay_shortfall
 from cutcard.ledger.wallet import Wallet, open_wallet
 from cutcard.store.base import Reader, Row, Transaction
 from cutcard.store.paging import Page, newest_first
@@ -67,10 +68,6 @@ class Prize:
         return {"id": self.id, **self.facts(), **times, "waiting_for_room": self.is_delayed}
 
 
-def room_in(wallet: Wallet) -> int:
-    return LARGEST_BALANCE - wallet.balance.total
-
-
 def require_payable(prizes: Sequence[int], currency: str) -> None:
     """Of the prizes that a race or a giveaway's day offers."""
     for place, prize in enumerate(prizes):
@@ -109,8 +106,9 @@ async def pay_prizes(house: House) -> None:
                 if (await read_state(transaction)).frozen:
                     return
                 wallet = await open_wallet(transaction, prize.player, prize.currency)
-                if prize.amount <= room_in(wallet):
-                    await _pay(transaction, prize, house.clock())
+                if prize.amount <= wallet.balance.room:
+                    kept = await pay_prize(wallet, prize, house.clock())
+                    await repay_shortfall(wallet, kept, prize.id, house.clock())
                 elif not prize.is_delayed:
                     await _delay(transaction, prize, house.clock())
             await asyncio.sleep(0)
@@ -129,13 +127,14 @@ async def prizes_page(reader: Reader, player: str | None, page: Page) -> Json:
     return {"prizes": [Prize.from_row(row).view() for row in rows], "next": following}
 
 
-async def _pay(transaction: Transaction, prize: Prize, now: int) -> None:
+async def pay_prize(wallet: Wallet, prize: Prize, now: int) -> int:
+    """Returns what the balance has gained: the prize, less any advance that a replay made on it."""
     mark_paid = "UPDATE prizes SET paid = ? WHERE id = ? AND paid IS NULL RETURNING id"
-    if await transaction.row(mark_paid, now, prize.id):
-        wallet = await open_wallet(transaction, prize.player, prize.currency)
-        wallet.post("prize", prize.id, now, available=prize.amount, promotions=-prize.amount)
-        record_event(transaction, "prize.paid", now, {"prize": prize.id, **prize.facts()})
-        await repay_from_prize(wallet, prize.amount, prize.id, prize.period, now)
+    if not await wallet.transaction.row(mark_paid, now, prize.id):
+        return 0
+    wallet.credit(Origin("prize", prize.id, now), prize.amount, "promotions")
+    record_event(wallet.transaction, "prize.paid", now, {"prize": prize.id, **prize.facts()})
+    return prize.amount - await repay_advance(wallet, prize.amount, prize.period, now)
 
 
 async def _delay(transaction: Transaction, prize: Prize, now: int) -> None:

@@ -15,6 +15,10 @@ from cutcard.promotions.unrounded import from_sortable, to_sortable
 from cutcard.store.base import Argument, Reader, Row, Transaction
 
 _NOTHING = to_sortable(0)
+_LAST_REPLAYED = (
+    "SELECT MAX(settled) FROM lost_results AS own WHERE player = ? AND settled <= ? AND counted <> '0' "
+    "AND NOT EXISTS (SELECT 1 FROM lost_results WHERE round = own.round AND state = 'reversed')"
+)
 _PAGE = 500
 
 
@@ -105,7 +109,8 @@ async def add_gains(transaction: Transaction, gains: Mapping[Key, Gain]) -> None
 
 async def _last_counted(reader: Reader, player: str, start: int, latest: int) -> int:
     """When the player's last round up to `latest` settled that counts and has not been reversed."""
-    skipped = 0
+    replayed = await reader.value(_LAST_REPLAYED, player, latest)
+    start, skipped = max(start, replayed or start), 0
     while row := await reader.row(
         f"{SELECT_ROUNDS} WHERE rounds.player = ? AND rounds.state = 'settled' "
         "AND rounds.ended >= ? AND rounds.ended <= ? ORDER BY rounds.ended DESC, rounds.seq DESC "

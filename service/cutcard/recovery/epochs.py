@@ -71,7 +71,7 @@ async def _open_epoch(house: House, transaction: Transaction) -> Json:
     transaction.write(
         "UPDATE epochs SET feed_end = ? WHERE epoch = ?", await last_position(transaction), previous
     )
-    transaction.write("INSERT INTO epochs (epoch) VALUES (?)", epoch)
+    transaction.write("INSERT INTO epochs (epoch, after_event) VALUES (?, ?)", epoch, last_seq)
     transaction.write("UPDATE house SET epoch = ?", epoch)
     transaction.write("DELETE FROM key_sweep")
     transaction.write(

@@ -39,3 +39,11 @@ class BalanceReconciledData(EventData, event_type="balance.reconciled"):
         description="The other side of the entry."
     )
     origin: str = Field(description="The id of the round, period, withdrawal or other thing behind it.")
+
+
+class EntryCorrectedData(EventData, event_type="entry.corrected"):
+    """A step that the operator repeated by hand after a restore was brought into line with the kept feed."""
+
+    player: str
+    currency: Currency
+    subject: str = Field(description="The id of the deposit, withdrawal or adjustment.")

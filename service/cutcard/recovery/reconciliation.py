@@ -8,12 +8,13 @@ from cutcard.base.errors import Code, RefusedError
 from cutcard.base.identifiers import new_id
 from cutcard.base.money import require_whole_units
 from cutcard.cashier.withdrawals.addresses import network_of
-from cutcard.cashier.withdrawals.withdrawal import IS_OPEN, Withdrawal
+from cutcard.cashier.withdrawals.withdrawal import IS_OPEN, Withdrawal, withdrawal_views
 from cutcard.events.record import record_event
 from cutcard.house.house import House
 from cutcard.house.state import read_state
+from cutcard.ledger.debts import read_debts
 from cutcard.players.player import find_player
-from cutcard.recovery.lost_money import Reconciling, shortfalls
+from cutcard.recovery.reconciler import Reconciler
 from cutcard.store.base import Reader, Row
 from cutcard.store.references import resolve_reference
 from cutcard_verify.protocol.encoding import Json, format_amount, format_time
@@ -52,25 +53,28 @@ async def latest_restore(reader: Reader) -> Row:
 
 
 @asynccontextmanager
-async def reconciling(house: House, *locks: str) -> AsyncIterator[Reconciling]:
+async def reconciling(house: House, *locks: str) -> AsyncIterator[Reconciler]:
     """With no locks it is exclusive, which a frozen house can afford."""
     async with house.transaction(*locks, exclusive=not locks) as transaction:
-        yield Reconciling(transaction, (await latest_restore(transaction))["epoch"], house.clock())
+        yield Reconciler(transaction, (await latest_restore(transaction))["epoch"], house.clock())
 
 
 async def checklist(reader: Reader) -> Json:
     restore = await latest_restore(reader)
     epoch, is_frozen = restore["epoch"], restore["unfrozen"] is None
     unreviewed = await reader.rows(f"SELECT * {_UNREVIEWED} ORDER BY seq LIMIT ?", epoch, _MOST_LISTED)
-    short = list((await shortfalls(reader)).items())[:_MOST_LISTED]
+    waiting = [Withdrawal.from_row(row) for row in unreviewed if is_frozen]
+    short = [
+        (key, debt.from_restores) for key, debt in (await read_debts(reader)).items() if debt.from_restores
+    ]
     return {
         "frozen": is_frozen,
         "epoch": format_time(epoch),
         "lost_since": format_time(restore["lost_since"]),
-        "unreviewed_withdrawals": [Withdrawal.from_row(row).view() for row in unreviewed if is_frozen],
+        "unreviewed_withdrawals": await withdrawal_views(reader, waiting),
         "shortfalls": [
             {"player": player, "currency": currency, "amount": format_amount(amount)}
-            for (player, currency), amount in short
+            for (player, currency), amount in short[:_MOST_LISTED]
         ],
         "to_confirm": {duty.value: text for duty, text in _DUTIES.items() if is_frozen},
     }
@@ -82,26 +86,37 @@ async def record_paid_withdrawal(
     """Also after the freeze, since a payment that turns up late has left the house all the same."""
     require_whole_units(amount, currency, "amount")
     network = network_of(currency, address)
-    async with reconciling(house, player) as books:
-        await find_player(books.transaction, player)
-        reference = await resolve_reference(books.transaction, f"withdrawals:{player}", reference)
-        told = Withdrawal(
-            new_id("wdr"), player, currency, amount, address, network, reference, books.now, books.now
+    async with reconciling(house, player) as reconciler:
+        await find_player(reconciler.transaction, player)
+        reference = await resolve_reference(reconciler.transaction, f"withdrawals:{player}", reference)
+        lost = Withdrawal(
+            new_id("wdr"),
+            player,
+            currency,
+            amount,
+            address,
+            network,
+            reference,
+            reconciler.now,
+            reconciler.now,
         )
-        return await books.record_payment(told, "reconciliation", transaction_id)
+        return await reconciler.record_payment(lost, "reconciliation", transaction_id)
 
 
 async def record_unpaid(house: House, withdrawal_ids: Collection[str]) -> None:
-    async with reconciling(house) as books:
+    async with reconciling(house) as reconciler:
         for index, withdrawal_id in enumerate(withdrawal_ids):
-            state = await books.transaction.value("SELECT state FROM withdrawals WHERE id = ?", withdrawal_id)
+            state = await reconciler.transaction.value(
+                "SELECT state FROM withdrawals WHERE id = ?", withdrawal_id
+            )
             if state in (None, "sent"):
                 member, fault = f"withdrawals.{index}", "is recorded as sent" if state else "does not exist"
                 raise RefusedError(Code.CONFLICT, f"{member}: this withdrawal {fault}.", member)
-            books.transaction.write(
+            reconciler.transaction.write(
                 "INSERT INTO unpaid_withdrawals (epoch, withdrawal) VALUES (?, ?) "
                 "ON CONFLICT (epoch, withdrawal) DO NOTHING",
-                *(books.epoch, withdrawal_id),
+                reconciler.epoch,
+                withdrawal_id,
             )
 
 
@@ -109,14 +124,16 @@ async def unfreeze(house: House, confirmed: Collection[Duty]) -> None:
     if missing := [duty.value for duty in Duty if duty not in confirmed]:
         detail = f"confirmed: the house stays frozen until you confirm {', '.join(missing)} too."
         raise RefusedError(Code.INVALID_REQUEST, detail, "confirmed")
-    async with reconciling(house) as books:
-        transaction = books.transaction
+    async with reconciling(house) as reconciler:
+        transaction = reconciler.transaction
         if not (await read_state(transaction)).frozen:
             return
-        if count := await transaction.value(f"SELECT COUNT(*) {_UNREVIEWED}", books.epoch):
+        if count := await transaction.value(f"SELECT COUNT(*) {_UNREVIEWED}", reconciler.epoch):
             detail = f"Open withdrawals that may have been paid: {count}. Record each as paid or unpaid."
             raise RefusedError(Code.CONFLICT, detail)
-        await books.recover_shortfalls()
+        await reconciler.settle_covers()
         transaction.write("UPDATE house SET frozen = 0")
-        transaction.write("UPDATE restores SET unfrozen = ? WHERE epoch = ?", books.now, books.epoch)
-        record_event(transaction, "house.unfrozen", books.now, {"epoch": format_time(books.epoch)})
+        transaction.write(
+            "UPDATE restores SET unfrozen = ? WHERE epoch = ?", reconciler.now, reconciler.epoch
+        )
+        record_event(transaction, "house.unfrozen", reconciler.now, {"epoch": format_time(reconciler.epoch)})

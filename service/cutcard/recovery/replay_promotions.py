@@ -1,44 +1,121 @@
-"""Books lost prizes and claims of commission, in such a way that neither is paid again."""
+"""Does again what lost events say of rates, races, prizes and commission. Nothing is paid twice."""
 
-from cutcard.base.money import load_amount
-from cutcard.cashier.debts import post_reconciliation, prize_advance
-from cutcard.cashier.deposits.deposits import require_room
-from cutcard.ledger.wallet import open_wallet
-from cutcard.promotions.referrals.commissions import Commission, accrue, pay_claim
-from cutcard.recovery.lost_event import LostEvent
-from cutcard.recovery.lost_money import Reconciling
-from cutcard.store.references import resolve_reference
-from cutcard_verify.protocol.encoding import COIN
+from dataclasses import replace
+
+from cutcard.base.errors import Code, RefusedError
+from cutcard.base.money import read_typed_amount
+from cutcard.events.record import record_event
+from cutcard.ledger.reconciliations import post_reconciliation, prize_advance
+from cutcard.players.player import find_player
+from cutcard.promotions.closing import CLOCK_SKEW_MS
+from cutcard.promotions.periods import Period, PeriodState, finish_period
+from cutcard.promotions.prizes import SELECT_PRIZES, Prize, pay_prize, require_payable
+from cutcard.promotions.progress import earliest_start
+from cutcard.promotions.races.races import RACE, Race, RacePlan, award_prizes, find_race, open_race
+from cutcard.promotions.rates.rates import correct_rate, restore_rate
+from cutcard.promotions.referrals.commissions import pay_claim
+from cutcard.promotions.referrals.terms import CommissionBasis, Terms, add_terms, terms_timeline
+from cutcard.recovery.lost_event import LostEvent, read_text
+from cutcard.recovery.reconciler import Reconciler
 
 
-async def prize_paid(books: Reconciling, event: LostEvent) -> None:
-    """As an advance, since its period may be unknown here, or close again with the places changed.
+async def rate_set(reconciler: Reconciler, event: LostEvent) -> None:
+    rate, start = event.rate("rate"), event.moment("from")
+    await restore_rate(reconciler.transaction, event.currency, rate, start, reconciler.now)
 
-    A player has one prize in a period, and a feed that spans an earlier restore may tell of it twice.
-    """
-    player, currency, period = event.text("player"), event.currency, event.text("period")
-    wallet = await open_wallet(books.transaction, player, currency)
-    paid = await books.transaction.rows(
-        "SELECT amount FROM prizes WHERE player = ? AND period = ? AND paid IS NOT NULL", player, period
+
+async def rate_corrected(reconciler: Reconciler, event: LostEvent) -> None:
+    wrong, rate, start, reason = (
+        event.rate("wrong"),
+        event.rate("rate"),
+        event.moment("from"),
+        event.text("reason"),
     )
-    had = await prize_advance(wallet, period) + sum(load_amount(row["amount"]) for row in paid)
-    lacking = max(0, event.amount("amount") - had)
-    require_room(wallet, lacking)
-    post_reconciliation(wallet, "promotions", lacking, period, books.now)
+    await correct_rate(reconciler.transaction, event.currency, wrong, rate, start, reason, reconciler.now)
 
 
-async def commission_claimed(books: Reconciling, event: LostEvent) -> None:
-    """The store's rounds must have been counted. What the claim took beyond them accrued in lost ones."""
-    player, currency, amount = event.text("player"), event.currency, event.amount("amount")
-    claim, reference = event.own_id("claim", "clm"), event.text("reference")
-    transaction = books.transaction
-    reference = await resolve_reference(transaction, f"commission_claims:{player}", reference, is_replay=True)
-    query = "SELECT 1 FROM commission_claims WHERE (player = ? AND reference = ?) OR id = ?"
-    if not amount or await transaction.row(query, player, reference, claim):
+async def terms_set(reconciler: Reconciler, event: LostEvent) -> None:
+    transaction = reconciler.transaction
+    lost = Terms(
+        event.choice("basis", CommissionBasis), event.read("share", read_typed_amount), event.moment("from")
+    )
+    if await terms_timeline(transaction).at(lost.start) != lost:
+        add_terms(
+            transaction, replace(lost, start=await earliest_start(transaction, lost.start)), reconciler.now
+        )
+
+
+async def race_created(reconciler: Reconciler, event: LostEvent) -> None:
+    transaction, race_id = reconciler.transaction, event.own_id("race", "race")
+    reference = event.optional_text("reference") and await event.reference(transaction, "races")
+    if known := await transaction.value(
+        "SELECT id FROM races WHERE id = ? OR reference = ?", race_id, reference
+    ):
+        if known != race_id:
+            raise RefusedError(Code.CONFLICT, f"{known} has been made since with this race's reference.")
         return
-    require_room(await open_wallet(transaction, player, currency), amount)
-    query = "SELECT * FROM commissions WHERE player = ? AND currency = ?"
-    row = await transaction.row(query, player, currency)
-    commission = Commission.from_row(row) if row else Commission(player, currency, 0, 0)
-    await accrue(transaction, {(player, currency): max(0, amount * COIN - commission.balance)})
-    await pay_claim(transaction, commission, claim, amount, reference, books.now)
+    prizes = event.read("prizes", lambda texts: tuple(map(read_typed_amount, texts)))
+    require_payable(prizes, event.currency)
+    start, end = event.moment("start"), event.moment("end")
+    plan = RacePlan(
+        event.text("name"), start if start > event.time + CLOCK_SKEW_MS else None, end, event.currency, prizes
+    )
+    # A round of the race's first instant may come before this event, and so have been counted already.
+    start = min(await earliest_start(transaction, start), start + CLOCK_SKEW_MS)
+    await open_race(transaction, Race(Period(race_id, RACE, start, end), plan), reference, reconciler.now)
+
+
+async def race_ended(reconciler: Reconciler, event: LostEvent) -> None:
+    """Its rounds must have been counted. The winners stand as recorded, whatever has been replayed."""
+    transaction, now = reconciler.transaction, reconciler.now
+    race = await find_race(transaction, event.text("race"))
+    if race.period.state is not PeriodState.OPEN:
+        return
+    finish_period(transaction, race.period.id, PeriodState(event.type.removeprefix("race.")), now)
+    if event.type == "race.cancelled":
+        record_event(transaction, event.type, now, {"race": race.period.id})
+        return
+    winners = event.read("winners", lambda players: [read_text(player) for player in players])
+    for winner in winners:
+        await find_player(transaction, winner)
+    award_prizes(transaction, race, winners, now)
+
+
+async def prize_paid(reconciler: Reconciler, event: LostEvent) -> None:
+    """A player has one prize in a period, and a feed that spans an earlier restore may tell of it twice."""
+    transaction, wallet = reconciler.transaction, await reconciler.wallet(event)
+    period, amount = event.text("period"), event.amount("amount")
+    row = await transaction.row(f"{SELECT_PRIZES} WHERE player = ? AND period = ?", wallet.player, period)
+    prize = row and Prize.from_row(row)
+    if prize and prize.paid is None and (prize.currency, prize.amount) == (wallet.currency, amount):
+        lost = replace(prize, id=event.own_id("prize", "prz"))
+        if await transaction.row("SELECT 1 FROM prizes WHERE id = ?", lost.id):
+            lost = prize
+        transaction.write("UPDATE prizes SET id = ? WHERE id = ?", lost.id, prize.id)
+        await pay_prize(wallet, lost, reconciler.now)
+        return
+    # The store has not awarded it, as in a draw that it lacks. The period may pay again, so this is an
+    # advance.
+    had = await prize_advance(wallet, period) + (prize.amount if prize and prize.paid is not None else 0)
+    wallet.require_room(amount - had)
+    post_reconciliation(wallet, "promotions", max(0, amount - had), period, reconciler.now)
+
+
+async def commission_claimed(reconciler: Reconciler, event: LostEvent) -> None:
+    wallet, claim = await reconciler.wallet(event), event.own_id("claim", "clm")
+    reference = await event.reference(wallet.transaction, f"commission_claims:{wallet.player}")
+    query = "SELECT 1 FROM commission_claims WHERE (player = ? AND reference = ?) OR id = ?"
+    if not await wallet.transaction.row(query, wallet.player, reference, claim):
+        await pay_claim(wallet, claim, event.positive_amount("amount"), reference, event.time)
+
+
+HANDLERS = {
+    "rate.set": rate_set,
+    "rate.corrected": rate_corrected,
+    "referral_terms.set": terms_set,
+    "race.created": race_created,
+    "race.cancelled": race_ended,
+    "race.closed": race_ended,
+    "prize.paid": prize_paid,
+    "commission.claimed": commission_claimed,
+}

@@ -7,13 +7,20 @@ Arguments and results are `str`, `int`, `bytes` or None; a flag is 0 or 1.
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import AbstractAsyncContextManager
-from typing import Any, ClassVar, Protocol
+from inspect import get_annotations
+from typing import Any, ClassVar, Protocol, TypeVar
 
 Argument = str | int | bytes | None
+Record = TypeVar("Record")
 
 
 class Row(Protocol):
     def __getitem__(self, column: str | int, /) -> Any: ...
+
+
+def from_columns(kind: type[Record], row: Row, **converted: object) -> Record:
+    """Builds a dataclass from the columns that are named as its fields are, but for those `converted`."""
+    return kind(**{name: row[name] for name in get_annotations(kind) if name not in converted}, **converted)
 
 
 class Reader(ABC):
@@ -54,6 +61,14 @@ class Transaction(Reader):
     @abstractmethod
     def write(self, sql: str, *arguments: Argument) -> None:
         """One INSERT, UPDATE or DELETE. It may be sent later, but before the next read or the commit."""
+
+    def insert(self, table: str, /, **columns: Argument) -> None:
+        marks = ", ".join("?" * len(columns))
+        self.write(f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks})", *columns.values())
+
+    def update(self, table: str, row_id: str, /, **columns: Argument) -> None:
+        changes = ", ".join(f"{column} = ?" for column in columns)
+        self.write(f"UPDATE {table} SET {changes} WHERE id = ?", *columns.values(), row_id)
 
     def write_computed(self, sql: str, *arguments: Argument, last: Callable[[], Argument]) -> None:
         """An INSERT whose `last` argument is slow to compute, which a store may do on another core.

@@ -47,4 +47,6 @@ async def newest_first(
     before = read_cursor(page.cursor, "cursor", _PAST_EVERY_ROW)
     sql = f"{select} AND {seq} < ? ORDER BY {seq} DESC LIMIT ?"
     rows = await reader.rows(sql, *arguments, before, page.limit + 1)
-    return rows[: page.limit], str(rows[page.limit - 1]["seq"]) if len(rows) > page.limit else None
+    if len(rows) <= page.limit:
+        return rows, None
+    return rows[:-1], str(rows[-2][seq.split(".")[-1]])

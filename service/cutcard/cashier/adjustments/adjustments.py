@@ -6,13 +6,14 @@ from typing import Self
 from cutcard.base.errors import Code, RefusedError
 from cutcard.base.identifiers import new_id
 from cutcard.base.money import load_amount, require_whole_units
-from cutcard.cashier.deposits.deposits import require_room
 from cutcard.events.record import record_event
 from cutcard.house.house import House
 from cutcard.house.state import read_state
+from cutcard.ledger.debts import debt_of
+from cutcard.ledger.entries import HouseAccount, Origin
 from cutcard.ledger.wallet import open_wallet
 from cutcard.players.player import find_player
-from cutcard.store.base import Row, Transaction
+from cutcard.store.base import Row, Transaction, from_columns
 from cutcard.store.references import reference_key, resolve_reference
 from cutcard_verify.protocol.encoding import Json, format_amount, format_time
 
@@ -27,13 +28,15 @@ class Adjustment:
     reason: str
     reference: str
     time: int
+    repays_debt: bool = False
 
     @classmethod
     def from_row(cls, row: Row) -> Self:
-        change = load_amount(row["change"])
-        return cls(
-            row["id"], row["player"], row["currency"], change, row["reason"], row["reference"], row["time"]
-        )
+        return from_columns(cls, row, change=load_amount(row["change"]), repays_debt=bool(row["repays_debt"]))
+
+    @property
+    def other_side(self) -> HouseAccount:
+        return "shortfall" if self.repays_debt else "adjustments"
 
     def facts(self) -> Json:
         return {
@@ -43,6 +46,7 @@ class Adjustment:
             "amount": format_amount(abs(self.change)),
             "reason": self.reason,
             "reference": self.reference,
+            "repays_debt": self.repays_debt,
         }
 
     def view(self) -> Json:
@@ -50,14 +54,16 @@ class Adjustment:
 
 
 async def adjust_balance(
-    house: House, player: str, currency: str, change: int, reason: str, reference: str
+    house: House, player: str, currency: str, change: int, reason: str, reference: str, repays_debt: bool
 ) -> Adjustment:
     async with house.transaction(player, f"adjustment-reference:{reference_key(reference)}") as transaction:
         await read_state(transaction)
         await find_player(transaction, player)
         require_whole_units(change, currency, "amount")
         reference = await resolve_reference(transaction, "adjustments", reference)
-        new = Adjustment(new_id("adj"), player, currency, change, reason, reference, house.clock())
+        new = Adjustment(
+            new_id("adj"), player, currency, change, reason, reference, house.clock(), repays_debt
+        )
         if row := await transaction.row("SELECT * FROM adjustments WHERE reference = ?", reference):
             earlier = Adjustment.from_row(row)
             if earlier.facts() != new.facts():
@@ -65,22 +71,29 @@ async def adjust_balance(
                     Code.CONFLICT, "reference: it already names another adjustment.", "reference"
                 )
             return earlier
-        await adjust(transaction, new)
+        if repays_debt:
+            await _require_debt(transaction, new)
+        wallet = await open_wallet(transaction, player, currency)
+        origin = Origin("adjustment", new.id, new.time, reason)
+        if change > 0:
+            wallet.credit(origin, change, new.other_side)
+        else:
+            wallet.require_withdrawable(-change, "This debit", "amount")
+            wallet.take_back(origin, -change, new.other_side, "available", "withdraw_only")
+        record_adjustment(transaction, new)
         return new
 
 
-async def adjust(transaction: Transaction, new: Adjustment) -> None:
-    wallet = await open_wallet(transaction, new.player, new.currency)
-    if new.change > 0:
-        require_room(wallet, new.change)
-        legs = {"available": new.change}
-    else:
-        wallet.require_withdrawable(-new.change, "This debit", "amount")
-        legs = wallet.taking_legs(-new.change)
-    transaction.write(
-        "INSERT INTO adjustments (id, player, currency, change, reason, reference, time) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?)",
-        *(new.id, new.player, new.currency, format_amount(new.change), new.reason, new.reference, new.time),
-    )
-    wallet.post("adjustment", new.id, new.time, adjustments=-new.change, **legs)
+def record_adjustment(transaction: Transaction, new: Adjustment) -> None:
+    stored: Json = {"change": format_amount(new.change), "repays_debt": int(new.repays_debt)}
+    transaction.insert("adjustments", **vars(new) | stored)
     record_event(transaction, "balance.adjusted", new.time, {"adjustment": new.id, **new.facts()})
+
+
+async def _require_debt(transaction: Transaction, repayment: Adjustment) -> None:
+    # Until a restore is reconciled, the debt may be another than it seems.
+    (await read_state(transaction)).require_unfrozen()
+    owed = (await debt_of(transaction, repayment.player, repayment.currency)).total
+    if not 0 < -repayment.change <= owed:
+        detail = f"repays_debt: it takes a debit of at most the debt, which is {format_amount(owed)}."
+        raise RefusedError(Code.INVALID_REQUEST, detail, "repays_debt")

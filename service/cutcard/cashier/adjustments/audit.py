@@ -14,5 +14,5 @@ async def _claims(audit: Audit) -> AsyncIterator[Claim]:
     async for row in audit.snapshot.stream("SELECT * FROM adjustments ORDER BY id"):
         audit.counts["adjustments"] += 1
         adjustment = Adjustment.from_row(row)
-        legs = {"available": adjustment.change, "adjustments": -adjustment.change}
+        legs = {"available": adjustment.change, adjustment.other_side: -adjustment.change}
         yield Claim(adjustment.id, adjustment.player, adjustment.currency, legs, ("withdraw_only",))

@@ -24,9 +24,10 @@ def add(
     currency: str,
     reason: Annotated[str, typer.Option(help="Why. The player sees it.")],
     reference: Annotated[str, typer.Option(help="Names the adjustment, so that a repeat changes nothing.")],
+    repays_debt: Annotated[bool, typer.Option("--repays-debt", help="Set a debit against a debt.")] = False,
 ) -> None:
     """Credit or debit a player."""
-    body = {"direction": direction, "currency": currency, "amount": amount}
+    body = {"repays_debt": repays_debt, "direction": direction, "currency": currency, "amount": amount}
     body |= {"reason": reason, "reference": reference}
     operator.show("POST", f"/v1/players/{segment(player)}/adjustments", body)
 

@@ -16,3 +16,4 @@ class BalanceAdjustedData(EventData, event_type="balance.adjusted"):
     amount: AmountText
     reason: str
     reference: str
+    repays_debt: bool = False

@@ -22,6 +22,7 @@ class AdjustmentRequest(Body):
     amount: PositiveAmount
     reason: Reason = Field(description="The player sees it.")
     reference: Reference = Field(description="Names one adjustment in the whole store.")
+    repays_debt: bool = Field(False, description="This debit lessens what the player owes the house.")
 
 
 class Adjustment(BaseModel):
@@ -32,6 +33,7 @@ class Adjustment(BaseModel):
     amount: AmountText
     reason: str
     reference: str
+    repays_debt: bool
     time: TimeText
 
 
@@ -44,13 +46,13 @@ class Adjustments(BaseModel):
     "POST /v1/players/{player_id}/adjustments",
     OperatorScope.CASHIER,
     Adjustment,
-    refusals=[Code.CONFLICT, Code.INSUFFICIENT_FUNDS],
+    refusals=[Code.CONFLICT, Code.INSUFFICIENT_FUNDS, Code.HOUSE_FROZEN],
 )
 async def adjust_balance(call: Call, player_id: str, body: AdjustmentRequest) -> Reply:
     """Corrects a balance. A debit never takes held money. The same `reference` again changes nothing."""
     change = body.amount if body.direction == "credit" else -body.amount
     made = await adjustments.adjust_balance(
-        call.house, player_id, body.currency, change, body.reason, body.reference
+        call.house, player_id, body.currency, change, body.reason, body.reference, body.repays_debt
     )
     return Reply(made.view())
 

@@ -19,4 +19,5 @@ async def _claims(audit: Audit) -> AsyncIterator[Claim]:
             legs = {"available": kept, "shortfall": -kept}
             yield Claim(deposit.id, deposit.player, deposit.currency, legs, ("withdraw_only",))
         else:
-            yield Claim(deposit.id, deposit.player, deposit.currency, deposit.crediting_legs())
+            legs = {deposit.accounts[0]: deposit.amount, "cashier": -deposit.amount}
+            yield Claim(deposit.id, deposit.player, deposit.currency, legs)

@@ -10,15 +10,13 @@ from cutcard.cashier.withdrawals.withdrawal import WithdrawalState, open_withdra
 from cutcard.events.record import record_event
 from cutcard.house.house import House
 from cutcard.house.state import read_state
-from cutcard.ledger.wallet import Wallet, open_wallet
+from cutcard.ledger.entries import Origin, PlayerAccount
+from cutcard.ledger.wallet import open_wallet
 from cutcard.players.player import find_player
 from cutcard.players.protection.guards import is_withdraw_only
-from cutcard.store.base import Reader, Row, Transaction
+from cutcard.store.base import Reader, Row, Transaction, from_columns
 from cutcard.store.references import reference_key, resolve_reference
-from cutcard_verify.protocol.encoding import COIN, Json, format_amount, format_time
-
-# A tenth of the largest amount that can be written, which leaves room for winnings.
-LARGEST_BALANCE = 10**17 * COIN
+from cutcard_verify.protocol.encoding import Json, format_amount, format_time
 
 
 @dataclass
@@ -36,15 +34,14 @@ class Deposit:
 
     @classmethod
     def from_row(cls, row: Row) -> Self:
-        amount = load_amount(row["amount"])
-        shortfall = None if row["shortfall"] is None else load_amount(row["shortfall"])
-        return cls(
-            *(row["id"], row["player"], row["currency"], amount, row["reference"], row["state"], row["time"]),
-            *(bool(row["withdraw_only"]), row["reason"], shortfall),
-        )
+        shortfall = row["shortfall"] and load_amount(row["shortfall"])
+        amounts = {"amount": load_amount(row["amount"]), "shortfall": shortfall}
+        return from_columns(cls, row, **amounts, withdraw_only=bool(row["withdraw_only"]))
 
-    def crediting_legs(self) -> dict[str, int]:
-        return {"withdraw_only" if self.withdraw_only else "available": self.amount, "cashier": -self.amount}
+    @property
+    def accounts(self) -> tuple[PlayerAccount, PlayerAccount]:
+        """The one that it went to, and the one that a reversal takes from next."""
+        return ("withdraw_only", "available") if self.withdraw_only else ("available", "withdraw_only")
 
     def facts(self) -> Json:
         return {
@@ -99,7 +96,7 @@ async def reverse_deposit(house: House, deposit_id: str, reason: str) -> Deposit
             if any(withdrawal.is_unclaimed for withdrawal in waiting):
                 # They would be cancelled, and after a restore they may have been paid.
                 state.require_unfrozen()
-            await reverse(transaction, deposit, reason, house.clock())
+            await _reverse(transaction, deposit, reason, house.clock())
         elif deposit.reason != reason:
             raise RefusedError(
                 Code.CONFLICT, "reason: this deposit was reversed for another reason.", "reason"
@@ -107,37 +104,33 @@ async def reverse_deposit(house: House, deposit_id: str, reason: str) -> Deposit
         return deposit
 
 
-def require_room(wallet: Wallet, amount: int) -> None:
-    if wallet.balance.total + amount > LARGEST_BALANCE:
-        detail = f"amount: a credit cannot take a balance above {format_amount(LARGEST_BALANCE)}."
-        raise RefusedError(Code.INVALID_REQUEST, detail, "amount")
-
-
 async def credit(transaction: Transaction, new: Deposit) -> None:
     wallet = await open_wallet(transaction, new.player, new.currency)
-    require_room(wallet, new.amount)
-    transaction.write(
-        "INSERT INTO deposits (id, player, currency, amount, reference, state, time, withdraw_only) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        *(new.id, new.player, new.currency, format_amount(new.amount), new.reference, new.state, new.time),
-        int(new.withdraw_only),
-    )
-    wallet.post("deposit", new.id, new.time, **new.crediting_legs())
+    wallet.credit(Origin("deposit", new.id, new.time), new.amount, "cashier", new.accounts[0])
+    record_credit(transaction, new)
+
+
+def record_credit(transaction: Transaction, new: Deposit) -> None:
+    row = {"id": new.id, **new.facts(), "state": new.state, "time": new.time}
+    transaction.insert("deposits", **row | {"withdraw_only": int(new.withdraw_only)})
     record_event(transaction, "deposit.credited", new.time, {"deposit": new.id, **new.facts()})
 
 
-async def reverse(transaction: Transaction, deposit: Deposit, reason: str, now: int) -> None:
+async def _reverse(transaction: Transaction, deposit: Deposit, reason: str, now: int) -> None:
     """Cancels all the player's unclaimed withdrawals, so that no money leaves before the operator looks."""
     for withdrawal in await open_withdrawals(transaction, deposit.player):
         if withdrawal.is_unclaimed:
             await release(transaction, withdrawal, WithdrawalState.CANCELLED, "A deposit was reversed.", now)
     wallet = await open_wallet(transaction, deposit.player, deposit.currency)
-    legs = wallet.taking_legs(deposit.amount, withdraw_only_first=deposit.withdraw_only)
-    wallet.post("deposit-reversal", deposit.id, now, cashier=deposit.amount, **legs)
-    deposit.state, deposit.reason, deposit.shortfall = "reversed", reason, -legs["shortfall"]
-    transaction.write(
-        "UPDATE deposits SET state = ?, reason = ?, shortfall = ? WHERE id = ?",
-        *(deposit.state, reason, format_amount(deposit.shortfall), deposit.id),
-    )
+    origin = Origin("deposit-reversal", deposit.id, now, reason)
+    shortfall = wallet.take_back(origin, deposit.amount, "cashier", *deposit.accounts)
+    record_reversal(transaction, deposit, reason, shortfall, now)
+
+
+def record_reversal(
+    transaction: Transaction, deposit: Deposit, reason: str, shortfall: int, now: int
+) -> None:
+    deposit.state, deposit.reason, deposit.shortfall = "reversed", reason, shortfall
+    transaction.update("deposits", deposit.id, state=deposit.state, **deposit.reversal_facts())
     data = {"deposit": deposit.id, **deposit.facts(), **deposit.reversal_facts()}
     record_event(transaction, "deposit.reversed", now, data)

@@ -5,7 +5,7 @@ from collections import Counter
 from cutcard.base.money import CURRENCIES, load_amount, load_amounts
 from cutcard.cashier.withdrawals.withdrawal import IS_OPEN
 from cutcard.house.house import House
-from cutcard.ledger.wallet import PLAYER_ACCOUNTS
+from cutcard.ledger.entries import PLAYER_ACCOUNTS
 from cutcard_verify.protocol.encoding import Json, format_amount, format_time
 
 _PARTS = (*PLAYER_ACCOUNTS, "in_play")

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator
 
-from cutcard.audit.matching import Audit, Claim
+from cutcard.audit.matching import Audit, Claim, Legs
 from cutcard.cashier.withdrawals.withdrawal import Withdrawal, WithdrawalState
 
 
@@ -17,7 +17,7 @@ async def _claims(audit: Audit) -> AsyncIterator[Claim]:
         yield Claim(withdrawal.id, withdrawal.player, withdrawal.currency, _legs(withdrawal))
 
 
-def _legs(withdrawal: Withdrawal) -> dict[str, int]:
+def _legs(withdrawal: Withdrawal) -> Legs:
     if withdrawal.state is WithdrawalState.SENT:
-        return withdrawal.holding_legs() | {"held": 0, "cashier": withdrawal.amount}
-    return withdrawal.holding_legs() if withdrawal.is_open else {}
+        return {**withdrawal.reservation.legs(), "held": 0, "cashier": withdrawal.amount}
+    return withdrawal.reservation.legs() if withdrawal.is_open else {}

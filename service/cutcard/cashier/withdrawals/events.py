@@ -47,3 +47,7 @@ class WithdrawalCancelledData(_WithdrawalData, event_type="withdrawal.cancelled"
 
 class WithdrawalFailedData(_WithdrawalData, event_type="withdrawal.failed"):
     """The payer gave a withdrawal up unpaid, and its hold was released."""
+
+
+class WithdrawalReopenedData(_WithdrawalData, event_type="withdrawal.reopened"):
+    """After a restore, a withdrawal turned out to have been released by mistake, and is held again."""

@@ -9,7 +9,8 @@ from cutcard.base.fields import AmountText, Body, Currency, PositiveAmount, Reas
 from cutcard.cashier.listings import cashier_page
 from cutcard.cashier.withdrawals import withdrawals
 from cutcard.cashier.withdrawals.screening import screen_withdrawal
-from cutcard.cashier.withdrawals.withdrawal import WithdrawalState, find_withdrawal
+from cutcard.cashier.withdrawals.withdrawal import Withdrawal as Record
+from cutcard.cashier.withdrawals.withdrawal import WithdrawalState, find_withdrawal, withdrawal_views
 from cutcard.http.call import Call, Reply
 from cutcard.http.queries import Filter, Paging
 from cutcard.http.routing import Routes
@@ -78,11 +79,16 @@ class Withdrawal(BaseModel):
     reason: str | None = Field(description="Why the house rejected or cancelled it, or why it failed.")
     time: TimeText = Field(description="When it was requested.")
     updated: TimeText
+    debts: dict[str, AmountText] = Field(description="What the player owes the house now, by currency.")
 
 
 class Withdrawals(BaseModel):
     withdrawals: list[Withdrawal]
     next: str | None
+
+
+async def withdrawal_reply(call: Call, withdrawal: Record) -> Reply:
+    return Reply((await withdrawal_views(call.house.store, [withdrawal]))[0])
 
 
 async def _withdrawal_exists(call: Call) -> None:
@@ -100,7 +106,7 @@ async def request_withdrawal(call: Call, body: WithdrawalRequest) -> Reply:
     withdrawal = await withdrawals.request_withdrawal(
         call.house, call.player, body.currency, body.amount, body.address, body.reference
     )
-    return Reply(withdrawal.view())
+    return await withdrawal_reply(call, withdrawal)
 
 
 @routes.add(
@@ -124,7 +130,7 @@ async def list_own_withdrawals(call: Call, page: Paging) -> Reply:
 @routes.add("GET /v1/withdrawals/{withdrawal_id}", PlayerScope.READ, Withdrawal)
 async def get_own_withdrawal(call: Call, withdrawal_id: str) -> Reply:
     """One of your withdrawals, as it now stands."""
-    return Reply((await find_withdrawal(call.house.store, withdrawal_id, call.player)).view())
+    return await withdrawal_reply(call, await find_withdrawal(call.house.store, withdrawal_id, call.player))
 
 
 @routes.add(
@@ -135,7 +141,9 @@ async def get_own_withdrawal(call: Call, withdrawal_id: str) -> Reply:
 )
 async def cancel_withdrawal(call: Call, withdrawal_id: str) -> Reply:
     """Releases the hold, unless a payer has claimed the withdrawal."""
-    return Reply((await withdrawals.cancel_withdrawal(call.house, call.player, withdrawal_id)).view())
+    return await withdrawal_reply(
+        call, await withdrawals.cancel_withdrawal(call.house, call.player, withdrawal_id)
+    )
 
 
 @routes.add("GET /v1/cashier/withdrawals", OperatorScope.CASHIER, Withdrawals)
@@ -150,7 +158,7 @@ async def list_withdrawals(
 @routes.add("GET /v1/cashier/withdrawals/{withdrawal_id}", OperatorScope.CASHIER, Withdrawal)
 async def get_withdrawal(call: Call, withdrawal_id: str) -> Reply:
     """Any player's withdrawal, as it now stands."""
-    return Reply((await find_withdrawal(call.house.store, withdrawal_id)).view())
+    return await withdrawal_reply(call, await find_withdrawal(call.house.store, withdrawal_id))
 
 
 @routes.add(
@@ -161,7 +169,7 @@ async def get_withdrawal(call: Call, withdrawal_id: str) -> Reply:
 )
 async def approve_withdrawal(call: Call, withdrawal_id: str) -> Reply:
     """Lets a payer claim a pending withdrawal."""
-    return Reply((await withdrawals.approve_withdrawal(call.house, withdrawal_id)).view())
+    return await withdrawal_reply(call, await withdrawals.approve_withdrawal(call.house, withdrawal_id))
 
 
 @routes.add(
@@ -173,7 +181,9 @@ async def approve_withdrawal(call: Call, withdrawal_id: str) -> Reply:
 )
 async def reject_withdrawal(call: Call, withdrawal_id: str, body: WithdrawalRejectionRequest) -> Reply:
     """Releases the hold, unless a payer has claimed the withdrawal."""
-    return Reply((await withdrawals.reject_withdrawal(call.house, withdrawal_id, body.reason)).view())
+    return await withdrawal_reply(
+        call, await withdrawals.reject_withdrawal(call.house, withdrawal_id, body.reason)
+    )
 
 
 @routes.add(
@@ -185,7 +195,9 @@ async def reject_withdrawal(call: Call, withdrawal_id: str, body: WithdrawalReje
 )
 async def claim_withdrawal(call: Call, withdrawal_id: str, body: WithdrawalClaimRequest) -> Reply:
     """Gives an approved withdrawal to one payer for good. Pay only if the reply's state is `claimed`."""
-    return Reply((await withdrawals.claim_withdrawal(call.house, withdrawal_id, body.payer)).view())
+    return await withdrawal_reply(
+        call, await withdrawals.claim_withdrawal(call.house, withdrawal_id, body.payer)
+    )
 
 
 @routes.add(
@@ -198,7 +210,7 @@ async def claim_withdrawal(call: Call, withdrawal_id: str, body: WithdrawalClaim
 async def report_withdrawal_sent(call: Call, withdrawal_id: str, body: WithdrawalSentRequest) -> Reply:
     """The claiming payer's word that it has paid. The held amount leaves the balance."""
     sent = await withdrawals.report_sent(call.house, withdrawal_id, body.payer, body.transaction_id)
-    return Reply(sent.view())
+    return await withdrawal_reply(call, sent)
 
 
 @routes.add(
@@ -210,4 +222,6 @@ async def report_withdrawal_sent(call: Call, withdrawal_id: str, body: Withdrawa
 )
 async def report_withdrawal_failed(call: Call, withdrawal_id: str, body: WithdrawalFailureRequest) -> Reply:
     """The claiming payer's word that it has not paid, and never will. Releases the hold."""
-    return Reply((await withdrawals.report_failed(call.house, withdrawal_id, body.payer, body.reason)).view())
+    return await withdrawal_reply(
+        call, await withdrawals.report_failed(call.house, withdrawal_id, body.payer, body.reason)
+    )

@@ -1,18 +1,21 @@
 """A withdrawal, and each change of its state with its money and its event.
 
 Callers hold the player's lock and have made every check. The amount is held from `hold` until `mark_sent`
-or `release`, and exactly one of those two ever follows.
+or `release`, and exactly one of those two follows. Only reconciliation ever opens a released one again.
 """
 
-from dataclasses import dataclass, fields
+from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Self
 
 from cutcard.base.errors import Code, RefusedError
 from cutcard.base.money import load_amount
 from cutcard.events.record import record_event
-from cutcard.ledger.wallet import open_wallet
-from cutcard.store.base import Reader, Row, Transaction
+from cutcard.ledger.debts import Debts, debts_view, read_debts
+from cutcard.ledger.entries import Origin
+from cutcard.ledger.wallet import Reservation, open_wallet
+from cutcard.store.base import Reader, Row, Transaction, from_columns
 from cutcard_verify.protocol.encoding import Json, format_amount, format_time
 
 IS_OPEN = "state IN ('pending', 'approved', 'claimed')"
@@ -45,13 +48,12 @@ class Withdrawal:
     payer: str | None = None
     transaction_id: str | None = None
     reason: str | None = None
+    times_reopened: int = 0
 
     @classmethod
     def from_row(cls, row: Row) -> Self:
-        values = {field.name: row[field.name] for field in fields(cls)}
-        values |= {name: load_amount(row[name]) for name in ("amount", "from_withdraw_only")}
-        values["state"] = WithdrawalState(row["state"])
-        return cls(**values)
+        amounts = {name: load_amount(row[name]) for name in ("amount", "from_withdraw_only")}
+        return from_columns(cls, row, **amounts, state=WithdrawalState(row["state"]))
 
     @property
     def is_unclaimed(self) -> bool:
@@ -61,12 +63,9 @@ class Withdrawal:
     def is_open(self) -> bool:
         return self.is_unclaimed or self.state is WithdrawalState.CLAIMED
 
-    def holding_legs(self) -> dict[str, int]:
-        return {
-            "available": self.from_withdraw_only - self.amount,
-            "withdraw_only": -self.from_withdraw_only,
-            "held": self.amount,
-        }
+    @property
+    def reservation(self) -> Reservation:
+        return Reservation(held=self.amount, from_withdraw_only=self.from_withdraw_only)
 
     def facts(self) -> Json:
         return {
@@ -82,9 +81,14 @@ class Withdrawal:
             "reason": self.reason,
         }
 
-    def view(self) -> Json:
+    def view(self, debts: Debts) -> Json:
         times = {"time": format_time(self.time), "updated": format_time(self.updated)}
-        return {"id": self.id, **self.facts(), **times}
+        return {"id": self.id, **self.facts(), **times, "debts": debts_view(debts, self.player)}
+
+
+async def withdrawal_views(reader: Reader, withdrawals: Sequence[Withdrawal]) -> list[Json]:
+    debts = await read_debts(reader, {withdrawal.player for withdrawal in withdrawals})
+    return [withdrawal.view(debts) for withdrawal in withdrawals]
 
 
 async def find_withdrawal(reader: Reader, withdrawal_id: str, owner: str | None = None) -> Withdrawal:
@@ -105,13 +109,13 @@ async def hold(transaction: Transaction, new: Withdrawal) -> None:
     wallet = await open_wallet(transaction, new.player, new.currency)
     wallet.require_withdrawable(new.amount, "This withdrawal", "amount")
     new.from_withdraw_only = min(new.amount, wallet.balance.withdraw_only)
-    transaction.write(
-        "INSERT INTO withdrawals (id, player, currency, amount, from_withdraw_only, address, network, "
-        "reference, time, state, updated) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        *(new.id, new.player, new.currency, format_amount(new.amount), format_amount(new.from_withdraw_only)),
-        *(new.address, new.network, new.reference, new.time, new.state.value, new.updated),
-    )
-    wallet.post("withdrawal", new.id, new.time, **new.holding_legs())
+    wallet.reserve(Origin("withdrawal", new.id, new.time), new.reservation)
+    record_request(transaction, new)
+
+
+def record_request(transaction: Transaction, new: Withdrawal) -> None:
+    row = {"id": new.id, **new.facts(), "time": new.time, "updated": new.updated}
+    transaction.insert("withdrawals", **row, from_withdraw_only=format_amount(new.from_withdraw_only))
     record_event(transaction, "withdrawal.requested", new.time, {"withdrawal": new.id, **new.facts()})
 
 
@@ -127,9 +131,10 @@ def mark_claimed(transaction: Transaction, withdrawal: Withdrawal, payer: str, n
 
 async def mark_sent(transaction: Transaction, withdrawal: Withdrawal, transaction_id: str, now: int) -> None:
     withdrawal.transaction_id = transaction_id
-    _move(transaction, withdrawal, WithdrawalState.SENT, now)
     wallet = await open_wallet(transaction, withdrawal.player, withdrawal.currency)
-    wallet.post("withdrawal-sent", withdrawal.id, now, held=-withdrawal.amount, cashier=withdrawal.amount)
+    origin = Origin("withdrawal-sent", withdrawal.id, now)
+    wallet.capture(origin, withdrawal.reservation, {"cashier": withdrawal.amount})
+    _move(transaction, withdrawal, WithdrawalState.SENT, now)
 
 
 async def release(
@@ -137,21 +142,41 @@ async def release(
 ) -> None:
     """Ends it as rejected, cancelled or failed, and puts each part back where it came from."""
     withdrawal.reason = reason
-    _move(transaction, withdrawal, state, now)
     wallet = await open_wallet(transaction, withdrawal.player, withdrawal.currency)
-    legs = {account: -change for account, change in withdrawal.holding_legs().items()}
-    wallet.post("withdrawal-release", withdrawal.id, now, **legs)
+    origin = Origin("withdrawal-release", withdrawal.id, now, reason, withdrawal.times_reopened)
+    wallet.release(origin, withdrawal.reservation)
+    _move(transaction, withdrawal, state, now)
+
+
+async def reopen(transaction: Transaction, released: Withdrawal, now: int) -> None:
+    wallet = await open_wallet(transaction, released.player, released.currency)
+    origin = Origin("withdrawal-reopened", released.id, now, attempt=released.times_reopened)
+    wallet.reserve(origin, released.reservation)
+    released.times_reopened += 1
+    released.state = WithdrawalState.PENDING if released.approved is None else WithdrawalState.APPROVED
+    released.reason = None
+    _save(transaction, released, "withdrawal.reopened", now)
 
 
 def _move(transaction: Transaction, withdrawal: Withdrawal, state: WithdrawalState, now: int) -> None:
     if not withdrawal.is_open:
-        raise ValueError("a withdrawal that has ended never changes")
-    withdrawal.state, withdrawal.updated = state, now
-    transaction.write(
-        "UPDATE withdrawals SET state = ?, updated = ?, approved = ?, payer = ?, transaction_id = ?, "
-        "reason = ? WHERE id = ?",
-        *(state.value, now, withdrawal.approved, withdrawal.payer, withdrawal.transaction_id),
-        *(withdrawal.reason, withdrawal.id),
+        raise ValueError("a withdrawal that has ended takes no further step")
+    withdrawal.state = state
+    _save(transaction, withdrawal, f"withdrawal.{state.value}", now)
+
+
+def _save(transaction: Transaction, withdrawal: Withdrawal, event_type: str, now: int) -> None:
+    withdrawal.updated = now
+    transaction.update(
+        "withdrawals",
+        withdrawal.id,
+        state=withdrawal.state.value,
+        updated=now,
+        approved=withdrawal.approved,
+        payer=withdrawal.payer,
+        transaction_id=withdrawal.transaction_id,
+        reason=withdrawal.reason,
+        from_withdraw_only=format_amount(withdrawal.from_withdraw_only),
+        times_reopened=withdrawal.times_reopened,
     )
-    data = {"withdrawal": withdrawal.id, **withdrawal.facts()}
-    record_event(transaction, f"withdrawal.{state.value}", now, data)
+    record_event(transaction, event_type, now, {"withdrawal": withdrawal.id, **withdrawal.facts()})

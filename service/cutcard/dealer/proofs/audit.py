@@ -115,6 +115,9 @@ def _check_round(audit: Audit, trusted: Keyring, current: Round, epoch: int) -> 
 async def _check_reversal(audit: Audit, trusted: Keyring, current: Round) -> None:
     stored = await audit.snapshot.value("SELECT signed FROM reversals WHERE round = ?", current.id)
     if stored is None:
+        # A restore lost the signed reversal, and signs nothing more for the round.
+        if await audit.snapshot.row("SELECT 1 FROM lost_results WHERE round = ?", current.id):
+            return
         raise ValueError("it is reversed, and no reversal was signed")
     reversal = orjson.loads(stored)
     trusted.check_statement(reversal, REVERSAL)

@@ -8,7 +8,8 @@ import orjson
 
 from cutcard.base.errors import UnavailableError
 from cutcard.events.live.hub import Inbox
-from cutcard.ledger.wallet import BALANCE_COLUMNS, Balance
+from cutcard.ledger.balances import balances_of
+from cutcard.ledger.statements import last_entry_number
 from cutcard.store.base import Reader
 from cutcard_verify.protocol.encoding import Json
 
@@ -22,14 +23,14 @@ async def messages(
 ) -> AsyncIterator[bytes]:
     """Ends where the key no longer holds, or the store cannot say that it does."""
     with suppress(UnavailableError):
-        told_up_to = await _last_entry(store, inbox.player)
+        sent_up_to = await last_entry_number(store, inbox.player)
         yield _RESYNC
         while await _wait(inbox) and await is_allowed():
-            last_entry = await _last_entry(store, inbox.player)
+            last_entry = await last_entry_number(store, inbox.player)
             events, has_missed = inbox.take()
             # Without Redis, the ledger is how a stream learns of what other nodes did.
-            has_missed |= not events and last_entry != told_up_to
-            told_up_to = last_entry
+            has_missed |= not events and last_entry != sent_up_to
+            sent_up_to = last_entry
             updates = await _updates(store, inbox.player, events) if events else b""
             yield updates + (_RESYNC if has_missed else b"") or _KEEP_ALIVE
 
@@ -41,18 +42,13 @@ async def _wait(inbox: Inbox) -> bool:
     return not inbox.is_ended
 
 
-async def _last_entry(store: Reader, player: str) -> object:
-    return await store.value("SELECT seq FROM ledger WHERE player = ? ORDER BY seq DESC LIMIT 1", player)
-
-
 async def _updates(store: Reader, player: str, events: list[Json]) -> bytes:
     """Balances are read now, so that events which arrive out of order never bring an older one."""
-    rows = await store.rows(f"SELECT currency, {BALANCE_COLUMNS} FROM balances WHERE player = ?", player)
-    by_currency = {row["currency"]: row for row in rows}
+    balances = await balances_of(store, player)
 
     def update(event: Json) -> bytes:
         currency = event["data"].get("currency")
-        balance = Balance.from_row(by_currency.get(currency)).view() if currency else None
+        balance = balances[currency].view() if currency else None
         return b"event: update\ndata: %s\n\n" % orjson.dumps({"event": event, "balance": balance})
 
     return b"".join(map(update, events))

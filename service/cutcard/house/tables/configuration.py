@@ -100,14 +100,8 @@ def _spans(sources: Sequence[tuple[TablesFile, str]], currency: str, bet: str) -
 def _require_spellable_returns(rules: Rules, limits: dict[str, dict[str, Limit]]) -> None:
     """A proof's amounts have at most 18 whole digits, so a larger win could never be verified."""
     largest_bet = max(limit.most for by_bet in limits.values() for limit in by_bet.values())
-    if largest_bet * (_best_odds(rules.game.document) + 1) >= 10**18 * COIN:
+    if largest_bet * (rules.best_odds + 1) >= 10**18 * COIN:
         raise ValueError("the best odds times the largest bet would return 10^18 coins or more")
-
-
-def _best_odds(rule: object) -> int:
-    if isinstance(rule, dict | list):
-        return max(map(_best_odds, rule.values() if isinstance(rule, dict) else rule), default=0)
-    return rule if isinstance(rule, int) else 0
 
 
 def _require_whole_units(amount: int, currency: str, what: str) -> None:

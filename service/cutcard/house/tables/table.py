@@ -24,6 +24,10 @@ class Rules:
     def edges(self) -> Mapping[str, Fraction]:
         return house_edges(self.game)
 
+    @cached_property
+    def best_odds(self) -> int:
+        return _largest_number(self.game.document)
+
     def theoretical_win(self, opening_bets: Mapping[str, int]) -> int:
         """Rounded down once, after the sum."""
         numerator, denominator = 0, 1
@@ -32,6 +36,12 @@ class Rules:
             numerator = numerator * edge.denominator + amount * edge.numerator * denominator
             denominator *= edge.denominator
         return numerator // denominator
+
+
+def _largest_number(rule: object) -> int:
+    if isinstance(rule, dict | list):
+        return max(map(_largest_number, rule.values() if isinstance(rule, dict) else rule), default=0)
+    return rule if isinstance(rule, int) else 0
 
 
 @cache

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from cutcard.base.clock import DAY_MS
 from cutcard.base.money import load_amount, load_amounts
 from cutcard.house.house import House
+from cutcard.ledger.statements import last_entry_number
 from cutcard.players.protection.periods import earliest_day
 from cutcard.store.base import Reader, Row, Transaction
 from cutcard_verify.protocol.encoding import format_amount
@@ -17,9 +18,9 @@ from cutcard_verify.protocol.encoding import format_amount
 BATCH = 500
 _ROUND = "rounds.currency, rounds.bets, rounds.returns, rounds.ended"
 _ENDINGS = (
-    f"SELECT ledger.seq, {_ROUND} FROM ledger JOIN rounds ON rounds.id = ledger.subject "
-    "WHERE ledger.player = ? AND ledger.seq > ? AND ledger.cause IN ('settlement', 'expiry') "
-    "ORDER BY ledger.seq LIMIT ?"
+    f"SELECT ledger.number, {_ROUND} FROM ledger JOIN rounds ON rounds.id = ledger.subject "
+    "WHERE ledger.player = ? AND ledger.number > ? AND ledger.cause IN ('settlement', 'expiry') "
+    "ORDER BY ledger.number LIMIT ?"
 )
 # Read apart from the ledger, where the reversal of a round that broke even leaves no entry.
 _REVERSALS = (
@@ -46,14 +47,14 @@ async def count_play(transaction: Transaction, player: str) -> None:
 
 async def _count_batch(transaction: Transaction, player: str) -> bool:
     """Returns whether there may be more."""
-    ledger_seq, reversal_seq = await _place(transaction, player)
-    endings = await transaction.rows(_ENDINGS, player, ledger_seq, BATCH)
+    entry_number, reversal_seq = await _place(transaction, player)
+    endings = await transaction.rows(_ENDINGS, player, entry_number, BATCH)
     reversals = await transaction.rows(_REVERSALS, player, reversal_seq, BATCH)
     if endings or reversals:
         await _add(transaction, player, endings, 1)
         await _add(transaction, player, reversals, -1)
-        ledger_seq = endings[-1]["seq"] if endings else ledger_seq
-        _save_place(transaction, player, ledger_seq, reversals[-1]["seq"] if reversals else reversal_seq)
+        entry_number = endings[-1]["number"] if endings else entry_number
+        _save_place(transaction, player, entry_number, reversals[-1]["seq"] if reversals else reversal_seq)
     return BATCH in (len(endings), len(reversals))
 
 
@@ -89,26 +90,25 @@ async def _skip_past_periods(transaction: Transaction, player: str, now: int) ->
     """Bisects the ledger, which has no index by time. A spare day allows for clocks that disagree."""
     needed_from = (earliest_day(now) - 1) * DAY_MS
     counted, reversal_seq = await _place(transaction, player)
-    low = counted
-    high = await transaction.value("SELECT MAX(seq) FROM ledger WHERE player = ?", player) or 0
+    low, high = counted, await last_entry_number(transaction, player)
     while low < high:
-        middle = (low + high) // 2
-        (entry,) = await transaction.rows(
-            "SELECT seq, time FROM ledger WHERE player = ? AND seq > ? ORDER BY seq LIMIT 1", player, middle
+        middle = (low + high + 1) // 2
+        time = await transaction.value(
+            "SELECT time FROM ledger WHERE player = ? AND number = ?", player, middle
         )
-        low, high = (entry["seq"], high) if entry["time"] < needed_from else (low, middle)
+        low, high = (middle, high) if time < needed_from else (low, middle - 1)
     if low != counted:
         _save_place(transaction, player, low, reversal_seq)
 
 
 async def _place(reader: Reader, player: str) -> tuple[int, int]:
-    row = await reader.row("SELECT ledger_seq, reversal_seq FROM play_counted WHERE player = ?", player)
-    return (row["ledger_seq"], row["reversal_seq"]) if row else (0, 0)
+    row = await reader.row("SELECT entry_number, reversal_seq FROM play_counted WHERE player = ?", player)
+    return (row["entry_number"], row["reversal_seq"]) if row else (0, 0)
 
 
-def _save_place(transaction: Transaction, player: str, ledger_seq: int, reversal_seq: int) -> None:
+def _save_place(transaction: Transaction, player: str, entry_number: int, reversal_seq: int) -> None:
     transaction.write(
-        "INSERT INTO play_counted (player, ledger_seq, reversal_seq) VALUES (?, ?, ?) ON CONFLICT (player) "
-        "DO UPDATE SET ledger_seq = excluded.ledger_seq, reversal_seq = excluded.reversal_seq",
-        *(player, ledger_seq, reversal_seq),
+        "INSERT INTO play_counted (player, entry_number, reversal_seq) VALUES (?, ?, ?) ON CONFLICT (player) "
+        "DO UPDATE SET entry_number = excluded.entry_number, reversal_seq = excluded.reversal_seq",
+        *(player, entry_number, reversal_seq),
     )

@@ -10,6 +10,7 @@ class RaceCreatedData(EventData, RaceFacts, event_type="race.created"):
     """A race was announced."""
 
     race: str
+    reference: str | None = None
 
 
 class RaceCancelledData(EventData, event_type="race.cancelled"):

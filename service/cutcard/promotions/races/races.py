@@ -1,6 +1,6 @@
 """The Bet Race: a period with a prize table, won by the most counted USD."""
 
-from collections.abc import AsyncIterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -17,7 +17,7 @@ from cutcard.promotions.closing import close_period
 from cutcard.promotions.periods import Period, PeriodState, finish_period, open_period, open_periods
 from cutcard.promotions.prizes import award_prize, require_payable
 from cutcard.promotions.progress import COUNTING_LOCK, earliest_start
-from cutcard.promotions.standings import Standing, leaders
+from cutcard.promotions.standings import leaders
 from cutcard.store.base import Reader, Row, Transaction
 from cutcard.store.paging import Page, newest_first
 from cutcard.store.references import resolve_reference
@@ -85,15 +85,23 @@ async def add_race(transaction: Transaction, plan: RacePlan, reference: str | No
         )
     start = await earliest_start(transaction, now) if plan.start is None else plan.start
     race = Race(Period(new_id("race"), RACE, start, plan.end), plan)
+    await open_race(transaction, race, reference, now)
+    return race
+
+
+async def open_race(transaction: Transaction, race: Race, reference: str | None, now: int) -> None:
     await open_period(transaction, race.period)
     facts = race.facts()
-    transaction.write(
-        "INSERT INTO races (id, name, currency, prizes, reference, asked_start) VALUES (?, ?, ?, ?, ?, ?)",
-        *(race.period.id, plan.name, plan.currency, orjson.dumps(facts["prizes"]).decode()),
-        *(reference, plan.start),
+    transaction.insert(
+        "races",
+        id=race.period.id,
+        name=race.plan.name,
+        currency=race.plan.currency,
+        prizes=orjson.dumps(facts["prizes"]).decode(),
+        reference=reference,
+        asked_start=race.plan.start,
     )
-    record_event(transaction, "race.created", now, {"race": race.period.id, **facts})
-    return race
+    record_event(transaction, "race.created", now, {"race": race.period.id, "reference": reference, **facts})
 
 
 async def cancel_race(house: House, race_id: str) -> Race:
@@ -110,7 +118,7 @@ async def cancel_race(house: House, race_id: str) -> Race:
 async def close_ended_races(house: House) -> None:
     for period in await open_periods(house.store, RACE):
         if period.end <= house.clock():
-            await close_period(house, period.id, _award_prizes)
+            await close_period(house, period.id, _award_leaders)
 
 
 async def find_race(reader: Reader, race_id: str) -> Race:
@@ -136,22 +144,19 @@ def _require_ahead(plan: RacePlan, now: int) -> None:
         raise RefusedError(Code.INVALID_REQUEST, detail, "end")
 
 
-async def _award_prizes(transaction: Transaction, period: Period, now: int) -> None:
-    plan = (await find_race(transaction, period.id)).plan
-    eligible = _eligible(transaction, period.id, now)
-    winners = []
-    for place, prize in enumerate(plan.prizes, start=1):
-        if (winner := await anext(eligible, None)) is None:
-            break
-        award_prize(transaction, period.id, place, winner.player, plan.currency, prize, now)
-        winners.append(winner.player)
-    record_event(transaction, "race.closed", now, {"race": period.id, "winners": winners})
+def award_prizes(transaction: Transaction, race: Race, winners: Sequence[str], now: int) -> None:
+    for place, (winner, prize) in enumerate(zip(winners, race.plan.prizes, strict=False), start=1):
+        award_prize(transaction, race.period.id, place, winner, race.plan.currency, prize, now)
+    record_event(transaction, "race.closed", now, {"race": race.period.id, "winners": list(winners)})
 
 
-async def _eligible(reader: Reader, race_id: str, now: int) -> AsyncIterator[Standing]:
-    offset = 0
-    while page := await leaders(reader, race_id, MOST_PLACES, offset):
+async def _award_leaders(transaction: Transaction, period: Period, now: int) -> None:
+    race, winners, offset = await find_race(transaction, period.id), list[str](), 0
+    while (places_left := len(race.plan.prizes) - len(winners)) and (
+        page := await leaders(transaction, period.id, places_left, offset)
+    ):
         offset += len(page)
-        for standing in page:
-            if not await is_excluded(reader, standing.player, now):
-                yield standing
+        winners += [
+            leader.player for leader in page if not await is_excluded(transaction, leader.player, now)
+        ]
+    award_prizes(transaction, race, winners, now)

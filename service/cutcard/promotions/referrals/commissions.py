@@ -11,14 +11,14 @@ from typing import Self
 from cutcard.base.errors import Code, RefusedError
 from cutcard.base.identifiers import new_id
 from cutcard.base.money import SMALLEST_UNIT, load_amount
-from cutcard.cashier.debts import repay_shortfall
-from cutcard.cashier.deposits.deposits import LARGEST_BALANCE
 from cutcard.events.record import record_event
 from cutcard.house.house import House
 from cutcard.house.state import read_state
-from cutcard.ledger.wallet import open_wallet
+from cutcard.ledger.balances import LARGEST_BALANCE
+from cutcard.ledger.entries import Origin
+from cutcard.ledger.reconciliations import repay_shortfall
+from cutcard.ledger.wallet import Wallet, open_wallet
 from cutcard.promotions.lookup import Key, rows_by_key
-from cutcard.promotions.prizes import room_in
 from cutcard.promotions.referrals.terms import newest_terms
 from cutcard.promotions.unrounded import format_unrounded, load_unrounded
 from cutcard.store.base import Reader, Row, Transaction
@@ -89,11 +89,14 @@ async def claim_commission(house: House, player: str, currency: str, reference: 
             return _claim_view(earlier)
         (await read_state(transaction)).require_unfrozen()
         commission = await _claimable_commission(transaction, player, currency)
-        amount = min(commission.claimable, room_in(await open_wallet(transaction, player, currency)))
+        wallet = await open_wallet(transaction, player, currency)
+        amount = min(commission.claimable, wallet.balance.room)
         if amount <= 0:
             detail = f"currency: your {currency} balance is full. The commission is kept until it has room."
             raise RefusedError(Code.INVALID_REQUEST, detail, "currency")
-        return await pay_claim(transaction, commission, new_id("clm"), amount, reference, house.clock())
+        claim = await pay_claim(wallet, new_id("clm"), amount, reference, house.clock())
+        await repay_shortfall(wallet, amount, claim["id"], house.clock())
+        return claim
 
 
 async def referral_view(reader: Reader, player: str) -> Json:
@@ -138,25 +141,23 @@ async def _claimable_commission(reader: Reader, player: str, currency: str) -> C
     return commission
 
 
-async def pay_claim(
-    transaction: Transaction, commission: Commission, claim_id: str, amount: int, reference: str, now: int
-) -> Json:
-    player, currency = commission.player, commission.currency
-    wallet = await open_wallet(transaction, player, currency)
-    wallet.post("commission", claim_id, now, available=amount, promotions=-amount)
+async def pay_claim(wallet: Wallet, claim_id: str, amount: int, reference: str, now: int) -> Json:
+    transaction, player, currency = wallet.transaction, wallet.player, wallet.currency
+    wallet.credit(Origin("commission", claim_id, now), amount, "promotions")
+    query = "SELECT claimed FROM commissions WHERE player = ? AND currency = ?"
+    claimed = load_amount(await transaction.value(query, player, currency) or "0") + amount
+    # A replayed claim may come before its rounds are counted, and so before its row.
     transaction.write(
-        "UPDATE commissions SET claimed = ? WHERE player = ? AND currency = ?",
-        *(format_amount(commission.claimed + amount), player, currency),
+        "INSERT INTO commissions (player, currency, accrued, claimed) VALUES (?, ?, '0', ?) "
+        "ON CONFLICT (player, currency) DO UPDATE SET claimed = excluded.claimed",
+        player,
+        currency,
+        format_amount(claimed),
     )
-    (row,) = await transaction.rows(
-        "INSERT INTO commission_claims (id, player, currency, amount, reference, time) "
-        "VALUES (?, ?, ?, ?, ?, ?) RETURNING *",
-        *(claim_id, player, currency, format_amount(amount), reference, now),
-    )
-    data = {name: row[name] for name in ("player", "currency", "amount", "reference")}
-    record_event(transaction, "commission.claimed", now, {"claim": claim_id, **data})
-    await repay_shortfall(wallet, amount, claim_id, now)
-    return _claim_view(row)
+    facts = {"player": player, "currency": currency, "amount": format_amount(amount), "reference": reference}
+    transaction.insert("commission_claims", id=claim_id, **facts, time=now)
+    record_event(transaction, "commission.claimed", now, {"claim": claim_id, **facts})
+    return {"id": claim_id, **facts, "time": format_time(now)}
 
 
 def _claim_view(row: Row) -> Json:

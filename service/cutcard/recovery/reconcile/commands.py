@@ -24,6 +24,9 @@ def status(operator: Operator) -> None:
 def replay(
     operator: Operator,
     file: Annotated[Path, typer.Argument(help="Your copy of the event feed, as JSON Lines.")],
+    house: Annotated[
+        str | None, typer.Option(help="This house's id: your word that a feed kept from 1.0.0 is its own.")
+    ] = None,
 ) -> None:
     """Do again what the restore lost. Safe to repeat. Exit 1 where an event failed."""
     from cutcard.recovery.epochs import OVERLAP_MS
@@ -34,7 +37,8 @@ def replay(
     oldest = parse_time(operator.send("GET", _PATH).json()["lost_since"]) - OVERLAP_MS
     totals, unhandled = Counter(replayed=0, skipped=0, failed=0), Counter[str]()
     for batch in batches(event for event in kept_events(file, oldest) if event["type"] not in NEED_NOTHING):
-        outcome = operator.send("POST", f"{_PATH}/events", {"events": batch}).json()
+        outcome = operator.send("POST", f"{_PATH}/events", {"events": batch, "house": house}).json()
+        house = outcome["house"]
         totals.update(replayed=outcome["replayed"], skipped=outcome["skipped"], failed=len(outcome["failed"]))
         unhandled.update(outcome["unhandled"])
         for failure in outcome["failed"]:

@@ -52,7 +52,7 @@ def _events(value: Json | Damage) -> Iterator[Json]:
             type(event.get(name)) is not kind for name, kind in _MEMBERS.items()
         ):
             raise ValueError("an event has an id, a type, a time and data")
-        whole = {name: event[name] for name in (*_MEMBERS, "version") if name in event}
+        whole = {name: event[name] for name in (*_MEMBERS, "version", "house", "entries") if name in event}
         json.dumps(
             whole, ensure_ascii=False, allow_nan=False
         ).encode()  # Raises for bytes that were not UTF-8.

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BaseModel, Field
 
 from cutcard.base.errors import Code
 from cutcard.base.fields import AmountText, Body, Currency, PositiveAmount, Reference, Text, Time, TimeText
-from cutcard.cashier.withdrawals.routes import Withdrawal
+from cutcard.cashier.withdrawals.routes import Withdrawal, withdrawal_reply
 from cutcard.http.call import Call, Reply
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope
@@ -18,7 +18,7 @@ from cutcard.recovery.replay import replay
 routes = Routes("Recovery")
 
 
-def _fits_the_operator_log(data: dict[str, Any]) -> dict[str, Any]:
+def _fits_the_operator_log(data: object) -> object:
     try:
         orjson.dumps([[[[[data]]]]])  # As deep as it will lie there.
     except orjson.JSONEncodeError:
@@ -44,10 +44,17 @@ class KeptEvent(Body):
     time: Time
     version: Literal[1] = 1
     data: Annotated[dict[str, Any], AfterValidator(_fits_the_operator_log)]
+    house: Text | None = None
+    epoch: Text | None = None
+    timestamp: Text | None = Field(None, description="A webhook's delivery has it. It is not read.")
+    entries: Annotated[list[dict[str, Any]], AfterValidator(_fits_the_operator_log)] | None = None
 
 
 class KeptEventsRequest(Body):
     events: list[KeptEvent] = Field(max_length=1000, description="As the feed gave them, in its order.")
+    house: Text | None = Field(
+        None, description="Your word that events of version 1.0.0, which name no house, are from this one."
+    )
 
 
 class UnfreezeRequest(Body):
@@ -80,6 +87,7 @@ class ReplayOutcome(BaseModel):
     skipped: int = Field(description="The store has them already, or they need nothing.")
     unhandled: dict[str, int] = Field(description="Lost events that only you can act on, by type.")
     failed: list[FailedReplay] = Field(description="Each changed nothing, and may be sent again.")
+    house: str | None = Field(description="Its id, where the events are shown to be this house's own.")
 
 
 @routes.add("GET /v1/reconciliation", OperatorScope.ADMIN, RestoreChecklist, refusals=[Code.CONFLICT])
@@ -91,8 +99,10 @@ async def read_restore_checklist(call: Call) -> Reply:
 @routes.add("POST /v1/reconciliation/events", OperatorScope.ADMIN, ReplayOutcome, refusals=[Code.CONFLICT])
 async def replay_lost_events(call: Call, body: KeptEventsRequest) -> Reply:
     """Does again what the restore lost, from your copy of the feed. Safe to repeat."""
-    events = [LostEvent(event.id, event.type, event.time, event.data) for event in body.events]
-    return Reply(await replay(call.house, events))
+    events = [
+        LostEvent(kept.id, kept.type, kept.time, kept.data, kept.house, kept.entries) for kept in body.events
+    ]
+    return Reply(await replay(call.house, events, body.house))
 
 
 @routes.add(
@@ -106,7 +116,7 @@ async def record_paid_withdrawal(call: Call, player_id: str, body: PaidWithdrawa
     paid = await reconciliation.record_paid_withdrawal(
         call.house, player_id, body.currency, body.amount, body.address, body.reference, body.transaction_id
     )
-    return Reply(paid.view())
+    return await withdrawal_reply(call, paid)
 
 
 @routes.add("POST /v1/reconciliation/unpaid", OperatorScope.ADMIN, RestoreChecklist, refusals=[Code.CONFLICT])

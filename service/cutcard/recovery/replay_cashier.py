@@ -1,0 +1,178 @@
+"""Does again what lost events say of deposits, withdrawals and other corrections to a balance."""
+
+from dataclasses import replace
+
+from cutcard.base.errors import Code, RefusedError
+from cutcard.cashier.adjustments.adjustments import Adjustment, record_adjustment
+from cutcard.cashier.deposits import deposits
+from cutcard.cashier.deposits.deposits import Deposit
+from cutcard.cashier.withdrawals.addresses import network_of
+from cutcard.cashier.withdrawals.withdrawal import (
+    Withdrawal,
+    WithdrawalState,
+    mark_approved,
+    mark_claimed,
+    record_request,
+    release,
+)
+from cutcard.ledger.debts import debt_of
+from cutcard.ledger.entries import Legs, Origin
+from cutcard.ledger.reconciliations import record_reconciliation
+from cutcard.recovery.lost_entries import SPENDING_ACCOUNTS
+from cutcard.recovery.lost_event import LostEvent
+from cutcard.recovery.reconciler import DISPLACED, Reconciler
+from cutcard_verify.protocol.encoding import format_amount
+
+_RELEASES = ("rejected", "cancelled", "failed")
+
+
+async def deposit_credited(reconciler: Reconciler, event: LostEvent) -> None:
+    lost, known = await _deposits(reconciler, event)
+    origin = Origin("deposit", (known or lost).id, reconciler.now)
+    if await reconciler.book(event, origin, {"cashier": -lost.amount}, lost.accounts[0]) is None:
+        return
+    if known:
+        reconciler.transaction.update("deposits", known.id, withdraw_only=int(lost.withdraw_only))
+    else:
+        deposits.record_credit(reconciler.transaction, lost)
+
+
+async def deposit_reversed(reconciler: Reconciler, event: LostEvent) -> None:
+    lost, known = await _deposits(reconciler, event)
+    if known is None:
+        await deposits.credit(reconciler.transaction, known := lost)
+    reason, shortfall = event.text("reason"), event.amount("shortfall")
+    origin = Origin("deposit-reversal", known.id, reconciler.now, reason)
+    stated: Legs = {"cashier": lost.amount, "shortfall": -shortfall}
+    if await reconciler.book(event, origin, stated, *lost.accounts) is None:
+        return
+    if known.state == "reversed":
+        reconciler.transaction.update("deposits", known.id, shortfall=format_amount(shortfall))
+    else:
+        deposits.record_reversal(reconciler.transaction, known, reason, shortfall, reconciler.now)
+
+
+async def balance_adjusted(reconciler: Reconciler, event: LostEvent) -> None:
+    transaction = reconciler.transaction
+    sign = -1 if event.choice("direction", ("credit", "debit")) == "debit" else 1
+    lost = Adjustment(
+        event.own_id("adjustment", "adj"),
+        event.text("player"),
+        event.currency,
+        sign * event.positive_amount("amount"),
+        event.text("reason"),
+        await event.reference(transaction, "adjustments"),
+        event.time,
+        bool(event.choice("repays_debt", (None, False, True))),
+    )
+    row = await transaction.row(
+        "SELECT * FROM adjustments WHERE reference = ? OR id = ?", lost.reference, lost.id
+    )
+    known = Adjustment.from_row(row) if row else lost
+    if replace(known, id=lost.id, reason=lost.reason, time=lost.time) != lost:
+        raise RefusedError(Code.CONFLICT, f"{known.id} has this reference, with another player or amount.")
+    origin = Origin("adjustment", known.id, reconciler.now, lost.reason)
+    await reconciler.book(event, origin, {lost.other_side: -lost.change}, *SPENDING_ACCOUNTS)
+    if row is None:
+        record_adjustment(transaction, lost)
+
+
+async def withdrawal_requested(reconciler: Reconciler, event: LostEvent) -> None:
+    lost = await _withdrawal(reconciler, event)
+    known = await reconciler.known_withdrawal(lost)
+    if known and known.state in _RELEASES:
+        return
+    origin = Origin("withdrawal", (known or lost).id, reconciler.now)
+    if legs := await reconciler.book(event, origin, {"held": lost.amount}, "withdraw_only", "available"):
+        lost.from_withdraw_only = -legs.get("withdraw_only", 0)
+        if known:
+            part = format_amount(lost.from_withdraw_only)
+            reconciler.transaction.update("withdrawals", known.id, from_withdraw_only=part)
+        else:
+            record_request(reconciler.transaction, lost)
+
+
+async def withdrawal_moved(reconciler: Reconciler, event: LostEvent) -> None:
+    """Every such event holds the whole withdrawal, so one that is missing or late does no harm."""
+    transaction, now = reconciler.transaction, reconciler.now
+    lost, step = await _withdrawal(reconciler, event), event.type.removeprefix("withdrawal.")
+    if step == "sent":
+        await reconciler.record_payment(lost, event.text("payer"), event.text("transaction_id"))
+        return
+    withdrawal = await reconciler.known_withdrawal(lost)
+    if withdrawal is None:
+        await reconciler.hold(withdrawal := lost)
+    if step == "approved" and withdrawal.state is WithdrawalState.PENDING:
+        mark_approved(transaction, withdrawal, now)
+    elif step == "claimed" and withdrawal.is_unclaimed:
+        withdrawal.approved = withdrawal.approved or now
+        mark_claimed(transaction, withdrawal, event.text("payer"), now)
+    elif step in _RELEASES and withdrawal.is_open:
+        await release(transaction, withdrawal, WithdrawalState(step), event.optional_text("reason"), now)
+    elif step == "reopened" and withdrawal.reason == DISPLACED:
+        await reconciler.reopen(withdrawal)
+
+
+async def balance_reconciled(reconciler: Reconciler, event: LostEvent) -> None:
+    """What an earlier restore covered or recovered. Its rounds and prizes come with their own events."""
+    subject, wallet = event.own_id("reconciliation", "rec"), await reconciler.wallet(event)
+    is_known = await reconciler.transaction.row("SELECT 1 FROM reconciliations WHERE id = ?", subject)
+    if event.text("account") != "shortfall" or is_known:
+        return
+    change = event.signed_amount("change")
+    if -change > (await debt_of(reconciler.transaction, wallet.player, wallet.currency)).from_restores:
+        raise RefusedError(
+            Code.CONFLICT, "It repays a debt that this store lacks. Replay what made it first."
+        )
+    origin = Origin("restore-shortfall", subject, reconciler.now)
+    await reconciler.book(event, origin, {"shortfall": -change}, *SPENDING_ACCOUNTS)
+    record_reconciliation(wallet, origin, "shortfall", change, event.text("origin"), is_replayed=True)
+
+
+async def _deposits(reconciler: Reconciler, event: LostEvent) -> tuple[Deposit, Deposit | None]:
+    """As the event has it, and as the store has it."""
+    lost = Deposit(
+        event.own_id("deposit", "dep"),
+        event.text("player"),
+        event.currency,
+        event.positive_amount("amount"),
+        await event.reference(reconciler.transaction, "deposits"),
+        "credited",
+        event.time,
+        event.choice("withdraw_only", (False, True)),
+    )
+    query = "SELECT * FROM deposits WHERE reference = ? OR id = ?"
+    if not (row := await reconciler.transaction.row(query, lost.reference, lost.id)):
+        return lost, None
+    known = Deposit.from_row(row)
+    if (known.player, known.currency, known.amount) != (lost.player, lost.currency, lost.amount):
+        raise RefusedError(Code.CONFLICT, f"{known.id} has this reference, with another player or amount.")
+    return lost, known
+
+
+async def _withdrawal(reconciler: Reconciler, event: LostEvent) -> Withdrawal:
+    player, address = event.text("player"), event.text("address")
+    return Withdrawal(
+        event.own_id("withdrawal", "wdr"),
+        player,
+        event.currency,
+        event.positive_amount("amount"),
+        address,
+        network_of(event.currency, address),
+        await event.reference(reconciler.transaction, f"withdrawals:{player}"),
+        event.time,
+        reconciler.now,
+    )
+
+
+HANDLERS = {
+    "deposit.credited": deposit_credited,
+    "deposit.reversed": deposit_reversed,
+    "balance.adjusted": balance_adjusted,
+    "balance.reconciled": balance_reconciled,
+    "withdrawal.requested": withdrawal_requested,
+    **{
+        f"withdrawal.{step}": withdrawal_moved
+        for step in ("approved", "claimed", "sent", "reopened", *_RELEASES)
+    },
+}
