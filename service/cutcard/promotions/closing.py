@@ -1,7 +1,7 @@
 """Closes a period once every round that settled in it is counted.
 
-A round reads the clock inside its transaction. So once every node's clock has passed the period's end, an
-exclusive transaction waits out the last round that could belong to it, and the feed then holds them all.
+A round reads the clock inside its transaction. Once every node's clock has passed the period's end, only the
+rounds in flight can still belong to it. An exclusive transaction waits for those, and then the feed has all.
 """
 
 import asyncio
@@ -43,7 +43,7 @@ async def close_period(house: House, period_id: str, conclude: Conclude | None =
 
 
 async def report_delayed_periods(house: House) -> None:
-    """Says once, of each period that is over, that it cannot close until a currency has a rate."""
+    """Records and logs, once for each, the periods that are over and cannot close for want of a rate."""
     if not await house.store.row(f"SELECT 1 FROM periods WHERE {_UNREPORTED_DELAYS}", house.clock()):
         return
     async with house.transaction(COUNTING_LOCK) as transaction:
@@ -62,7 +62,7 @@ async def report_delayed_periods(house: House) -> None:
 
 
 async def count_all_so_far(house: House) -> None:
-    """Counts every round that had begun its transaction before the call, however many follow."""
+    """Counts every round whose transaction began before the call. It does not wait for later ones."""
     store = house.store
     async with store.transaction(exclusive=True) as barrier:
         newest = await barrier.value("SELECT MAX(seq) FROM events") or 0

@@ -1,9 +1,9 @@
 """Counts the feed into the totals, each round exactly once.
 
-A batch's totals and the position that it reached are one transaction, so a crash or a second node repeats
-nothing. Rounds with no rate leave only a note of where in the feed they lie. Once there is a rate, that
-stretch is read again before anything newer, so a reversal is never valued before its round. The
-rounds of a corrected rate are read again in the same way, before those.
+One transaction stores a batch's totals and the position that it reached, so neither a crash nor a second node
+counts anything twice. Rounds with no rate form a backlog: a stretch of the feed to read again once they have
+one. A corrected rate leaves a revaluation, which is another such stretch. Revaluations are read first, then
+backlogs, then new events, so that a reversal is never valued before its round.
 """
 
 from collections import defaultdict
@@ -23,7 +23,7 @@ BATCH_EVENTS = 1000
 
 
 async def count_batch(house: House) -> bool:
-    """True where more may wait."""
+    """Returns True if there may be more to count."""
     await place_events(house.store)
     is_behind = await counted_position(house.store) < await last_position(house.store)
     if not is_behind and not await must_reread(house.store):
@@ -62,12 +62,8 @@ async def _count_new(transaction: Transaction) -> bool:
     _note_backlogs(transaction, [turnover for turnover in batch if not await tally.add(turnover)])
     await tally.write()
     latest = max((turnover.settled for turnover in batch), default=-1)
-    transaction.write(
-        "UPDATE counting SET position = ?, latest = CASE WHEN latest < ? THEN ? ELSE latest END",
-        last,
-        latest,
-        latest,
-    )
+    advance = "UPDATE counting SET position = ?, latest = CASE WHEN latest < ? THEN ? ELSE latest END"
+    transaction.write(advance, last, latest, latest)
     return last - position == BATCH_EVENTS
 
 
@@ -77,27 +73,19 @@ async def _count_late(transaction: Transaction, backlogs: Sequence[Row]) -> None
     batch = await read_turnover(transaction, first, last)
     tally = await _new_tally(transaction, batch)
     for backlog in backlogs:
-        currency, stretch = (
-            backlog["currency"],
-            range(backlog["first_position"], backlog["last_position"] + 1),
-        )
-        late = [
-            turnover for turnover in batch if turnover.currency == currency and turnover.position in stretch
-        ]
+        currency = backlog["currency"]
+        stretch = range(backlog["first_position"], backlog["last_position"] + 1)
+        late = [each for each in batch if each.currency == currency and each.position in stretch]
         for turnover in late:
             await tally.add_late(turnover)
-        transaction.write(
-            "UPDATE rate_backlogs SET first_position = ?, rounds = rounds - ? WHERE currency = ?",
-            max(stretch.start, last + 1),
-            sum(turnover.sign for turnover in late),
-            currency,
-        )
+        advance = "UPDATE rate_backlogs SET first_position = ?, rounds = rounds - ? WHERE currency = ?"
+        transaction.write(advance, max(stretch.start, last + 1), sum(each.sign for each in late), currency)
     await tally.write()
     transaction.write("DELETE FROM rate_backlogs WHERE first_position > last_position")
 
 
 async def _revalue(transaction: Transaction, revaluation: Row) -> None:
-    """A cut goes backwards, from a reversal to its round, so that no total is ever below zero on the way."""
+    """A lowered rate is read newest first. With a reversal met before its round, no total dips below zero."""
     first, last = revaluation["first_position"], revaluation["last_position"]
     change = load_amount(revaluation["change"])
     if change > 0:
@@ -118,9 +106,8 @@ async def _revalue(transaction: Transaction, revaluation: Row) -> None:
 
 async def _new_tally(transaction: Transaction, batch: Sequence[Turnover]) -> Tally:
     latest = max((turnover.settled for turnover in batch), default=-1)
-    return Tally(
-        transaction, [period for period in await open_periods(transaction) if period.start <= latest]
-    )
+    begun = [period for period in await open_periods(transaction) if period.start <= latest]
+    return Tally(transaction, begun)
 
 
 def _note_backlogs(transaction: Transaction, unrated: Sequence[Turnover]) -> None:
@@ -129,13 +116,9 @@ def _note_backlogs(transaction: Transaction, unrated: Sequence[Turnover]) -> Non
         by_currency[turnover.currency].append(turnover)
     for currency, waiting in by_currency.items():
         first, last, rounds = waiting[0], waiting[-1], sum(turnover.sign for turnover in waiting)
-        transaction.write(
+        upsert = (
             "INSERT INTO rate_backlogs (currency, first_position, last_position, rounds, since) "
             "VALUES (?, ?, ?, ?, ?) ON CONFLICT (currency) DO UPDATE SET "
-            "last_position = excluded.last_position, rounds = rate_backlogs.rounds + excluded.rounds",
-            currency,
-            first.position,
-            last.position,
-            rounds,
-            first.settled,
+            "last_position = excluded.last_position, rounds = rate_backlogs.rounds + excluded.rounds"
         )
+        transaction.write(upsert, currency, first.position, last.position, rounds, first.settled)

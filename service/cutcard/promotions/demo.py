@@ -1,4 +1,4 @@
-"""What a demo house has without being told: sample rates, referral terms and a race."""
+"""What a demo house starts with: sample rates, referral terms and a race."""
 
 from cutcard.base.clock import DAY_MS, HOUR_MS
 from cutcard.base.money import load_amount
@@ -27,7 +27,7 @@ _PRIZES = tuple(map(load_amount, ("500", "250", "100", "50", "25")))
 
 
 async def set_sample_terms(house: House) -> None:
-    """Fills in what the operator has not set. Both reach back over the rounds that are not yet counted."""
+    """Sets the rates and referral terms that are missing. They apply to every round not yet counted."""
     async with house.transaction(COUNTING_LOCK) as transaction:
         now = house.clock()
         for currency in (await current_rates(transaction))["missing"]:

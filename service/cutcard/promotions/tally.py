@@ -27,7 +27,7 @@ class Tally:
         self._waiting: Counter[str] = Counter()
 
     async def add(self, turnover: Turnover) -> bool:
-        """False where the round has no rate. All but its USD is counted, and `add_late` does the rest."""
+        """Returns False if the round has no rate. Its coins are counted, and `add_late` adds its USD."""
         figures = self._figures(turnover)
         _add_coins(figures, turnover)
         if turnover.referrer and (terms := await self._terms.at(turnover.settled)):
@@ -49,7 +49,7 @@ class Tally:
         self._add_usd(figures, turnover, rate)
 
     def revalue(self, turnover: Turnover, rate_change: int) -> None:
-        """For a round that is counted already. When its player's total was reached does not change."""
+        """Changes the USD of a round that is counted already. It leaves `reached`, and so ties, alone."""
         usd = turnover.sign * turnover.counted * rate_change
         self._figures(turnover).usd += usd
         for gain in self._gains_of(turnover):
@@ -63,9 +63,8 @@ class Tally:
         if self._commissions:
             await accrue(self._transaction, self._commissions)
         for period_id, change in self._waiting.items():
-            self._transaction.write(
-                "UPDATE periods SET waiting = waiting + ? WHERE id = ?", change, period_id
-            )
+            update = "UPDATE periods SET waiting = waiting + ? WHERE id = ?"
+            self._transaction.write(update, change, period_id)
 
     def _figures(self, turnover: Turnover) -> Figures:
         return self._days[day_of(turnover.settled), turnover.player, turnover.table, turnover.currency]

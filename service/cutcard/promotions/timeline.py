@@ -1,4 +1,4 @@
-"""Finds what was in force at a time, in a table whose rows each hold from their `starts` to the next."""
+"""Finds what was in force at a time, in a table where each row holds from its `starts` until the next's."""
 
 from collections.abc import Callable
 from typing import Generic, TypeVar
@@ -24,12 +24,9 @@ class Timeline(Generic[Value]):
         return self._value
 
     async def _find(self, time: int) -> None:
-        row = await self._reader.row(
-            f"SELECT * FROM {self._rows} AND starts <= ? ORDER BY starts DESC, seq DESC LIMIT 1",
-            *(*self._arguments, time),
-        )
-        following = await self._reader.value(
-            f"SELECT MIN(starts) FROM {self._rows} AND starts > ?", *self._arguments, time
-        )
+        in_force = f"SELECT * FROM {self._rows} AND starts <= ? ORDER BY starts DESC, seq DESC LIMIT 1"
+        next_start = f"SELECT MIN(starts) FROM {self._rows} AND starts > ?"
+        row = await self._reader.row(in_force, *self._arguments, time)
+        following = await self._reader.value(next_start, *self._arguments, time)
         self._start, self._value = (row["starts"], self._load(row)) if row else (0, None)
         self._end = END_OF_TIME_MS if following is None else following

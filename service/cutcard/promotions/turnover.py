@@ -14,7 +14,7 @@ from cutcard_verify.protocol.encoding import parse_time
 class Turnover:
     position: int
     sign: int
-    """1 for a settlement, and -1 for a reversal, which repeats its round's figures and time."""
+    """1 for a settlement. -1 for a reversal, whose other members are those of the round it reverses."""
     settled: int
     player: str
     referrer: str | None
@@ -48,6 +48,7 @@ async def read_turnover(reader: Reader, first_position: int, last_position: int)
     events = await reader.rows(
         "SELECT position, type, time, data FROM events WHERE position >= ? AND position <= ? "
         "AND type IN ('round.settled', 'round.reversed') ORDER BY position",
-        *(first_position, last_position),
+        first_position,
+        last_position,
     )
     return [Turnover.from_event(event) for event in events]

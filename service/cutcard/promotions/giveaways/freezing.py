@@ -53,7 +53,7 @@ async def freeze_ended_draws(house: House) -> None:
 
 
 async def _close(house: House, draw: StoredDraw) -> bool:
-    """True where the day's totals are final, and its list is still to be made."""
+    """Returns True if the day's totals are final, and its list is still to be made."""
     state = await read_state(house.store)
     if state.frozen:
         return False
@@ -126,12 +126,8 @@ async def _freeze(house: House, draft: _Draft) -> None:
     async with house.transaction(draw_id) as transaction:
         draw, state, now = await find_draw(transaction, draw_id), await read_state(transaction), house.clock()
         is_current = state == draft.signer.state and now >= draw.period.end
-        if (
-            draw.stage is not Stage.OPEN
-            or not is_current
-            or state.frozen
-            or draw.may_have_lost_its_list(state)
-        ):
+        is_held_back = state.frozen or draw.may_have_lost_its_list(state)
+        if draw.stage is not Stage.OPEN or not is_current or is_held_back:
             return
         signer = Signer(house, state, draw_id, now)
         totals: ListTotals = {

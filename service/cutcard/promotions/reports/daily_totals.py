@@ -2,10 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Self
 
-from cutcard.base.clock import DAY_MS
 from cutcard.promotions.lookup import Key, rows_by_key
 from cutcard.store.base import Transaction
 from cutcard_verify.protocol.encoding import format_time
@@ -31,33 +29,19 @@ class Figures:
         return cls(*map(int, stored.split()))
 
     def dump(self) -> str:
-        return (
-            f"{self.rounds} {self.reversed} {self.waiting} {self.staked} {self.returned} "
-            f"{self.counted} {self.theoretical_win} {self.usd}"
-        )
+        return " ".join(str(getattr(self, name)) for name in self.__slots__)
 
     def add(self, other: "Figures") -> None:
-        self.rounds += other.rounds
-        self.reversed += other.reversed
-        self.waiting += other.waiting
-        self.staked += other.staked
-        self.returned += other.returned
-        self.counted += other.counted
-        self.theoretical_win += other.theoretical_win
-        self.usd += other.usd
+        for name in self.__slots__:
+            setattr(self, name, getattr(self, name) + getattr(other, name))
 
 
 def day_of(time: int) -> str:
-    return _date(time // DAY_MS)
-
-
-@lru_cache(maxsize=64)
-def _date(days: int) -> str:
-    return format_time(days * DAY_MS).partition("T")[0]
+    return format_time(time).partition("T")[0]
 
 
 async def add_figures(transaction: Transaction, changes: Mapping[Key, Figures]) -> None:
-    """The keys are a day, a player, a table and a currency. Each change is left holding its new total."""
+    """The keys are a day, a player, a table and a currency. This alters `changes`, into the new totals."""
     columns = ("day", "player", "table_id", "currency")
     for key, row in (await rows_by_key(transaction, "daily_totals", columns, changes)).items():
         changes[key].add(Figures.load(row["figures"]))
