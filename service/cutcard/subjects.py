@@ -17,7 +17,7 @@ SUBJECTS = {
     "dealer": "routes events audit worker",
     "dealer.proofs": "routes audit",
     "dealer.supervision": "routes events commands",
-    "ledger": "routes audit",
+    "ledger": "routes events audit",
     "cashier.adjustments": "routes events commands audit",
     "cashier.deposits": "routes events commands audit",
     "cashier.liabilities": "routes commands",

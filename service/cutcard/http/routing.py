@@ -123,8 +123,9 @@ def _replying(endpoint: Callable[..., Awaitable[object]]) -> Callable[..., Await
 class Routes:
     """The routes of one subject. An endpoint's name is its operation id, and its act in the operator log."""
 
-    def __init__(self, tag: str) -> None:
-        self.tag = tag
+    def __init__(self, tag: str, exists: PathCheck | None = None) -> None:
+        """`exists` is the check for each of its routes that has a parameter in its path."""
+        self.tag, self.exists = tag, exists
         self.routes: list[GuardedRoute] = []
 
     def add(
@@ -142,6 +143,8 @@ class Routes:
         route may give. `exists` raises `not-found` where the path names nothing; `{player_id}` needs none.
         """
         method, path = method_and_path.split()
+        if not exists and "{" in path:
+            exists = player_exists if "{player_id}" in path else self.exists
         media_types = () if isinstance(reply, type) else reply or ()
 
         def register(endpoint: Endpoint) -> Endpoint:
@@ -151,7 +154,7 @@ class Routes:
                 path,
                 _replying(endpoint) if model is returned else endpoint,
                 access,
-                exists or (player_exists if "{player_id}" in path else None),
+                exists,
                 methods=[method],
                 include_in_schema=method != "HEAD",  # Its GET describes it.
                 tags=[self.tag],

@@ -8,9 +8,9 @@ from typing import Literal
 
 from cutcard.base.identifiers import new_id
 from cutcard.base.money import load_amount
-from cutcard.events.record import record_event
 from cutcard.ledger.debts import debt_of
 from cutcard.ledger.entries import Origin, PlayerAccount
+from cutcard.ledger.events import RECONCILED, ReconciledData
 from cutcard.ledger.wallet import Wallet
 from cutcard_verify.protocol.encoding import format_amount
 
@@ -32,19 +32,18 @@ def post_reconciliation(
 def record_reconciliation(
     wallet: Wallet, origin: Origin, source: Source, change: int, behind: str, is_replayed: bool = False
 ) -> None:
-    facts = {"player": wallet.player, "currency": wallet.currency, "account": source}
-    facts |= {"change": format_amount(change), "origin": behind}
-    wallet.transaction.write(
-        "INSERT INTO reconciliations "
-        "(id, epoch, time, is_replayed, player, currency, account, change, origin) "
-        "VALUES (?, (SELECT epoch FROM house), ?, ?, ?, ?, ?, ?, ?)",
-        origin.subject,
-        origin.time,
-        int(is_replayed),
-        *facts.values(),
-    )
-    data = {"reconciliation": origin.subject, **facts}
-    record_event(wallet.transaction, "balance.reconciled", origin.time, data)
+    data: ReconciledData = {
+        "reconciliation": origin.subject,
+        "player": wallet.player,
+        "currency": wallet.currency,
+        "account": source,
+        "change": format_amount(change),
+        "origin": behind,
+    }
+    columns = "id, player, currency, account, change, origin, time, is_replayed, epoch"
+    insert = f"INSERT INTO reconciliations ({columns}) VALUES ({'?, ' * 8}(SELECT epoch FROM house))"
+    wallet.transaction.write(insert, *map(str, data.values()), origin.time, int(is_replayed))
+    RECONCILED.record(wallet.transaction, origin.time, data)
 
 
 async def prize_advance(wallet: Wallet, period: str) -> int:

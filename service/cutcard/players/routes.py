@@ -8,7 +8,7 @@ from pydantic import Field
 from cutcard.base.errors import Code
 from cutcard.base.fields import Body, Reason, Reference, Text, about
 from cutcard.http.access import Open
-from cutcard.http.call import Call, Reply
+from cutcard.http.call import Call
 from cutcard.http.queries import Paging
 from cutcard.http.routing import Routes
 from cutcard.ledger.balances import balances_of
@@ -76,14 +76,14 @@ async def search_players(
     return await search_accounts(call.house, search, state, page)
 
 
-@routes.add("GET /v1/players/{player_id}", OperatorScope.PLAYERS, AccountWithBalances)
-async def get_player(call: Call, player_id: str) -> Reply:
+@routes.add("GET /v1/players/{player_id}", OperatorScope.PLAYERS)
+async def get_player(call: Call, player_id: str) -> AccountWithBalances:
     """One account, with its balances."""
     store = call.house.store
     account = await account_view(store, player_id)
     exclusions = await exclusions_view(store, player_id, call.house.clock())
     balances = {name: balance.view() for name, balance in (await balances_of(store, player_id)).items()}
-    return Reply({**account, **exclusions, "balances": balances})
+    return {**account, **exclusions, "balances": balances}
 
 
 @routes.add("POST /v1/players/{player_id}/suspend", OperatorScope.PLAYERS, refusals=[Code.CONFLICT])

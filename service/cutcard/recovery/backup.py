@@ -12,12 +12,12 @@ from pathlib import Path
 from cutcard.base.errors import SetupError, UnavailableError
 from cutcard.base.logs import log
 from cutcard.base.settings import Settings
-from cutcard.events.record import record_event
 from cutcard.house.files import new_file
 from cutcard.house.high_water import FAILED_OVER, STALE
 from cutcard.house.house import House
 from cutcard.house.opening import bare_house
 from cutcard.recovery.drafts import copy_sqlite, fold_log_in
+from cutcard.recovery.events import BACKED_UP
 from cutcard.store.base import Snapshot, Store
 from cutcard.store.connect import open_store
 from cutcard.store.migrate import MIGRATIONS, in_dialect, schema_version
@@ -98,6 +98,6 @@ async def _record(house: House, size: int) -> None:
     """A standby can be backed up, and takes no writes."""
     try:
         async with house.transaction() as transaction:
-            record_event(transaction, "house.backed_up", house.clock(), {"bytes": size})
+            BACKED_UP.record(transaction, house.clock(), {"bytes": size})
     except UnavailableError:
         log.warning("backup.not_recorded")

@@ -11,11 +11,11 @@ from cutcard.base.errors import SetupError
 from cutcard.base.logs import log
 from cutcard.dealer.corrections import refund_unfinished_rounds
 from cutcard.events.feed import last_position
-from cutcard.events.record import record_event
 from cutcard.house.high_water import FAILED_OVER
 from cutcard.house.house import House
 from cutcard.house.key_changes import KeyKind, changes_in_folder, key_changes
 from cutcard.house.state import read_state
+from cutcard.recovery.events import RESTORED, RestoreData
 from cutcard.recovery.key_report import deck_key_uses
 from cutcard.recovery.rotation import active_key, apply_change, change_key, make_key
 from cutcard.store.base import Transaction
@@ -56,7 +56,7 @@ async def _start_epoch(house: House, transaction: Transaction, new_keys: Mapping
     return {"house": house.id, **restored, "refunded_rounds": refunded, "missing_key_files": missing}
 
 
-async def _open_epoch(house: House, transaction: Transaction) -> Json:
+async def _open_epoch(house: House, transaction: Transaction) -> RestoreData:
     previous = (await read_state(transaction)).epoch
     last = await transaction.row("SELECT seq, time FROM events ORDER BY seq DESC LIMIT 1")
     last_seq, last_time = (last["seq"], last["time"]) if last else (0, previous)
@@ -85,9 +85,10 @@ async def _open_epoch(house: House, transaction: Transaction) -> Json:
         f"INSERT INTO seen_events (id) SELECT id FROM events WHERE time >= {lost_since - OVERLAP_MS:d} "
         "ON CONFLICT (id) DO NOTHING;"
     )
-    times = {"epoch": epoch, "previous_epoch": previous, "lost_since": lost_since}
-    restored = {name: format_time(time) for name, time in times.items()}
-    record_event(transaction, "house.restored", house.clock(), restored)
+    restored = RestoreData(
+        epoch=format_time(epoch), previous_epoch=format_time(previous), lost_since=format_time(lost_since)
+    )
+    RESTORED.record(transaction, house.clock(), restored)
     return restored
 
 

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 from cutcard.base.errors import Code, RefusedError
 from cutcard.cashier.withdrawals.addresses import is_same_address
+from cutcard.cashier.withdrawals.events import WithdrawalState
 from cutcard.cashier.withdrawals.withdrawal import (
     Withdrawal,
-    WithdrawalState,
     find_withdrawal,
     hold,
     mark_sent,
@@ -20,12 +20,12 @@ from cutcard.cashier.withdrawals.withdrawal import (
     release,
     reopen,
 )
-from cutcard.events.record import record_event
 from cutcard.house.state import read_state
 from cutcard.ledger.debts import debt_of
 from cutcard.ledger.entries import PLAYER_ACCOUNTS, Legs, Origin, PlayerAccount, load_legs, negated, sum_legs
 from cutcard.ledger.reconciliations import post_reconciliation
 from cutcard.ledger.wallet import Wallet, open_wallet
+from cutcard.recovery.events import ENTRY_CORRECTED, CorrectionData
 from cutcard.recovery.lost_entries import SPENDING_ACCOUNTS, lost_legs
 from cutcard.recovery.lost_event import LostEvent
 from cutcard.store.base import Transaction
@@ -72,8 +72,8 @@ class Reconciler:
         origin.attempt = len(posted)
         wallet.post(origin, missing)
         if posted and missing:
-            data = {"player": wallet.player, "currency": wallet.currency, "subject": origin.subject}
-            record_event(self.transaction, "entry.corrected", self.now, data)
+            data = CorrectionData(player=wallet.player, currency=wallet.currency, subject=origin.subject)
+            ENTRY_CORRECTED.record(self.transaction, self.now, data)
         return legs
 
     async def known_withdrawal(self, lost: Withdrawal) -> Withdrawal | None:

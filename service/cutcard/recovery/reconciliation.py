@@ -3,21 +3,24 @@
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 from enum import StrEnum
+from typing import Annotated
 
 from cutcard.base.errors import Code, RefusedError
+from cutcard.base.fields import AmountText, Currency, TimeText, TypedDict, about
 from cutcard.base.identifiers import new_id
 from cutcard.base.money import require_whole_units
+from cutcard.cashier.withdrawals import views
 from cutcard.cashier.withdrawals.addresses import network_of
-from cutcard.cashier.withdrawals.withdrawal import IS_OPEN, Withdrawal, withdrawal_views
-from cutcard.events.record import record_event
+from cutcard.cashier.withdrawals.withdrawal import IS_OPEN, Withdrawal
 from cutcard.house.house import House
 from cutcard.house.state import read_state
 from cutcard.ledger.debts import read_debts
 from cutcard.players.player import find_player
+from cutcard.recovery.events import UNFROZEN
 from cutcard.recovery.reconciler import Reconciler
 from cutcard.store.base import Reader, Row
 from cutcard.store.references import resolve_reference
-from cutcard_verify.protocol.encoding import Json, format_amount, format_time
+from cutcard_verify.protocol.encoding import format_amount, format_time
 
 _MOST_LISTED = 1000
 _UNREVIEWED = (
@@ -43,6 +46,23 @@ _DUTIES = {
 }
 
 
+class RestoreShortfall(TypedDict):
+    player: str
+    currency: Currency
+    amount: AmountText
+
+
+class RestoreChecklist(TypedDict):
+    frozen: bool
+    epoch: TimeText
+    lost_since: Annotated[TimeText, about("The time of the last event that the store still held.")]
+    unreviewed_withdrawals: Annotated[
+        list[views.Withdrawal], about("The first 1,000. They may have been paid.")
+    ]
+    shortfalls: Annotated[list[RestoreShortfall], about("The first 1,000 that the house has made up.")]
+    to_confirm: dict[str, str]
+
+
 async def latest_restore(reader: Reader) -> Row:
     row = await reader.row("SELECT * FROM restores WHERE epoch = ?", (await read_state(reader)).epoch)
     if row is None:
@@ -59,7 +79,7 @@ async def reconciling(house: House, *locks: str) -> AsyncIterator[Reconciler]:
         yield Reconciler(transaction, (await latest_restore(transaction))["epoch"], house.clock())
 
 
-async def checklist(reader: Reader) -> Json:
+async def checklist(reader: Reader) -> RestoreChecklist:
     restore = await latest_restore(reader)
     epoch, is_frozen = restore["epoch"], restore["unfrozen"] is None
     unreviewed = await reader.rows(f"SELECT * {_UNREVIEWED} ORDER BY seq LIMIT ?", epoch, _MOST_LISTED)
@@ -71,7 +91,7 @@ async def checklist(reader: Reader) -> Json:
         "frozen": is_frozen,
         "epoch": format_time(epoch),
         "lost_since": format_time(restore["lost_since"]),
-        "unreviewed_withdrawals": await withdrawal_views(reader, waiting),
+        "unreviewed_withdrawals": await views.withdrawal_views(reader, waiting),
         "shortfalls": [
             {"player": player, "currency": currency, "amount": format_amount(amount)}
             for (player, currency), amount in short[:_MOST_LISTED]
@@ -89,17 +109,8 @@ async def record_paid_withdrawal(
     async with reconciling(house, player) as reconciler:
         await find_player(reconciler.transaction, player)
         reference = await resolve_reference(reconciler.transaction, f"withdrawals:{player}", reference)
-        lost = Withdrawal(
-            new_id("wdr"),
-            player,
-            currency,
-            amount,
-            address,
-            network,
-            reference,
-            reconciler.now,
-            reconciler.now,
-        )
+        now = reconciler.now
+        lost = Withdrawal(new_id("wdr"), player, currency, amount, address, network, reference, now, now)
         return await reconciler.record_payment(lost, "reconciliation", transaction_id)
 
 
@@ -136,4 +147,4 @@ async def unfreeze(house: House, confirmed: Collection[Duty]) -> None:
         transaction.write(
             "UPDATE restores SET unfrozen = ? WHERE epoch = ?", reconciler.now, reconciler.epoch
         )
-        record_event(transaction, "house.unfrozen", reconciler.now, {"epoch": format_time(reconciler.epoch)})
+        UNFROZEN.record(transaction, reconciler.now, {"epoch": format_time(reconciler.epoch)})

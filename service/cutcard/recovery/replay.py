@@ -4,8 +4,10 @@ import re
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
+from typing import Annotated
 
 from cutcard.base.errors import Code, RefusedError, UnavailableError
+from cutcard.base.fields import TypedDict, about
 from cutcard.events.record import keep_identity
 from cutcard.house.house import House
 from cutcard.house.state import read_state
@@ -16,7 +18,6 @@ from cutcard.recovery.lost_event import LostEvent
 from cutcard.recovery.reconciler import Reconciler
 from cutcard.recovery.reconciliation import latest_restore, reconciling
 from cutcard.store.base import Reader
-from cutcard_verify.protocol.encoding import Json
 
 _HANDLERS: dict[str, Callable[[Reconciler, LostEvent], Awaitable[None]]] = {
     **replay_accounts.HANDLERS,
@@ -30,14 +31,28 @@ NEED_NOTHING = frozenset(
 )
 
 
-async def replay(house: House, events: Sequence[LostEvent], vouched_for: str | None = None) -> Json:
+class FailedReplay(TypedDict):
+    event: str
+    type: str
+    detail: str
+
+
+class ReplayOutcome(TypedDict):
+    replayed: int
+    skipped: Annotated[int, about("The store has them already, or they need nothing.")]
+    unhandled: Annotated[dict[str, int], about("Lost events that only you can act on, by type.")]
+    failed: Annotated[list[FailedReplay], about("Each changed nothing, and may be sent again.")]
+    house: Annotated[str | None, about("Its id, where the events are shown to be this house's own.")]
+
+
+async def replay(house: House, events: Sequence[LostEvent], vouched_for: str | None = None) -> ReplayOutcome:
     """Each event has its own transaction, so one that fails holds up no other, and can be sent again."""
     if others := {vouched_for, *(event.house for event in events)} - {None, house.id}:
         detail = f"These events are from the house {others.pop()}, and this is {house.id}. None was replayed."
         raise RefusedError(Code.CONFLICT, detail)
     oldest = await _prepare(house)
     is_own_feed = bool(vouched_for) or await _is_own_feed(house.store, events)
-    outcomes, unhandled, failed = Counter[str](), Counter[str](), []
+    outcomes, unhandled, failed = Counter[str](), Counter[str](), list[FailedReplay]()
     for event in events:
         if event.type in NEED_NOTHING or event.time < oldest or await _is_seen(house.store, event):
             outcomes["skipped"] += 1

@@ -3,11 +3,11 @@
 import secrets
 
 from cutcard.base.errors import Code, RefusedError
-from cutcard.events.record import record_event
 from cutcard.house.house import DEMO_PREFIX
 from cutcard.house.state import read_state
 from cutcard.players.accounts import save_account_state
 from cutcard.players.api_keys.keys import mark_revoked
+from cutcard.players.events import PLAYER_CREATED
 from cutcard.players.player import find_player
 from cutcard.players.protection.events import Setter
 from cutcard.players.protection.exclusions import MOST_DAYS, exclude
@@ -37,8 +37,9 @@ async def player_created(reconciler: Reconciler, event: LostEvent) -> None:
         "INSERT INTO players (id, reference, referrer, referral_code, time) VALUES (?, ?, ?, ?, ?)",
         *(player, reference, referrer, secrets.token_hex(6).upper(), event.time),
     )
-    data = {"player": player, "referrer": referrer, "reference": reference}
-    record_event(transaction, "player.created", reconciler.now, data)
+    PLAYER_CREATED.record(
+        transaction, event.time, {"player": player, "referrer": referrer, "reference": reference}
+    )
 
 
 async def account_restricted(reconciler: Reconciler, event: LostEvent) -> None:

@@ -7,9 +7,9 @@ from cutcard.cashier.adjustments.adjustments import Adjustment, record_adjustmen
 from cutcard.cashier.deposits import deposits
 from cutcard.cashier.deposits.deposits import Deposit
 from cutcard.cashier.withdrawals.addresses import network_of
+from cutcard.cashier.withdrawals.events import WithdrawalState
 from cutcard.cashier.withdrawals.withdrawal import (
     Withdrawal,
-    WithdrawalState,
     mark_approved,
     mark_claimed,
     record_request,

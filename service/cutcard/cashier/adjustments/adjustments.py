@@ -6,7 +6,7 @@ from typing import Self
 from cutcard.base.errors import Code, RefusedError
 from cutcard.base.identifiers import new_id
 from cutcard.base.money import load_amount, require_whole_units
-from cutcard.events.record import record_event
+from cutcard.cashier.adjustments.events import ADJUSTED, AdjustmentFacts
 from cutcard.house.house import House
 from cutcard.house.state import read_state
 from cutcard.ledger.debts import debt_of
@@ -15,7 +15,7 @@ from cutcard.ledger.wallet import open_wallet
 from cutcard.players.player import find_player
 from cutcard.store.base import Row, Transaction, from_columns
 from cutcard.store.references import reference_key, resolve_reference
-from cutcard_verify.protocol.encoding import Json, format_amount, format_time
+from cutcard_verify.protocol.encoding import Json, format_amount
 
 
 @dataclass
@@ -38,7 +38,7 @@ class Adjustment:
     def other_side(self) -> HouseAccount:
         return "shortfall" if self.repays_debt else "adjustments"
 
-    def facts(self) -> Json:
+    def facts(self) -> AdjustmentFacts:
         return {
             "player": self.player,
             "currency": self.currency,
@@ -48,9 +48,6 @@ class Adjustment:
             "reference": self.reference,
             "repays_debt": self.repays_debt,
         }
-
-    def view(self) -> Json:
-        return {"id": self.id, **self.facts(), "time": format_time(self.time)}
 
 
 async def adjust_balance(
@@ -67,9 +64,7 @@ async def adjust_balance(
         if row := await transaction.row("SELECT * FROM adjustments WHERE reference = ?", reference):
             earlier = Adjustment.from_row(row)
             if earlier.facts() != new.facts():
-                raise RefusedError(
-                    Code.CONFLICT, "reference: it already names another adjustment.", "reference"
-                )
+                raise RefusedError(Code.CONFLICT, "reference: it names another adjustment.", "reference")
             return earlier
         if repays_debt:
             await _require_debt(transaction, new)
@@ -87,7 +82,7 @@ async def adjust_balance(
 def record_adjustment(transaction: Transaction, new: Adjustment) -> None:
     stored: Json = {"change": format_amount(new.change), "repays_debt": int(new.repays_debt)}
     transaction.insert("adjustments", **vars(new) | stored)
-    record_event(transaction, "balance.adjusted", new.time, {"adjustment": new.id, **new.facts()})
+    ADJUSTED.record(transaction, new.time, {"adjustment": new.id, **new.facts()})
 
 
 async def _require_debt(transaction: Transaction, repayment: Adjustment) -> None:

@@ -2,16 +2,26 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from cutcard.base.errors import Code
-from cutcard.base.fields import AmountText, Body, Currency, PositiveAmount, Reason, Reference, TimeText
+from cutcard.base.fields import (
+    Body,
+    Currency,
+    PositiveAmount,
+    Reason,
+    Reference,
+    TimeText,
+    TypedDict,
+)
 from cutcard.cashier.adjustments import adjustments
+from cutcard.cashier.adjustments.events import AdjustmentFacts
 from cutcard.cashier.listings import cashier_page
-from cutcard.http.call import Call, Reply
+from cutcard.http.call import Call
 from cutcard.http.queries import Filter, Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
+from cutcard_verify.protocol.encoding import format_time
 
 routes = Routes("Cashier")
 
@@ -25,45 +35,42 @@ class AdjustmentRequest(Body):
     repays_debt: bool = Field(False, description="This debit lessens what the player owes the house.")
 
 
-class Adjustment(BaseModel):
+class Adjustment(AdjustmentFacts):
     id: str
-    player: str
-    direction: Literal["credit", "debit"]
-    currency: Currency
-    amount: AmountText
-    reason: str
-    reference: str
-    repays_debt: bool
     time: TimeText
 
 
-class Adjustments(BaseModel):
+class Adjustments(TypedDict):
     adjustments: list[Adjustment]
     next: str | None
+
+
+def _view(adjustment: adjustments.Adjustment) -> Adjustment:
+    return {"id": adjustment.id, **adjustment.facts(), "time": format_time(adjustment.time)}
 
 
 @routes.add(
     "POST /v1/players/{player_id}/adjustments",
     OperatorScope.CASHIER,
-    Adjustment,
     refusals=[Code.CONFLICT, Code.INSUFFICIENT_FUNDS, Code.HOUSE_FROZEN],
 )
-async def adjust_balance(call: Call, player_id: str, body: AdjustmentRequest) -> Reply:
+async def adjust_balance(call: Call, player_id: str, body: AdjustmentRequest) -> Adjustment:
     """Corrects a balance. A debit never takes held money. The same `reference` again changes nothing."""
     change = body.amount if body.direction == "credit" else -body.amount
     made = await adjustments.adjust_balance(
         call.house, player_id, body.currency, change, body.reason, body.reference, body.repays_debt
     )
-    return Reply(made.view())
+    return _view(made)
 
 
-@routes.add("GET /v1/adjustments", PlayerScope.READ, Adjustments)
-async def list_own_adjustments(call: Call, page: Paging) -> Reply:
+@routes.add("GET /v1/adjustments", PlayerScope.READ)
+async def list_own_adjustments(call: Call, page: Paging) -> Adjustments:
     """The corrections to your balances, each with its reason, newest first."""
-    return Reply(await cashier_page(call.house.store, "adjustments", page, player=call.player))
+    return await list_adjustments(call, page, call.player)
 
 
-@routes.add("GET /v1/cashier/adjustments", OperatorScope.CASHIER, Adjustments)
-async def list_adjustments(call: Call, page: Paging, player: Filter = None) -> Reply:
+@routes.add("GET /v1/cashier/adjustments", OperatorScope.CASHIER)
+async def list_adjustments(call: Call, page: Paging, player: Filter = None) -> Adjustments:
     """Every player's adjustments, newest first."""
-    return Reply(await cashier_page(call.house.store, "adjustments", page, player=player))
+    rows, following = await cashier_page(call.house.store, "adjustments", page, player=player)
+    return {"adjustments": [_view(adjustments.Adjustment.from_row(row)) for row in rows], "next": following}

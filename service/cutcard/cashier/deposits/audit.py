@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 
 from cutcard.audit.matching import Audit, Claim
+from cutcard.base.money import load_amount
 from cutcard.cashier.deposits.deposits import Deposit
 
 
@@ -15,7 +16,7 @@ async def _claims(audit: Audit) -> AsyncIterator[Claim]:
         audit.counts["deposits"] += 1
         deposit = Deposit.from_row(row)
         if deposit.state == "reversed":
-            kept = deposit.shortfall or 0
+            kept = load_amount(deposit.shortfall or "0")
             legs = {"available": kept, "shortfall": -kept}
             yield Claim(deposit.id, deposit.player, deposit.currency, legs, ("withdraw_only",))
         else:

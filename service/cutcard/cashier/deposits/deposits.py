@@ -1,13 +1,14 @@
 """Deposits: money that has arrived, credited once for each reference, and reversed at most once."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self
 
 from cutcard.base.errors import Code, RefusedError
 from cutcard.base.identifiers import new_id
 from cutcard.base.money import load_amount, require_whole_units
-from cutcard.cashier.withdrawals.withdrawal import WithdrawalState, open_withdrawals, release
-from cutcard.events.record import record_event
+from cutcard.cashier.deposits.events import CREDITED, REVERSED, DepositFacts, ReversalData
+from cutcard.cashier.withdrawals.events import WithdrawalState
+from cutcard.cashier.withdrawals.withdrawal import open_withdrawals, release
 from cutcard.house.house import House
 from cutcard.house.state import read_state
 from cutcard.ledger.entries import Origin, PlayerAccount
@@ -16,7 +17,9 @@ from cutcard.players.player import find_player
 from cutcard.players.protection.guards import is_withdraw_only
 from cutcard.store.base import Reader, Row, Transaction, from_columns
 from cutcard.store.references import reference_key, resolve_reference
-from cutcard_verify.protocol.encoding import Json, format_amount, format_time
+from cutcard_verify.protocol.encoding import Json, format_amount
+
+DepositState = Literal["credited", "reversed"]
 
 
 @dataclass
@@ -26,24 +29,24 @@ class Deposit:
     currency: str
     amount: int
     reference: str
-    state: str
+    state: DepositState
     time: int
     withdraw_only: bool = False
     reason: str | None = None
-    shortfall: int | None = None
+    shortfall: str | None = None
 
     @classmethod
     def from_row(cls, row: Row) -> Self:
-        shortfall = row["shortfall"] and load_amount(row["shortfall"])
-        amounts = {"amount": load_amount(row["amount"]), "shortfall": shortfall}
-        return from_columns(cls, row, **amounts, withdraw_only=bool(row["withdraw_only"]))
+        return from_columns(
+            cls, row, amount=load_amount(row["amount"]), withdraw_only=bool(row["withdraw_only"])
+        )
 
     @property
     def accounts(self) -> tuple[PlayerAccount, PlayerAccount]:
         """The one that it went to, and the one that a reversal takes from next."""
         return ("withdraw_only", "available") if self.withdraw_only else ("available", "withdraw_only")
 
-    def facts(self) -> Json:
+    def facts(self) -> DepositFacts:
         return {
             "player": self.player,
             "currency": self.currency,
@@ -51,14 +54,6 @@ class Deposit:
             "reference": self.reference,
             "withdraw_only": self.withdraw_only,
         }
-
-    def reversal_facts(self) -> Json:
-        shortfall = None if self.shortfall is None else format_amount(self.shortfall)
-        return {"reason": self.reason, "shortfall": shortfall}
-
-    def view(self) -> Json:
-        progress = {"state": self.state, "time": format_time(self.time)}
-        return {"id": self.id, **self.facts(), **progress, **self.reversal_facts()}
 
 
 async def find_deposit(reader: Reader, deposit_id: str) -> Deposit:
@@ -111,9 +106,9 @@ async def credit(transaction: Transaction, new: Deposit) -> None:
 
 
 def record_credit(transaction: Transaction, new: Deposit) -> None:
-    row = {"id": new.id, **new.facts(), "state": new.state, "time": new.time}
+    row: Json = {"id": new.id, **new.facts(), "state": new.state, "time": new.time}
     transaction.insert("deposits", **row | {"withdraw_only": int(new.withdraw_only)})
-    record_event(transaction, "deposit.credited", new.time, {"deposit": new.id, **new.facts()})
+    CREDITED.record(transaction, new.time, {"deposit": new.id, **new.facts()})
 
 
 async def _reverse(transaction: Transaction, deposit: Deposit, reason: str, now: int) -> None:
@@ -130,7 +125,7 @@ async def _reverse(transaction: Transaction, deposit: Deposit, reason: str, now:
 def record_reversal(
     transaction: Transaction, deposit: Deposit, reason: str, shortfall: int, now: int
 ) -> None:
-    deposit.state, deposit.reason, deposit.shortfall = "reversed", reason, shortfall
-    transaction.update("deposits", deposit.id, state=deposit.state, **deposit.reversal_facts())
-    data = {"deposit": deposit.id, **deposit.facts(), **deposit.reversal_facts()}
-    record_event(transaction, "deposit.reversed", now, data)
+    deposit.state, deposit.reason, deposit.shortfall = "reversed", reason, format_amount(shortfall)
+    transaction.update("deposits", deposit.id, state="reversed", reason=reason, shortfall=deposit.shortfall)
+    data = ReversalData(deposit=deposit.id, **deposit.facts(), reason=reason, shortfall=deposit.shortfall)
+    REVERSED.record(transaction, now, data)

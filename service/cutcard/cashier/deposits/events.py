@@ -1,26 +1,27 @@
 """The events of deposits."""
 
-from pydantic import Field
+from typing import Annotated
 
-from cutcard.base.fields import AmountText, Currency
-from cutcard.events.declaring import EventData
+from cutcard.base.fields import AmountText, Currency, TypedDict, about
+from cutcard.events.declaring import EventType
 
 
-class _DepositData(EventData):
-    deposit: str = Field(description="The deposit's id.")
+class DepositFacts(TypedDict):
     player: str
     currency: Currency
     amount: AmountText
-    reference: str = Field(description="The operator's own name for the payment.")
-    withdraw_only: bool = Field(description="Whether it was credited for withdrawal only.")
+    reference: Annotated[str, about("The operator's own name for the payment.")]
+    withdraw_only: Annotated[bool, about("It passed a deposit limit, or came while play was barred.")]
 
 
-class DepositCreditedData(_DepositData, event_type="deposit.credited"):
-    """Money that had arrived was credited to a player."""
+class CreditData(DepositFacts):
+    deposit: Annotated[str, about("The deposit's id.")]
 
 
-class DepositReversedData(_DepositData, event_type="deposit.reversed"):
-    """A deposit was taken back."""
-
+class ReversalData(CreditData):
     reason: str
-    shortfall: AmountText = Field(description="The part that the player no longer had.")
+    shortfall: Annotated[AmountText, about("The part that the player no longer had.")]
+
+
+CREDITED = EventType("deposit.credited", CreditData, "Money that had arrived was credited to a player.")
+REVERSED = EventType("deposit.reversed", ReversalData, "A deposit was taken back.")

@@ -1,19 +1,29 @@
 """Deposits."""
 
-from typing import Literal
+from typing import Annotated
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from cutcard.base.errors import Code
-from cutcard.base.fields import AmountText, Body, Currency, PositiveAmount, Reason, Reference, TimeText
+from cutcard.base.fields import (
+    AmountText,
+    Body,
+    Currency,
+    PositiveAmount,
+    Reason,
+    Reference,
+    TimeText,
+    TypedDict,
+    about,
+)
 from cutcard.cashier.deposits import deposits
+from cutcard.cashier.deposits.events import DepositFacts
 from cutcard.cashier.listings import cashier_page
-from cutcard.http.call import Call, Reply
+from cutcard.http.call import Call
 from cutcard.http.queries import Filter, Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
-
-routes = Routes("Cashier")
+from cutcard_verify.protocol.encoding import format_time
 
 
 class DepositRequest(Body):
@@ -26,55 +36,64 @@ class DepositReversalRequest(Body):
     reason: Reason = Field(description="The player sees it.", examples=["The block was orphaned."])
 
 
-class Deposit(BaseModel):
+class Deposit(DepositFacts):
     id: str
-    player: str
-    currency: Currency
-    amount: AmountText
-    reference: str
-    state: Literal["credited", "reversed"]
+    state: deposits.DepositState
     time: TimeText
-    withdraw_only: bool = Field(description="It passed a deposit limit, or came while play was barred.")
-    reason: str | None = Field(description="Why it was reversed.")
-    shortfall: AmountText | None = Field(description="What its reversal could not take back.")
+    reason: Annotated[str | None, about("Why it was reversed.")]
+    shortfall: Annotated[AmountText | None, about("What its reversal could not take back.")]
 
 
-class Deposits(BaseModel):
+class Deposits(TypedDict):
     deposits: list[Deposit]
     next: str | None
 
 
-async def _deposit_exists(call: Call) -> None:
+def _view(deposit: deposits.Deposit) -> Deposit:
+    return {
+        "id": deposit.id,
+        **deposit.facts(),
+        "state": deposit.state,
+        "time": format_time(deposit.time),
+        "reason": deposit.reason,
+        "shortfall": deposit.shortfall,
+    }
+
+
+async def _exists(call: Call) -> None:
     await deposits.find_deposit(call.house.store, call.path_params["deposit_id"])
 
 
-@routes.add("POST /v1/players/{player_id}/deposits", OperatorScope.CASHIER, Deposit, refusals=[Code.CONFLICT])
-async def credit_deposit(call: Call, player_id: str, body: DepositRequest) -> Reply:
+routes = Routes("Cashier", exists=_exists)
+
+
+@routes.add("POST /v1/players/{player_id}/deposits", OperatorScope.CASHIER, refusals=[Code.CONFLICT])
+async def credit_deposit(call: Call, player_id: str, body: DepositRequest) -> Deposit:
     """Credits money that has arrived. The same `reference` again credits nothing."""
     deposit = await deposits.credit_deposit(call.house, player_id, body.currency, body.amount, body.reference)
-    return Reply(deposit.view())
+    return _view(deposit)
 
 
 @routes.add(
     "POST /v1/deposits/{deposit_id}/reverse",
     OperatorScope.CASHIER,
-    Deposit,
-    exists=_deposit_exists,
     refusals=[Code.CONFLICT, Code.HOUSE_FROZEN],
 )
-async def reverse_deposit(call: Call, deposit_id: str, body: DepositReversalRequest) -> Reply:
-    """Cancels unclaimed withdrawals in its currency, takes back what is not held, and books the shortfall."""
-    return Reply((await deposits.reverse_deposit(call.house, deposit_id, body.reason)).view())
+async def reverse_deposit(call: Call, deposit_id: str, body: DepositReversalRequest) -> Deposit:
+    """Cancels the player's unclaimed withdrawals, and takes back what is not held. The rest is a debt."""
+    return _view(await deposits.reverse_deposit(call.house, deposit_id, body.reason))
 
 
-@routes.add("GET /v1/deposits", PlayerScope.READ, Deposits)
-async def list_own_deposits(call: Call, page: Paging) -> Reply:
+@routes.add("GET /v1/deposits", PlayerScope.READ)
+async def list_own_deposits(call: Call, page: Paging) -> Deposits:
     """Your deposits, newest first."""
-    return Reply(await cashier_page(call.house.store, "deposits", page, player=call.player))
+    return await list_deposits(call, page, call.player)
 
 
-@routes.add("GET /v1/cashier/deposits", OperatorScope.CASHIER, Deposits)
-async def list_deposits(call: Call, page: Paging, player: Filter = None, reference: Filter = None) -> Reply:
+@routes.add("GET /v1/cashier/deposits", OperatorScope.CASHIER)
+async def list_deposits(
+    call: Call, page: Paging, player: Filter = None, reference: Filter = None
+) -> Deposits:
     """Every player's deposits, newest first."""
-    store = call.house.store
-    return Reply(await cashier_page(store, "deposits", page, player=player, reference=reference))
+    rows, following = await cashier_page(call.house.store, "deposits", page, reference, player=player)
+    return {"deposits": [_view(deposits.Deposit.from_row(row)) for row in rows], "next": following}

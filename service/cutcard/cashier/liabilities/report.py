@@ -1,17 +1,33 @@
 """What the house owes its players in each currency, from one snapshot."""
 
 from collections import Counter
+from typing import Annotated, cast
 
+from cutcard.base.fields import AmountText, TimeText, TypedDict, about
 from cutcard.base.money import CURRENCIES, load_amount, load_amounts
 from cutcard.cashier.withdrawals.withdrawal import IS_OPEN
 from cutcard.house.house import House
 from cutcard.ledger.entries import PLAYER_ACCOUNTS
-from cutcard_verify.protocol.encoding import Json, format_amount, format_time
+from cutcard_verify.protocol.encoding import format_amount, format_time
 
 _PARTS = (*PLAYER_ACCOUNTS, "in_play")
 
 
-async def liabilities(house: House) -> Json:
+class Liability(TypedDict):
+    available: AmountText
+    held: Annotated[AmountText, about("Play bets still to come, and withdrawals not yet sent.")]
+    withdraw_only: AmountText
+    in_play: Annotated[AmountText, about("The stakes of unfinished rounds.")]
+    withdrawals: Annotated[AmountText, about("The part of `held` that is pending, approved or claimed.")]
+    total: Annotated[AmountText, about("`available`, `held`, `withdraw_only` and `in_play` together.")]
+
+
+class Liabilities(TypedDict):
+    time: TimeText
+    liabilities: Annotated[dict[str, Liability], about("By currency.")]
+
+
+async def liabilities(house: House) -> Liabilities:
     sums = {currency: Counter[str]() for currency in CURRENCIES}
     async with house.store.snapshot() as snapshot:
         now = house.clock()
@@ -24,6 +40,6 @@ async def liabilities(house: House) -> Json:
     return {"time": format_time(now), "liabilities": {currency: _view(sums[currency]) for currency in sums}}
 
 
-def _view(sums: Counter[str]) -> Json:
-    view = {name: format_amount(sums[name]) for name in (*_PARTS, "withdrawals")}
-    return view | {"total": format_amount(sum(sums[part] for part in _PARTS))}
+def _view(sums: Counter[str]) -> Liability:
+    sums["total"] = sum(sums[part] for part in _PARTS)
+    return cast(Liability, {name: format_amount(sums[name]) for name in Liability.__annotations__})

@@ -3,7 +3,8 @@
 from collections.abc import AsyncIterator
 
 from cutcard.audit.matching import Audit, Claim, Legs
-from cutcard.cashier.withdrawals.withdrawal import Withdrawal, WithdrawalState
+from cutcard.cashier.withdrawals.events import WithdrawalState
+from cutcard.cashier.withdrawals.withdrawal import Withdrawal
 
 
 def check(audit: Audit) -> AsyncIterator[str]:

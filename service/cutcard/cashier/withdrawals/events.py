@@ -1,53 +1,49 @@
-"""The events of withdrawals."""
+"""The states of a withdrawal, and the event of each step."""
+
+from enum import StrEnum
+from typing import Annotated
 
 from pydantic import Field
 
-from cutcard.base.fields import AmountText, Currency
-from cutcard.cashier.withdrawals.withdrawal import WithdrawalState
-from cutcard.events.declaring import EventData
+from cutcard.base.fields import AmountText, Currency, TypedDict, about
+from cutcard.events.declaring import EventType
 
 
-class _WithdrawalData(EventData):
-    withdrawal: str = Field(description="The withdrawal's id.")
+class WithdrawalState(StrEnum):
+    PENDING = "pending"
+    APPROVED = "approved"
+    CLAIMED = "claimed"
+    SENT = "sent"
+    REJECTED = "rejected"
+    CANCELLED = "cancelled"
+    FAILED = "failed"
+
+
+class WithdrawalFacts(TypedDict):
     player: str
     currency: Currency
     amount: AmountText
     address: str
-    network: str = Field(examples=["ethereum"])
-    reference: str = Field(description="The player's own name for it.")
+    network: Annotated[str, Field(examples=["ethereum"])]
+    reference: Annotated[str, about("The player's own name for it.")]
     state: WithdrawalState
     payer: str | None
     transaction_id: str | None
-    reason: str | None
+    reason: Annotated[str | None, about("Why the house rejected or cancelled it, or why it failed.")]
 
 
-class WithdrawalRequestedData(_WithdrawalData, event_type="withdrawal.requested"):
-    """A player asked for a withdrawal, and its amount is held."""
+class WithdrawalData(WithdrawalFacts):
+    withdrawal: Annotated[str, about("The withdrawal's id.")]
 
 
-class WithdrawalApprovedData(_WithdrawalData, event_type="withdrawal.approved"):
-    """A withdrawal waits for a payer to claim it."""
-
-
-class WithdrawalClaimedData(_WithdrawalData, event_type="withdrawal.claimed"):
-    """One payer took a withdrawal, and only that payer can end it."""
-
-
-class WithdrawalSentData(_WithdrawalData, event_type="withdrawal.sent"):
-    """A withdrawal was paid, and its amount left the balance."""
-
-
-class WithdrawalRejectedData(_WithdrawalData, event_type="withdrawal.rejected"):
-    """The operator refused a withdrawal, and its hold was released."""
-
-
-class WithdrawalCancelledData(_WithdrawalData, event_type="withdrawal.cancelled"):
-    """The player or a deposit's reversal called a withdrawal off, and its hold was released."""
-
-
-class WithdrawalFailedData(_WithdrawalData, event_type="withdrawal.failed"):
-    """The payer gave a withdrawal up unpaid, and its hold was released."""
-
-
-class WithdrawalReopenedData(_WithdrawalData, event_type="withdrawal.reopened"):
-    """After a restore, a withdrawal turned out to have been released by mistake, and is held again."""
+_STEPS = {
+    "requested": "A player asked for a withdrawal, and its amount is held.",
+    "approved": "A withdrawal waits for a payer to claim it.",
+    "claimed": "One payer took a withdrawal, and only that payer can end it.",
+    "sent": "A withdrawal was paid, and its amount left the balance.",
+    "rejected": "The operator refused a withdrawal, and its hold was released.",
+    "cancelled": "The player or a deposit's reversal called a withdrawal off, and its hold was released.",
+    "failed": "The payer gave a withdrawal up unpaid, and its hold was released.",
+    "reopened": "After a restore, a withdrawal that had been released by mistake is held again.",
+}
+STEP_EVENTS = {step: EventType(f"withdrawal.{step}", WithdrawalData, text) for step, text in _STEPS.items()}

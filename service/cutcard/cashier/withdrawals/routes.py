@@ -2,21 +2,21 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, Field, StringConstraints
+from pydantic import Field, StringConstraints
 
 from cutcard.base.errors import Code
-from cutcard.base.fields import AmountText, Body, Currency, PositiveAmount, Reason, Reference, Text, TimeText
+from cutcard.base.fields import Body, Currency, PositiveAmount, Reason, Reference, Text, TypedDict
 from cutcard.cashier.listings import cashier_page
 from cutcard.cashier.withdrawals import withdrawals
+from cutcard.cashier.withdrawals.events import WithdrawalState
 from cutcard.cashier.withdrawals.screening import screen_withdrawal
+from cutcard.cashier.withdrawals.views import Withdrawal, Withdrawals, withdrawal_views
 from cutcard.cashier.withdrawals.withdrawal import Withdrawal as Record
-from cutcard.cashier.withdrawals.withdrawal import WithdrawalState, find_withdrawal, withdrawal_views
-from cutcard.http.call import Call, Reply
+from cutcard.cashier.withdrawals.withdrawal import find_withdrawal
+from cutcard.http.call import Call
 from cutcard.http.queries import Filter, Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
-
-routes = Routes("Cashier")
 
 _PAYMENT_REFUSALS = (Code.CONFLICT, Code.HOUSE_FROZEN, Code.ACCOUNT_RESTRICTED)
 
@@ -45,8 +45,8 @@ class WithdrawalCheckRequest(Body):
     address: Address
 
 
-class WithdrawalCheck(BaseModel):
-    network: str = Field(examples=["ethereum"])
+class WithdrawalCheck(TypedDict):
+    network: Annotated[str, Field(examples=["ethereum"])]
 
 
 class WithdrawalRejectionRequest(Body):
@@ -65,163 +65,105 @@ class WithdrawalFailureRequest(WithdrawalClaimRequest, WithdrawalRejectionReques
     pass
 
 
-class Withdrawal(BaseModel):
-    id: str
-    player: str
-    currency: Currency
-    amount: AmountText
-    address: str
-    network: str = Field(examples=["ethereum"])
-    reference: str
-    state: WithdrawalState
-    payer: str | None
-    transaction_id: str | None
-    reason: str | None = Field(description="Why the house rejected or cancelled it, or why it failed.")
-    time: TimeText = Field(description="When it was requested.")
-    updated: TimeText
-    debts: dict[str, AmountText] = Field(description="What the player owes the house now, by currency.")
+async def view(call: Call, record: Record) -> Withdrawal:
+    return (await withdrawal_views(call.house.store, [record]))[0]
 
 
-class Withdrawals(BaseModel):
-    withdrawals: list[Withdrawal]
-    next: str | None
-
-
-async def withdrawal_reply(call: Call, withdrawal: Record) -> Reply:
-    return Reply((await withdrawal_views(call.house.store, [withdrawal]))[0])
-
-
-async def _withdrawal_exists(call: Call) -> None:
+async def _exists(call: Call) -> None:
     await find_withdrawal(call.house.store, call.path_params["withdrawal_id"])
 
 
+routes = Routes("Cashier", exists=_exists)
+
+
 @routes.add(
-    "POST /v1/withdrawals",
-    PlayerScope.WITHDRAW,
-    Withdrawal,
-    refusals=[*_PAYMENT_REFUSALS, Code.INSUFFICIENT_FUNDS],
+    "POST /v1/withdrawals", PlayerScope.WITHDRAW, refusals=[*_PAYMENT_REFUSALS, Code.INSUFFICIENT_FUNDS]
 )
-async def request_withdrawal(call: Call, body: WithdrawalRequest) -> Reply:
+async def request_withdrawal(call: Call, body: WithdrawalRequest) -> Withdrawal:
     """Holds the amount, withdraw-only money first. The same `reference` again holds nothing more."""
     withdrawal = await withdrawals.request_withdrawal(
         call.house, call.player, body.currency, body.amount, body.address, body.reference
     )
-    return await withdrawal_reply(call, withdrawal)
+    return await view(call, withdrawal)
 
 
 @routes.add(
-    "POST /v1/withdrawals/check",
-    PlayerScope.WITHDRAW,
-    WithdrawalCheck,
-    refusals=[Code.HOUSE_FROZEN, Code.ACCOUNT_RESTRICTED],
+    "POST /v1/withdrawals/check", PlayerScope.WITHDRAW, refusals=[Code.HOUSE_FROZEN, Code.ACCOUNT_RESTRICTED]
 )
-async def check_withdrawal(call: Call, body: WithdrawalCheckRequest) -> Reply:
+async def check_withdrawal(call: Call, body: WithdrawalCheckRequest) -> WithdrawalCheck:
     """Refuses an address, an amount or an account as a withdrawal would. It ignores the balance."""
     network = await screen_withdrawal(call.house.store, call.player, body.currency, body.amount, body.address)
-    return Reply({"network": network})
+    return {"network": network}
 
 
-@routes.add("GET /v1/withdrawals", PlayerScope.READ, Withdrawals)
-async def list_own_withdrawals(call: Call, page: Paging) -> Reply:
+@routes.add("GET /v1/withdrawals", PlayerScope.READ)
+async def list_own_withdrawals(call: Call, page: Paging) -> Withdrawals:
     """Your withdrawals, newest first."""
-    return Reply(await cashier_page(call.house.store, "withdrawals", page, player=call.player))
+    return await list_withdrawals(call, page, player=call.player)
 
 
-@routes.add("GET /v1/withdrawals/{withdrawal_id}", PlayerScope.READ, Withdrawal)
-async def get_own_withdrawal(call: Call, withdrawal_id: str) -> Reply:
+@routes.add("GET /v1/withdrawals/{withdrawal_id}", PlayerScope.READ)
+async def get_own_withdrawal(call: Call, withdrawal_id: str) -> Withdrawal:
     """One of your withdrawals, as it now stands."""
-    return await withdrawal_reply(call, await find_withdrawal(call.house.store, withdrawal_id, call.player))
+    return await view(call, await find_withdrawal(call.house.store, withdrawal_id, call.player))
 
 
 @routes.add(
     "POST /v1/withdrawals/{withdrawal_id}/cancel",
     PlayerScope.WITHDRAW,
-    Withdrawal,
     refusals=[Code.CONFLICT, Code.HOUSE_FROZEN],
 )
-async def cancel_withdrawal(call: Call, withdrawal_id: str) -> Reply:
+async def cancel_withdrawal(call: Call, withdrawal_id: str) -> Withdrawal:
     """Releases the hold, unless a payer has claimed the withdrawal."""
-    return await withdrawal_reply(
-        call, await withdrawals.cancel_withdrawal(call.house, call.player, withdrawal_id)
-    )
+    return await view(call, await withdrawals.cancel_withdrawal(call.house, call.player, withdrawal_id))
 
 
-@routes.add("GET /v1/cashier/withdrawals", OperatorScope.CASHIER, Withdrawals)
+@routes.add("GET /v1/cashier/withdrawals", OperatorScope.CASHIER)
 async def list_withdrawals(
     call: Call, page: Paging, state: WithdrawalState | None = None, player: Filter = None
-) -> Reply:
+) -> Withdrawals:
     """Every player's withdrawals, newest first."""
     store, wanted = call.house.store, state.value if state else None
-    return Reply(await cashier_page(store, "withdrawals", page, state=wanted, player=player))
+    rows, following = await cashier_page(store, "withdrawals", page, state=wanted, player=player)
+    return {"withdrawals": await withdrawal_views(store, list(map(Record.from_row, rows))), "next": following}
 
 
-@routes.add("GET /v1/cashier/withdrawals/{withdrawal_id}", OperatorScope.CASHIER, Withdrawal)
-async def get_withdrawal(call: Call, withdrawal_id: str) -> Reply:
+@routes.add("GET /v1/cashier/withdrawals/{withdrawal_id}", OperatorScope.CASHIER)
+async def get_withdrawal(call: Call, withdrawal_id: str) -> Withdrawal:
     """Any player's withdrawal, as it now stands."""
-    return await withdrawal_reply(call, await find_withdrawal(call.house.store, withdrawal_id))
+    return await view(call, await find_withdrawal(call.house.store, withdrawal_id))
 
 
-@routes.add(
-    "POST /v1/withdrawals/{withdrawal_id}/approve",
-    OperatorScope.CASHIER,
-    Withdrawal,
-    refusals=_PAYMENT_REFUSALS,
-)
-async def approve_withdrawal(call: Call, withdrawal_id: str) -> Reply:
+@routes.add("POST /v1/withdrawals/{withdrawal_id}/approve", OperatorScope.CASHIER, refusals=_PAYMENT_REFUSALS)
+async def approve_withdrawal(call: Call, withdrawal_id: str) -> Withdrawal:
     """Lets a payer claim a pending withdrawal."""
-    return await withdrawal_reply(call, await withdrawals.approve_withdrawal(call.house, withdrawal_id))
+    return await view(call, await withdrawals.approve_withdrawal(call.house, withdrawal_id))
 
 
-@routes.add(
-    "POST /v1/withdrawals/{withdrawal_id}/reject",
-    OperatorScope.CASHIER,
-    Withdrawal,
-    exists=_withdrawal_exists,
-    refusals=[Code.CONFLICT],
-)
-async def reject_withdrawal(call: Call, withdrawal_id: str, body: WithdrawalRejectionRequest) -> Reply:
+@routes.add("POST /v1/withdrawals/{withdrawal_id}/reject", OperatorScope.CASHIER, refusals=[Code.CONFLICT])
+async def reject_withdrawal(call: Call, withdrawal_id: str, body: WithdrawalRejectionRequest) -> Withdrawal:
     """Releases the hold, unless a payer has claimed the withdrawal."""
-    return await withdrawal_reply(
-        call, await withdrawals.reject_withdrawal(call.house, withdrawal_id, body.reason)
-    )
+    return await view(call, await withdrawals.reject_withdrawal(call.house, withdrawal_id, body.reason))
 
 
-@routes.add(
-    "POST /v1/withdrawals/{withdrawal_id}/claim",
-    OperatorScope.CASHIER,
-    Withdrawal,
-    exists=_withdrawal_exists,
-    refusals=_PAYMENT_REFUSALS,
-)
-async def claim_withdrawal(call: Call, withdrawal_id: str, body: WithdrawalClaimRequest) -> Reply:
+@routes.add("POST /v1/withdrawals/{withdrawal_id}/claim", OperatorScope.CASHIER, refusals=_PAYMENT_REFUSALS)
+async def claim_withdrawal(call: Call, withdrawal_id: str, body: WithdrawalClaimRequest) -> Withdrawal:
     """Gives an approved withdrawal to one payer for good. Pay only if the reply's state is `claimed`."""
-    return await withdrawal_reply(
-        call, await withdrawals.claim_withdrawal(call.house, withdrawal_id, body.payer)
-    )
+    return await view(call, await withdrawals.claim_withdrawal(call.house, withdrawal_id, body.payer))
 
 
-@routes.add(
-    "POST /v1/withdrawals/{withdrawal_id}/sent",
-    OperatorScope.CASHIER,
-    Withdrawal,
-    exists=_withdrawal_exists,
-    refusals=[Code.CONFLICT],
-)
-async def report_withdrawal_sent(call: Call, withdrawal_id: str, body: WithdrawalSentRequest) -> Reply:
+@routes.add("POST /v1/withdrawals/{withdrawal_id}/sent", OperatorScope.CASHIER, refusals=[Code.CONFLICT])
+async def report_withdrawal_sent(call: Call, withdrawal_id: str, body: WithdrawalSentRequest) -> Withdrawal:
     """The claiming payer's word that it has paid. The held amount leaves the balance."""
     sent = await withdrawals.report_sent(call.house, withdrawal_id, body.payer, body.transaction_id)
-    return await withdrawal_reply(call, sent)
+    return await view(call, sent)
 
 
-@routes.add(
-    "POST /v1/withdrawals/{withdrawal_id}/failed",
-    OperatorScope.CASHIER,
-    Withdrawal,
-    exists=_withdrawal_exists,
-    refusals=[Code.CONFLICT],
-)
-async def report_withdrawal_failed(call: Call, withdrawal_id: str, body: WithdrawalFailureRequest) -> Reply:
+@routes.add("POST /v1/withdrawals/{withdrawal_id}/failed", OperatorScope.CASHIER, refusals=[Code.CONFLICT])
+async def report_withdrawal_failed(
+    call: Call, withdrawal_id: str, body: WithdrawalFailureRequest
+) -> Withdrawal:
     """The claiming payer's word that it has not paid, and never will. Releases the hold."""
-    return await withdrawal_reply(
+    return await view(
         call, await withdrawals.report_failed(call.house, withdrawal_id, body.payer, body.reason)
     )

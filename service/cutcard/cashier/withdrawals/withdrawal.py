@@ -4,31 +4,18 @@ Callers hold the player's lock and have made every check. The amount is held fro
 or `release`, and exactly one of those two follows. Only reconciliation ever opens a released one again.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import Self
 
 from cutcard.base.errors import Code, RefusedError
 from cutcard.base.money import load_amount
-from cutcard.events.record import record_event
-from cutcard.ledger.debts import Debts, debts_view, read_debts
+from cutcard.cashier.withdrawals.events import STEP_EVENTS, WithdrawalFacts, WithdrawalState
 from cutcard.ledger.entries import Origin
 from cutcard.ledger.wallet import Reservation, open_wallet
 from cutcard.store.base import Reader, Row, Transaction, from_columns
-from cutcard_verify.protocol.encoding import Json, format_amount, format_time
+from cutcard_verify.protocol.encoding import Json, format_amount
 
 IS_OPEN = "state IN ('pending', 'approved', 'claimed')"
-
-
-class WithdrawalState(StrEnum):
-    PENDING = "pending"
-    APPROVED = "approved"
-    CLAIMED = "claimed"
-    SENT = "sent"
-    REJECTED = "rejected"
-    CANCELLED = "cancelled"
-    FAILED = "failed"
 
 
 @dataclass
@@ -67,7 +54,7 @@ class Withdrawal:
     def reservation(self) -> Reservation:
         return Reservation(held=self.amount, from_withdraw_only=self.from_withdraw_only)
 
-    def facts(self) -> Json:
+    def facts(self) -> WithdrawalFacts:
         return {
             "player": self.player,
             "currency": self.currency,
@@ -75,20 +62,11 @@ class Withdrawal:
             "address": self.address,
             "network": self.network,
             "reference": self.reference,
-            "state": self.state.value,
+            "state": self.state,
             "payer": self.payer,
             "transaction_id": self.transaction_id,
             "reason": self.reason,
         }
-
-    def view(self, debts: Debts) -> Json:
-        times = {"time": format_time(self.time), "updated": format_time(self.updated)}
-        return {"id": self.id, **self.facts(), **times, "debts": debts_view(debts, self.player)}
-
-
-async def withdrawal_views(reader: Reader, withdrawals: Sequence[Withdrawal]) -> list[Json]:
-    debts = await read_debts(reader, {withdrawal.player for withdrawal in withdrawals})
-    return [withdrawal.view(debts) for withdrawal in withdrawals]
 
 
 async def find_withdrawal(reader: Reader, withdrawal_id: str, owner: str | None = None) -> Withdrawal:
@@ -114,9 +92,15 @@ async def hold(transaction: Transaction, new: Withdrawal) -> None:
 
 
 def record_request(transaction: Transaction, new: Withdrawal) -> None:
-    row = {"id": new.id, **new.facts(), "time": new.time, "updated": new.updated}
+    row: Json = {
+        "id": new.id,
+        **new.facts(),
+        "state": new.state.value,
+        "time": new.time,
+        "updated": new.updated,
+    }
     transaction.insert("withdrawals", **row, from_withdraw_only=format_amount(new.from_withdraw_only))
-    record_event(transaction, "withdrawal.requested", new.time, {"withdrawal": new.id, **new.facts()})
+    STEP_EVENTS["requested"].record(transaction, new.time, {"withdrawal": new.id, **new.facts()})
 
 
 def mark_approved(transaction: Transaction, withdrawal: Withdrawal, now: int) -> None:
@@ -155,17 +139,17 @@ async def reopen(transaction: Transaction, released: Withdrawal, now: int) -> No
     released.times_reopened += 1
     released.state = WithdrawalState.PENDING if released.approved is None else WithdrawalState.APPROVED
     released.reason = None
-    _save(transaction, released, "withdrawal.reopened", now)
+    _save(transaction, released, "reopened", now)
 
 
 def _move(transaction: Transaction, withdrawal: Withdrawal, state: WithdrawalState, now: int) -> None:
     if not withdrawal.is_open:
         raise ValueError("a withdrawal that has ended takes no further step")
     withdrawal.state = state
-    _save(transaction, withdrawal, f"withdrawal.{state.value}", now)
+    _save(transaction, withdrawal, state, now)
 
 
-def _save(transaction: Transaction, withdrawal: Withdrawal, event_type: str, now: int) -> None:
+def _save(transaction: Transaction, withdrawal: Withdrawal, step: str, now: int) -> None:
     withdrawal.updated = now
     transaction.update(
         "withdrawals",
@@ -179,4 +163,4 @@ def _save(transaction: Transaction, withdrawal: Withdrawal, event_type: str, now
         from_withdraw_only=format_amount(withdrawal.from_withdraw_only),
         times_reopened=withdrawal.times_reopened,
     )
-    record_event(transaction, event_type, now, {"withdrawal": withdrawal.id, **withdrawal.facts()})
+    STEP_EVENTS[step].record(transaction, now, {"withdrawal": withdrawal.id, **withdrawal.facts()})

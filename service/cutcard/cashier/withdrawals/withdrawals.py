@@ -7,11 +7,11 @@ from cutcard.base.errors import Code, RefusedError, UnavailableError
 from cutcard.base.identifiers import new_id
 from cutcard.base.money import require_whole_units
 from cutcard.cashier.withdrawals.addresses import is_same_address, network_of
+from cutcard.cashier.withdrawals.events import WithdrawalState
 from cutcard.cashier.withdrawals.screening import screen_withdrawal
 from cutcard.cashier.withdrawals.withdrawal import (
     IS_OPEN,
     Withdrawal,
-    WithdrawalState,
     find_withdrawal,
     hold,
     mark_approved,

@@ -16,8 +16,6 @@ from cutcard.http.queries import Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope
 
-routes = Routes("Webhooks")
-
 _ADMIN = OperatorScope.ADMIN
 _ONE = "/v1/webhooks/{webhook_id}"
 _DAY_S = 24 * 3600
@@ -62,6 +60,9 @@ async def _exists(call: Call) -> None:
     await webhooks.find_webhook(call.house.store, call.path_params["webhook_id"])
 
 
+routes = Routes("Webhooks", exists=_exists)
+
+
 @routes.add("POST /v1/webhooks", _ADMIN, refusals=[Code.CONFLICT])
 async def create_webhook(call: Call, body: WebhookRequest) -> WebhookWithSecret:
     """Sends events from now on to a URL, signed as the Standard Webhooks specification says."""
@@ -80,7 +81,7 @@ async def read_webhook(call: Call, webhook_id: str) -> Webhook:
     return await webhooks.show_webhook(call.house, webhook_id)
 
 
-@routes.add(f"POST {_ONE}", _ADMIN, exists=_exists, refusals=[Code.CONFLICT])
+@routes.add(f"POST {_ONE}", _ADMIN, refusals=[Code.CONFLICT])
 async def change_webhook(call: Call, webhook_id: str, body: WebhookChange) -> Webhook:
     """Changes the URL or the types. The secret and the backlog stay."""
     await webhooks.change_webhook(call.house, webhook_id, body.url, body.types)
@@ -108,7 +109,7 @@ async def enable_webhook(call: Call, webhook_id: str) -> Webhook:
     return await read_webhook(call, webhook_id)
 
 
-@routes.add(f"POST {_ONE}/rotate-secret", _ADMIN, exists=_exists, refusals=[Code.CONFLICT])
+@routes.add(f"POST {_ONE}/rotate-secret", _ADMIN, refusals=[Code.CONFLICT])
 async def rotate_webhook_secret(
     call: Call, webhook_id: str, body: WebhookRotationRequest
 ) -> WebhookWithSecret:
@@ -117,7 +118,7 @@ async def rotate_webhook_secret(
     return {**await webhooks.show_webhook(call.house, webhook_id), "secret": secret}
 
 
-@routes.add(f"POST {_ONE}/replay", _ADMIN, exists=_exists)
+@routes.add(f"POST {_ONE}/replay", _ADMIN)
 async def replay_webhook(call: Call, webhook_id: str, body: WebhookReplayRequest) -> Webhook:
     """Sends events again, under the same ids."""
     if body.event is not None and body.start is not None:
@@ -131,7 +132,7 @@ async def replay_webhook(call: Call, webhook_id: str, body: WebhookReplayRequest
     return await read_webhook(call, webhook_id)
 
 
-@routes.add(f"GET {_ONE}/attempts", _ADMIN, exists=_exists)
+@routes.add(f"GET {_ONE}/attempts", _ADMIN)
 async def list_webhook_attempts(
     call: Call,
     webhook_id: str,

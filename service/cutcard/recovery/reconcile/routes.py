@@ -3,17 +3,19 @@
 from typing import Annotated, Any, Literal
 
 import orjson
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, Field
 
 from cutcard.base.errors import Code
-from cutcard.base.fields import AmountText, Body, Currency, PositiveAmount, Reference, Text, Time, TimeText
-from cutcard.cashier.withdrawals.routes import Withdrawal, withdrawal_reply
-from cutcard.http.call import Call, Reply
+from cutcard.base.fields import Body, Currency, PositiveAmount, Reference, Text, Time
+from cutcard.cashier.withdrawals.routes import view
+from cutcard.cashier.withdrawals.views import Withdrawal
+from cutcard.http.call import Call
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope
 from cutcard.recovery import reconciliation
 from cutcard.recovery.lost_event import LostEvent
-from cutcard.recovery.replay import replay
+from cutcard.recovery.reconciliation import RestoreChecklist
+from cutcard.recovery.replay import ReplayOutcome, replay
 
 routes = Routes("Recovery")
 
@@ -61,75 +63,39 @@ class UnfreezeRequest(Body):
     confirmed: list[reconciliation.Duty] = Field(max_length=16, description="All of `to_confirm`.")
 
 
-class RestoreShortfall(BaseModel):
-    player: str
-    currency: Currency
-    amount: AmountText
-
-
-class RestoreChecklist(BaseModel):
-    frozen: bool
-    epoch: TimeText
-    lost_since: TimeText = Field(description="The time of the last event that the store still held.")
-    unreviewed_withdrawals: list[Withdrawal] = Field(description="The first 1,000 that may have been paid.")
-    shortfalls: list[RestoreShortfall] = Field(description="The first 1,000 that the house has made up.")
-    to_confirm: dict[str, str]
-
-
-class FailedReplay(BaseModel):
-    event: str
-    type: str
-    detail: str
-
-
-class ReplayOutcome(BaseModel):
-    replayed: int
-    skipped: int = Field(description="The store has them already, or they need nothing.")
-    unhandled: dict[str, int] = Field(description="Lost events that only you can act on, by type.")
-    failed: list[FailedReplay] = Field(description="Each changed nothing, and may be sent again.")
-    house: str | None = Field(description="Its id, where the events are shown to be this house's own.")
-
-
-@routes.add("GET /v1/reconciliation", OperatorScope.ADMIN, RestoreChecklist, refusals=[Code.CONFLICT])
-async def read_restore_checklist(call: Call) -> Reply:
+@routes.add("GET /v1/reconciliation", OperatorScope.ADMIN, refusals=[Code.CONFLICT])
+async def read_restore_checklist(call: Call) -> RestoreChecklist:
     """What is outstanding after the latest restore."""
-    return Reply(await reconciliation.checklist(call.house.store))
+    return await reconciliation.checklist(call.house.store)
 
 
-@routes.add("POST /v1/reconciliation/events", OperatorScope.ADMIN, ReplayOutcome, refusals=[Code.CONFLICT])
-async def replay_lost_events(call: Call, body: KeptEventsRequest) -> Reply:
+@routes.add("POST /v1/reconciliation/events", OperatorScope.ADMIN, refusals=[Code.CONFLICT])
+async def replay_lost_events(call: Call, body: KeptEventsRequest) -> ReplayOutcome:
     """Does again what the restore lost, from your copy of the feed. Safe to repeat."""
     events = [
         LostEvent(kept.id, kept.type, kept.time, kept.data, kept.house, kept.entries) for kept in body.events
     ]
-    return Reply(await replay(call.house, events, body.house))
+    return await replay(call.house, events, body.house)
 
 
-@routes.add(
-    "POST /v1/reconciliation/players/{player_id}/paid",
-    OperatorScope.ADMIN,
-    Withdrawal,
-    refusals=[Code.CONFLICT],
-)
-async def record_paid_withdrawal(call: Call, player_id: str, body: PaidWithdrawalRequest) -> Reply:
+@routes.add("POST /v1/reconciliation/players/{player_id}/paid", OperatorScope.ADMIN, refusals=[Code.CONFLICT])
+async def record_paid_withdrawal(call: Call, player_id: str, body: PaidWithdrawalRequest) -> Withdrawal:
     """Records a withdrawal that was paid since the backup, whether or not the store knows it."""
     paid = await reconciliation.record_paid_withdrawal(
         call.house, player_id, body.currency, body.amount, body.address, body.reference, body.transaction_id
     )
-    return await withdrawal_reply(call, paid)
+    return await view(call, paid)
 
 
-@routes.add("POST /v1/reconciliation/unpaid", OperatorScope.ADMIN, RestoreChecklist, refusals=[Code.CONFLICT])
-async def record_unpaid_withdrawals(call: Call, body: UnpaidWithdrawalsRequest) -> Reply:
+@routes.add("POST /v1/reconciliation/unpaid", OperatorScope.ADMIN, refusals=[Code.CONFLICT])
+async def record_unpaid_withdrawals(call: Call, body: UnpaidWithdrawalsRequest) -> RestoreChecklist:
     """Records that open withdrawals have not been paid, so that they go on after the freeze."""
     await reconciliation.record_unpaid(call.house, body.withdrawals)
     return await read_restore_checklist(call)
 
 
-@routes.add(
-    "POST /v1/reconciliation/unfreeze", OperatorScope.ADMIN, RestoreChecklist, refusals=[Code.CONFLICT]
-)
-async def unfreeze_house(call: Call, body: UnfreezeRequest) -> Reply:
+@routes.add("POST /v1/reconciliation/unfreeze", OperatorScope.ADMIN, refusals=[Code.CONFLICT])
+async def unfreeze_house(call: Call, body: UnfreezeRequest) -> RestoreChecklist:
     """Lets bets and payouts go on, once every open withdrawal is reviewed and every duty confirmed."""
     await reconciliation.unfreeze(call.house, body.confirmed)
     return await read_restore_checklist(call)

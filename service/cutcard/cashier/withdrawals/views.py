@@ -1,0 +1,37 @@
+"""A withdrawal as a reply shows it: with its player's debts, so that nobody pays past one unawares."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from cutcard.base.fields import AmountText, TimeText, TypedDict, about
+from cutcard.cashier.withdrawals import withdrawal
+from cutcard.cashier.withdrawals.events import WithdrawalFacts
+from cutcard.ledger.debts import debts_view, read_debts
+from cutcard.store.base import Reader
+from cutcard_verify.protocol.encoding import format_time
+
+
+class Withdrawal(WithdrawalFacts):
+    id: str
+    time: Annotated[TimeText, about("When it was requested.")]
+    updated: TimeText
+    debts: Annotated[dict[str, AmountText], about("What the player owes the house now, by currency.")]
+
+
+class Withdrawals(TypedDict):
+    withdrawals: list[Withdrawal]
+    next: str | None
+
+
+async def withdrawal_views(reader: Reader, records: Sequence[withdrawal.Withdrawal]) -> list[Withdrawal]:
+    debts = await read_debts(reader, {record.player for record in records})
+    return [
+        {
+            "id": record.id,
+            **record.facts(),
+            "time": format_time(record.time),
+            "updated": format_time(record.updated),
+            "debts": debts_view(debts, record.player),
+        }
+        for record in records
+    ]
