@@ -10,7 +10,7 @@ from cutcard.promotions.periods import Period, open_period
 from cutcard.promotions.prizes import award_prize, pay_prizes
 from cutcard.promotions.progress import COUNTING_LOCK
 from cutcard.promotions.rates.rates import set_rates
-from cutcard.promotions.standings import every_standing
+from cutcard.promotions.standings import leaders
 from cutcard.promotions.unrounded import format_unrounded, from_sortable, to_sortable
 from cutcard_verify.protocol.encoding import COIN
 from tests.promotions.support import count, fold, reverse
@@ -25,7 +25,7 @@ async def period(house, clock):
 
 
 async def totals(reader, period):
-    return {each.player: format_unrounded(each.usd) async for each in every_standing(reader, period.id)}
+    return {each.player: format_unrounded(each.usd) for each in await leaders(reader, period.id, 100)}
 
 
 async def award_to_all(transaction, period, now):

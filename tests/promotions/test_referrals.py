@@ -5,7 +5,8 @@ from fractions import Fraction
 
 import pytest
 
-from cutcard.promotions.referrals.terms import CommissionBasis, Terms
+from cutcard.promotions.referrals.events import CommissionBasis
+from cutcard.promotions.referrals.terms import Terms
 from cutcard_verify.protocol.encoding import COIN
 from tests.promotions.support import count, fold, reverse, set_frozen
 from tests.support.api import refusal

@@ -3,7 +3,8 @@
 from collections.abc import AsyncIterator
 
 from cutcard.audit.matching import Audit, Claim
-from cutcard.promotions.prizes import SELECT_PRIZES, Prize
+from cutcard.base.money import load_amount
+from cutcard.promotions.prizes import SELECT_PRIZES
 
 
 async def check(audit: Audit) -> AsyncIterator[str]:
@@ -16,6 +17,5 @@ async def check(audit: Audit) -> AsyncIterator[str]:
 async def _claims(audit: Audit) -> AsyncIterator[Claim]:
     async for row in audit.snapshot.stream(f"{SELECT_PRIZES} ORDER BY prizes.id"):
         audit.counts["prizes"] += 1
-        prize = Prize.from_row(row)
-        paid = 0 if prize.paid is None else prize.amount
-        yield Claim(prize.id, prize.player, prize.currency, {"available": paid, "promotions": -paid})
+        paid = 0 if row["paid"] is None else load_amount(row["amount"])
+        yield Claim(row["id"], row["player"], row["currency"], {"available": paid, "promotions": -paid})

@@ -10,10 +10,10 @@ from collections.abc import Awaitable, Callable
 from cutcard.base.clock import SECOND_MS
 from cutcard.base.logs import log
 from cutcard.events.feed import last_position, place_events
-from cutcard.events.record import record_event
 from cutcard.house.house import House
 from cutcard.house.state import read_state
 from cutcard.promotions.counting import count_batch, must_reread
+from cutcard.promotions.events import PERIOD_WAITING, WaitingData
 from cutcard.promotions.periods import Period, PeriodState, find_period, finish_period
 from cutcard.promotions.progress import COUNTING_LOCK, counted_position
 from cutcard.store.base import Reader, Transaction
@@ -54,9 +54,11 @@ async def report_delayed_periods(house: House) -> None:
         unrated = "SELECT currency FROM rate_backlogs WHERE rounds > 0 AND since < ? ORDER BY currency"
         for period in map(Period.from_row, await transaction.rows(mark, now, now)):
             currencies = [row["currency"] for row in await transaction.rows(unrated, period.end)]
-            delay = {"kind": period.kind, "period": period.id, "waiting_rounds": period.waiting}
-            delays.append(delay | {"currencies": currencies})
-            record_event(transaction, "period.waiting_for_rate", now, delays[-1])
+            delay = WaitingData(
+                kind=period.kind, period=period.id, waiting_rounds=period.waiting, currencies=currencies
+            )
+            PERIOD_WAITING.record(transaction, now, delay)
+            delays.append(delay)
     for delay in delays:
         log.warning("period.waiting_for_rate", **delay)
 

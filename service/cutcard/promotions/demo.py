@@ -7,7 +7,8 @@ from cutcard.promotions.periods import open_periods
 from cutcard.promotions.progress import COUNTING_LOCK, earliest_start, earliest_uncounted
 from cutcard.promotions.races.races import RACE, RacePlan, add_race
 from cutcard.promotions.rates.rates import add_rate, current_rates
-from cutcard.promotions.referrals.terms import CommissionBasis, Terms, add_terms, newest_terms
+from cutcard.promotions.referrals.events import CommissionBasis
+from cutcard.promotions.referrals.terms import Terms, add_terms, newest_terms
 from cutcard.store.base import Reader
 
 # Round figures for play money, and not market prices.

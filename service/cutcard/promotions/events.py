@@ -1,31 +1,36 @@
 """The events of periods and their prizes."""
 
-from pydantic import Field
+from typing import Annotated
 
-from cutcard.base.fields import AmountText, Currency
-from cutcard.events.declaring import EventData
+from cutcard.base.fields import AmountText, Currency, TypedDict, about
+from cutcard.events.declaring import EventType
 
 
-class PeriodWaitingData(EventData, event_type="period.waiting_for_rate"):
+class OfPeriod(TypedDict):
+    kind: Annotated[str, about("Of the period.", examples=["race", "giveaway"])]
+    period: Annotated[str, about("The id of the race or draw.")]
+
+
+class WaitingData(OfPeriod):
     """A race or a giveaway's day is over, and cannot close until its rounds have a USD rate."""
 
-    kind: str = Field(examples=["race", "giveaway"])
-    period: str = Field(description="The id of the race or draw.")
     waiting_rounds: int
-    currencies: list[Currency] = Field(description="Those in which rounds have waited since before its end.")
+    currencies: Annotated[list[Currency], about("Those in which rounds have waited since before its end.")]
 
 
-class PrizePaidData(EventData, event_type="prize.paid"):
-    """A prize reached its winner's balance."""
-
-    prize: str = Field(description="The prize's id, which is the subject of its ledger entry.")
-    kind: str = Field(examples=["race", "giveaway"])
-    period: str = Field(description="The id of the race or giveaway.")
+class PrizeFacts(OfPeriod):
     place: int
     player: str
     currency: Currency
     amount: AmountText
 
 
-class PrizeWaitingData(PrizePaidData, event_type="prize.waiting_for_room"):
-    """A winner's balance is too full for their prize, which is paid once there is room."""
+class PrizeData(PrizeFacts):
+    prize: Annotated[str, about("The prize's id, which is the subject of its ledger entry.")]
+
+
+PERIOD_WAITING = EventType("period.waiting_for_rate", WaitingData)
+PRIZE_PAID = EventType("prize.paid", PrizeData, "A prize reached its winner's balance.")
+PRIZE_WAITING = EventType(
+    "prize.waiting_for_room", PrizeData, "A prize is paid once its winner's full balance has room for it."
+)

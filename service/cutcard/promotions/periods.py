@@ -38,13 +38,8 @@ class Period:
         state = PeriodState(row["state"])
         return cls(row["id"], row["kind"], row["starts"], row["ends"], state, row["waiting"])
 
-    def phase(self, now: int) -> str:
-        """The state as users see it: an open period is `scheduled`, `running` or `counting`."""
-        if self.state is not PeriodState.OPEN:
-            return self.state.value
-        return self.open_phase(now)
-
-    def open_phase(self, now: int) -> Literal["scheduled", "running", "counting"]:
+    def phase(self, now: int) -> Literal["scheduled", "running", "counting"]:
+        """The state that users see while it is open."""
         return "scheduled" if now < self.start else "running" if now < self.end else "counting"
 
 

@@ -4,7 +4,7 @@ A total was reached when the last round that is still part of it settled. That d
 alone, and not on when they were counted. Within one millisecond, the lower player id comes first.
 """
 
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -14,12 +14,11 @@ from cutcard.promotions.periods import Period
 from cutcard.promotions.unrounded import from_sortable, to_sortable
 from cutcard.store.base import Argument, Reader, Row, Transaction
 
-_NOTHING = to_sortable(0)
+_RANKED = f"FROM period_totals WHERE period = ? AND usd > '{to_sortable(0)}'"
 _LAST_REPLAYED = (
     "SELECT MAX(settled) FROM lost_results AS own WHERE player = ? AND settled <= ? AND counted <> '0' "
     "AND NOT EXISTS (SELECT 1 FROM lost_results WHERE round = own.round AND state = 'reversed')"
 )
-_PAGE = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,47 +44,28 @@ class Gain:
 
 
 async def leaders(reader: Reader, period_id: str, limit: int, offset: int = 0) -> list[Standing]:
-    rows = await reader.rows(
-        "SELECT player, usd, reached FROM period_totals WHERE period = ? AND usd > ? "
-        "ORDER BY usd DESC, reached, player LIMIT ? OFFSET ?",
-        *(period_id, _NOTHING, limit, offset),
-    )
+    select = f"SELECT * {_RANKED} ORDER BY usd DESC, reached, player LIMIT ? OFFSET ?"
+    rows = await reader.rows(select, period_id, limit, offset)
     return [Standing.from_row(row) for row in rows]
 
 
-async def every_standing(reader: Reader, period_id: str) -> AsyncIterator[Standing]:
-    """In order of player id, and in bounded memory."""
-    after = ""
-    while rows := await reader.rows(
-        "SELECT player, usd, reached FROM period_totals WHERE period = ? AND player > ? "
-        "ORDER BY player LIMIT ?",
-        *(period_id, after, _PAGE),
-    ):
-        after = rows[-1]["player"]
-        for row in rows:
-            if row["usd"] != _NOTHING:
-                yield Standing.from_row(row)
-
-
 async def standing_of(reader: Reader, period_id: str, player: str) -> Standing | None:
-    row = await reader.row("SELECT * FROM period_totals WHERE period = ? AND player = ?", period_id, player)
-    return Standing.from_row(row) if row and row["usd"] != _NOTHING else None
+    row = await reader.row(f"SELECT * {_RANKED} AND player = ?", period_id, player)
+    return Standing.from_row(row) if row else None
 
 
 async def rank_of(reader: Reader, period_id: str, standing: Standing) -> int:
-    usd = to_sortable(standing.usd)
-    ahead: int = await reader.value(
+    select = (
         "SELECT COUNT(*) FROM period_totals WHERE period = ? AND usd >= ? AND player <> ? "
-        "AND (usd > ? OR reached < ? OR (reached = ? AND player < ?))",
-        *(period_id, usd, standing.player, usd, standing.reached, standing.reached, standing.player),
+        "AND (usd > ? OR (reached, player) < (?, ?))"
     )
+    usd, player = to_sortable(standing.usd), standing.player
+    ahead: int = await reader.value(select, period_id, usd, player, usd, standing.reached, player)
     return ahead + 1
 
 
 async def count_players(reader: Reader, period_id: str) -> int:
-    count: int = await reader.value(
-        "SELECT COUNT(*) FROM period_totals WHERE period = ? AND usd > ?", period_id, _NOTHING
-    )
+    count: int = await reader.value(f"SELECT COUNT(*) {_RANKED}", period_id)
     return count
 
 
@@ -108,15 +88,14 @@ async def add_gains(transaction: Transaction, gains: Mapping[Key, Gain]) -> None
 
 
 async def _last_counted(reader: Reader, player: str, start: int, latest: int) -> int:
-    """When the player's last round up to `latest` settled that counts and has not been reversed."""
+    """When the player last settled a round, up to `latest`, ignoring reversed ones and any that count 0."""
     replayed = await reader.value(_LAST_REPLAYED, player, latest)
     start, skipped = max(start, replayed or start), 0
-    while row := await reader.row(
+    select = (
         f"{SELECT_ROUNDS} WHERE rounds.player = ? AND rounds.state = 'settled' "
-        "AND rounds.ended >= ? AND rounds.ended <= ? ORDER BY rounds.ended DESC, rounds.seq DESC "
-        "LIMIT 1 OFFSET ?",
-        *(player, start, latest, skipped),
-    ):
+        "AND rounds.ended BETWEEN ? AND ? ORDER BY rounds.ended DESC, rounds.seq DESC LIMIT 1 OFFSET ?"
+    )
+    while row := await reader.row(select, player, start, latest, skipped):
         found = round_from_row(row)
         if found.game.settle(found.dealt, found.bets, found.decision, str(found.currency)).counted:
             return found.ended or start

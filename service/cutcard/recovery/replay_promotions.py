@@ -3,18 +3,19 @@
 from dataclasses import replace
 
 from cutcard.base.errors import Code, RefusedError
-from cutcard.base.money import read_typed_amount
+from cutcard.base.money import load_amount, read_typed_amount
 from cutcard.events.record import record_event
 from cutcard.ledger.reconciliations import post_reconciliation, prize_advance
 from cutcard.players.player import find_player
 from cutcard.promotions.closing import CLOCK_SKEW_MS
 from cutcard.promotions.periods import Period, PeriodState, finish_period
-from cutcard.promotions.prizes import SELECT_PRIZES, Prize, pay_prize, require_payable
+from cutcard.promotions.prizes import SELECT_PRIZES, pay_prize, require_payable
 from cutcard.promotions.progress import earliest_start
-from cutcard.promotions.races.races import RACE, Race, RacePlan, award_prizes, find_race, open_race
+from cutcard.promotions.races.races import RACE, RacePlan, StoredRace, award_prizes, find_race, open_race
 from cutcard.promotions.rates.rates import correct_rate, restore_rate
 from cutcard.promotions.referrals.commissions import pay_claim
-from cutcard.promotions.referrals.terms import CommissionBasis, Terms, add_terms, terms_timeline
+from cutcard.promotions.referrals.events import CommissionBasis
+from cutcard.promotions.referrals.terms import Terms, add_terms, terms_timeline
 from cutcard.recovery.lost_event import LostEvent, read_text
 from cutcard.recovery.reconciler import Reconciler
 
@@ -62,7 +63,9 @@ async def race_created(reconciler: Reconciler, event: LostEvent) -> None:
     )
     # A round of the race's first instant may come before this event, and so have been counted already.
     start = min(await earliest_start(transaction, start), start + CLOCK_SKEW_MS)
-    await open_race(transaction, Race(Period(race_id, RACE, start, end), plan), reference, reconciler.now)
+    await open_race(
+        transaction, StoredRace(Period(race_id, RACE, start, end), plan), reference, reconciler.now
+    )
 
 
 async def race_ended(reconciler: Reconciler, event: LostEvent) -> None:
@@ -85,18 +88,18 @@ async def prize_paid(reconciler: Reconciler, event: LostEvent) -> None:
     """A player has one prize in a period, and a feed that spans an earlier restore may tell of it twice."""
     transaction, wallet = reconciler.transaction, await reconciler.wallet(event)
     period, amount = event.text("period"), event.amount("amount")
-    row = await transaction.row(f"{SELECT_PRIZES} WHERE player = ? AND period = ?", wallet.player, period)
-    prize = row and Prize.from_row(row)
-    if prize and prize.paid is None and (prize.currency, prize.amount) == (wallet.currency, amount):
-        lost = replace(prize, id=event.own_id("prize", "prz"))
-        if await transaction.row("SELECT 1 FROM prizes WHERE id = ?", lost.id):
-            lost = prize
-        transaction.write("UPDATE prizes SET id = ? WHERE id = ?", lost.id, prize.id)
-        await pay_prize(wallet, lost, reconciler.now)
+    prize = await transaction.row(f"{SELECT_PRIZES} WHERE player = ? AND period = ?", wallet.player, period)
+    awarded = load_amount(prize["amount"]) if prize else 0
+    if prize and prize["paid"] is None and (prize["currency"], awarded) == (wallet.currency, amount):
+        lost_id = event.own_id("prize", "prz")
+        if await transaction.row("SELECT 1 FROM prizes WHERE id = ?", lost_id):
+            lost_id = prize["id"]
+        transaction.write("UPDATE prizes SET id = ? WHERE id = ?", lost_id, prize["id"])
+        await pay_prize(wallet, lost_id, prize, reconciler.now)
         return
     # The store has not awarded it, as in a draw that it lacks. The period may pay again, so this is an
     # advance.
-    had = await prize_advance(wallet, period) + (prize.amount if prize and prize.paid is not None else 0)
+    had = await prize_advance(wallet, period) + (awarded if prize and prize["paid"] is not None else 0)
     wallet.require_room(amount - had)
     post_reconciliation(wallet, "promotions", max(0, amount - had), period, reconciler.now)
 

@@ -16,7 +16,7 @@ from cutcard_verify.checks import Keyring
 from cutcard_verify.draws.tickets import format_tickets
 from cutcard_verify.history.findings import Place
 from cutcard_verify.history.judge import Judge
-from cutcard_verify.protocol.encoding import format_amount, hash_text
+from cutcard_verify.protocol.encoding import hash_text
 from cutcard_verify.protocol.signatures import load_public_key
 
 
@@ -79,6 +79,6 @@ async def _has_the_winners_prizes(audit: Audit, draw: StoredDraw) -> bool:
         if not winner["withheld"]
     ]
     return due == [
-        (prize.place, pseudonym(draw.id, prize.player), prize.currency, format_amount(prize.amount))
+        (prize["place"], pseudonym(draw.id, prize["player"]), prize["currency"], prize["amount"])
         for prize in await prizes_of_period(audit.snapshot, draw.id)
     ]

@@ -57,7 +57,7 @@ async def draw_view(house: House, draw: StoredDraw) -> Draw:
     entrants, tickets = listing.get("entrants", 0), listing.get("tickets", "0")
     state = cast(DrawState, draw.stage.value)
     if draw.stage is Stage.OPEN:
-        state = draw.period.open_phase(house.clock())
+        state = draw.period.phase(house.clock())
         entrants, tickets = await open_totals(house.store, draw)
     number = listing.get("beacon_round") or (opening["beacon"] and opening["beacon"]["round"])
     return {

@@ -1,26 +1,33 @@
-"""The events of races."""
+"""The events of races, and the part that a reply shares with them."""
 
-from pydantic import Field
+from typing import Annotated, NotRequired
 
-from cutcard.events.declaring import EventData
-from cutcard.promotions.races.shapes import RaceFacts
+from cutcard.base.fields import AmountText, Currency, TimeText, TypedDict, about
+from cutcard.events.declaring import EventType
 
 
-class RaceCreatedData(EventData, RaceFacts, event_type="race.created"):
-    """A race was announced."""
+class RaceFacts(TypedDict):
+    name: str
+    start: TimeText
+    end: Annotated[TimeText, about("A round that settles at this very time is outside the race.")]
+    currency: Currency
+    prizes: Annotated[list[AmountText], about("First place first.")]
 
+
+class OfRace(TypedDict):
     race: str
-    reference: str | None = None
 
 
-class RaceCancelledData(EventData, event_type="race.cancelled"):
-    """A race was called off, and nobody wins it."""
-
-    race: str
+class CreatedData(OfRace, RaceFacts):
+    reference: NotRequired[str | None]
 
 
-class RaceClosedData(EventData, event_type="race.closed"):
+class ClosedData(OfRace):
     """All of a race's rounds are counted, and its standings are final. Its prizes are paid next."""
 
-    race: str
-    winners: list[str] = Field(description="Players' ids, first place first.")
+    winners: Annotated[list[str], about("Players' ids, first place first.")]
+
+
+RACE_CREATED = EventType("race.created", CreatedData, "A race was announced.")
+RACE_CANCELLED = EventType("race.cancelled", OfRace, "A race was called off, and nobody wins it.")
+RACE_CLOSED = EventType("race.closed", ClosedData)

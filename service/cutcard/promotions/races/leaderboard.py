@@ -4,72 +4,85 @@ Excluded players keep their rank, so that a running race tells nobody of an excl
 at the close.
 """
 
-from dataclasses import dataclass
-from typing import Self
+from typing import Annotated
 
+from cutcard.base.fields import AmountText, TimeText, TypedDict, about
 from cutcard.house.house import House
-from cutcard.promotions.periods import PeriodState, pseudonym
+from cutcard.promotions.periods import Pseudonym, pseudonym
 from cutcard.promotions.prizes import prizes_of_period
 from cutcard.promotions.races.races import Race, find_race
 from cutcard.promotions.standings import Standing, count_players, leaders, rank_of, standing_of
-from cutcard.promotions.unrounded import format_unrounded
-from cutcard.store.base import Reader
+from cutcard.promotions.unrounded import UsdText, format_unrounded
 from cutcard.store.paging import Page, read_cursor
-from cutcard_verify.protocol.encoding import Json, format_amount, format_time
+from cutcard_verify.protocol.encoding import format_time
 
 
-@dataclass(frozen=True, slots=True)
-class _Board:
+class RaceEntry(TypedDict):
+    rank: int
+    pseudonym: Pseudonym
+    counted_usd: UsdText
+    reached: Annotated[TimeText, about("When this total was reached. The earlier wins a tie.")]
+    prize: Annotated[AmountText | None, about("This rank's prize; once the race is closed, what was won.")]
+
+
+class Leaderboard(TypedDict):
     race: Race
-    awarded: dict[str, int]
-
-    @classmethod
-    async def load(cls, reader: Reader, race_id: str) -> Self:
-        race = await find_race(reader, race_id)
-        return cls(race, {prize.player: prize.amount for prize in await prizes_of_period(reader, race_id)})
-
-    def entry(self, rank: int, standing: Standing) -> Json:
-        prize = self._prize(rank, standing.player)
-        return {
-            "rank": rank,
-            "pseudonym": pseudonym(self.race.period.id, standing.player),
-            "counted_usd": format_unrounded(standing.usd),
-            "reached": format_time(standing.reached),
-            "prize": None if prize is None else format_amount(prize),
-        }
-
-    def _prize(self, rank: int, player: str) -> int | None:
-        if self.race.period.state is not PeriodState.OPEN:
-            return self.awarded.get(player)
-        prizes = self.race.plan.prizes
-        return prizes[rank - 1] if rank <= len(prizes) else None
+    players: Annotated[int, about("How many have a rank.")]
+    leaders: list[RaceEntry]
+    you: Annotated[RaceEntry | None, about("Null until one of your rounds has counted.")]
 
 
-async def leaderboard_view(house: House, race_id: str, player: str, limit: int) -> Json:
-    """Takes no snapshot, since pages poll this, and snapshots are few and may be held by long exports."""
+class NamedRaceEntry(RaceEntry):
+    player: str
+
+
+class RaceStandings(TypedDict):
+    race: Race
+    standings: list[NamedRaceEntry]
+    next: str | None
+
+
+async def leaderboard_view(house: House, race_id: str, player: str, limit: int) -> Leaderboard:
+    """Pages poll this, so it takes no snapshot: there are few, and long exports may hold them all."""
     store = house.store
-    board = await _Board.load(store, race_id)
+    race, awarded = await _race_and_awards(house, race_id)
     top = list(enumerate(await leaders(store, race_id, limit), start=1))
     own = next(((rank, standing) for rank, standing in top if standing.player == player), None)
     if own is None and (standing := await standing_of(store, race_id, player)):
         own = await rank_of(store, race_id, standing), standing
     return {
-        "race": board.race.view(house.clock()),
+        "race": race,
         "players": await count_players(store, race_id),
-        "leaders": [board.entry(*ranked) for ranked in top],
-        "you": board.entry(*own) if own else None,
+        "leaders": [_entry(race, awarded, rank, standing) for rank, standing in top],
+        "you": _entry(race, awarded, *own) if own else None,
     }
 
 
-async def standings_page(house: House, race_id: str, page: Page) -> Json:
-    board = await _Board.load(house.store, race_id)
+async def standings_page(house: House, race_id: str, page: Page) -> RaceStandings:
+    race, awarded = await _race_and_awards(house, race_id)
     offset = read_cursor(page.cursor, "cursor", 0)
     standings = await leaders(house.store, race_id, page.limit + 1, offset)
     return {
-        "race": board.race.view(house.clock()),
+        "race": race,
         "standings": [
-            {"player": standing.player, **board.entry(rank, standing)}
+            {"player": standing.player, **_entry(race, awarded, rank, standing)}
             for rank, standing in enumerate(standings[: page.limit], start=offset + 1)
         ],
         "next": str(offset + page.limit) if len(standings) > page.limit else None,
+    }
+
+
+async def _race_and_awards(house: House, race_id: str) -> tuple[Race, dict[str, str]]:
+    race = (await find_race(house.store, race_id)).view(house.clock())
+    return race, {prize["player"]: prize["amount"] for prize in await prizes_of_period(house.store, race_id)}
+
+
+def _entry(race: Race, awarded: dict[str, str], rank: int, standing: Standing) -> RaceEntry:
+    offered = race["prizes"][rank - 1] if rank <= len(race["prizes"]) else None
+    return {
+        "rank": rank,
+        "pseudonym": pseudonym(race["id"], standing.player),
+        "counted_usd": format_unrounded(standing.usd),
+        "reached": format_time(standing.reached),
+        "prize": awarded.get(standing.player) if race["state"] in ("closed", "cancelled") else offered,
     }

@@ -2,32 +2,45 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Annotated, Literal, Self, cast
 
 import orjson
 
 from cutcard.base.clock import DAY_MS
 from cutcard.base.errors import Code, RefusedError
+from cutcard.base.fields import TypedDict, about
 from cutcard.base.identifiers import new_id
 from cutcard.base.money import load_amount
-from cutcard.events.record import record_event
 from cutcard.house.house import House
 from cutcard.players.protection.exclusions import is_excluded
 from cutcard.promotions.closing import close_period
 from cutcard.promotions.periods import Period, PeriodState, finish_period, open_period, open_periods
 from cutcard.promotions.prizes import award_prize, require_payable
 from cutcard.promotions.progress import COUNTING_LOCK, earliest_start
+from cutcard.promotions.races.events import RACE_CANCELLED, RACE_CLOSED, RACE_CREATED, RaceFacts
 from cutcard.promotions.standings import leaders
 from cutcard.store.base import Reader, Row, Transaction
 from cutcard.store.paging import Page, newest_first
 from cutcard.store.references import resolve_reference
-from cutcard_verify.protocol.encoding import Json, format_amount, format_time
+from cutcard_verify.protocol.encoding import format_amount, format_time
 
 RACE = "race"
 MOST_PLACES = 1000
 MOST_OPEN_RACES = 100
 _MOST_DAYS_AHEAD = 3650
 _SELECT = "SELECT periods.*, name, currency, prizes, asked_start FROM races JOIN periods USING (id)"
+RaceState = Literal["scheduled", "running", "counting", "closed", "cancelled"]
+
+
+class Race(RaceFacts):
+    id: str
+    state: RaceState
+    waiting_rounds: Annotated[int, about("Rounds that the standings lack, for want of a USD rate.")]
+
+
+class Races(TypedDict):
+    races: list[Race]
+    next: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +54,7 @@ class RacePlan:
 
 
 @dataclass(frozen=True, slots=True)
-class Race:
+class StoredRace:
     period: Period
     plan: RacePlan
 
@@ -51,7 +64,7 @@ class Race:
         plan = RacePlan(row["name"], row["asked_start"], row["ends"], row["currency"], prizes)
         return cls(Period.from_row(row), plan)
 
-    def facts(self) -> Json:
+    def facts(self) -> RaceFacts:
         return {
             "name": self.plan.name,
             "start": format_time(self.period.start),
@@ -60,36 +73,41 @@ class Race:
             "prizes": [format_amount(prize) for prize in self.plan.prizes],
         }
 
-    def view(self, now: int) -> Json:
+    def view(self, now: int) -> Race:
         period = self.period
-        return {"id": period.id, **self.facts(), "state": period.phase(now), "waiting_rounds": period.waiting}
+        state = period.phase(now) if period.state is PeriodState.OPEN else period.state.value
+        return {
+            "id": period.id,
+            **self.facts(),
+            "state": cast(RaceState, state),
+            "waiting_rounds": period.waiting,
+        }
 
 
-async def create_race(house: House, plan: RacePlan, reference: str | None) -> Race:
+async def create_race(house: House, plan: RacePlan, reference: str) -> StoredRace:
     require_payable(plan.prizes, plan.currency)
     async with house.transaction(COUNTING_LOCK) as transaction:
-        reference = reference and await resolve_reference(transaction, "races", reference)
+        reference = await resolve_reference(transaction, "races", reference)
         earlier = await transaction.row(f"{_SELECT} WHERE reference = ?", reference)
         if earlier is None:
             return await add_race(transaction, plan, reference, house.clock())
-        if Race.from_row(earlier).plan != plan:
+        if StoredRace.from_row(earlier).plan != plan:
             raise RefusedError(Code.CONFLICT, "reference: it already names another race.", "reference")
-        return Race.from_row(earlier)
+        return StoredRace.from_row(earlier)
 
 
-async def add_race(transaction: Transaction, plan: RacePlan, reference: str | None, now: int) -> Race:
+async def add_race(transaction: Transaction, plan: RacePlan, reference: str | None, now: int) -> StoredRace:
     _require_ahead(plan, now)
     if len(await open_periods(transaction, RACE)) >= MOST_OPEN_RACES:
-        raise RefusedError(
-            Code.CONFLICT, f"At most {MOST_OPEN_RACES} races are scheduled or running at once."
-        )
+        detail = f"At most {MOST_OPEN_RACES} races are scheduled or running at once."
+        raise RefusedError(Code.CONFLICT, detail)
     start = await earliest_start(transaction, now) if plan.start is None else plan.start
-    race = Race(Period(new_id("race"), RACE, start, plan.end), plan)
+    race = StoredRace(Period(new_id("race"), RACE, start, plan.end), plan)
     await open_race(transaction, race, reference, now)
     return race
 
 
-async def open_race(transaction: Transaction, race: Race, reference: str | None, now: int) -> None:
+async def open_race(transaction: Transaction, race: StoredRace, reference: str | None, now: int) -> None:
     await open_period(transaction, race.period)
     facts = race.facts()
     transaction.insert(
@@ -101,17 +119,17 @@ async def open_race(transaction: Transaction, race: Race, reference: str | None,
         reference=reference,
         asked_start=race.plan.start,
     )
-    record_event(transaction, "race.created", now, {"race": race.period.id, "reference": reference, **facts})
+    RACE_CREATED.record(transaction, now, {"race": race.period.id, "reference": reference, **facts})
 
 
-async def cancel_race(house: House, race_id: str) -> Race:
+async def cancel_race(house: House, race_id: str) -> StoredRace:
     async with house.transaction(COUNTING_LOCK) as transaction:
         now, state = house.clock(), (await find_race(transaction, race_id)).period.state
         if state is PeriodState.CLOSED:
             raise RefusedError(Code.CONFLICT, "This race has closed, and its prizes are awarded.")
         if state is PeriodState.OPEN:
             finish_period(transaction, race_id, PeriodState.CANCELLED, now)
-            record_event(transaction, "race.cancelled", now, {"race": race_id})
+            RACE_CANCELLED.record(transaction, now, {"race": race_id})
         return await find_race(transaction, race_id)
 
 
@@ -121,21 +139,21 @@ async def close_ended_races(house: House) -> None:
             await close_period(house, period.id, _award_leaders)
 
 
-async def find_race(reader: Reader, race_id: str) -> Race:
+async def find_race(reader: Reader, race_id: str) -> StoredRace:
     row = await reader.row(f"{_SELECT} WHERE id = ?", race_id)
     if row is None:
         raise RefusedError(Code.NOT_FOUND, "There is no such race. GET /v1/races lists them.")
-    return Race.from_row(row)
+    return StoredRace.from_row(row)
 
 
-async def races_page(house: House, state: PeriodState | None, page: Page) -> Json:
+async def races_page(house: House, state: PeriodState | None, page: Page) -> Races:
     condition, arguments = ("state = ?", [state.value]) if state else ("1 = 1", [])
     rows, following = await newest_first(house.store, f"{_SELECT} WHERE {condition}", *arguments, page=page)
-    return {"races": [Race.from_row(row).view(house.clock()) for row in rows], "next": following}
+    return {"races": [StoredRace.from_row(row).view(house.clock()) for row in rows], "next": following}
 
 
 def _require_ahead(plan: RacePlan, now: int) -> None:
-    # Whoever may choose a start in the past may choose the winner.
+    # An operator who could start a race in the past could pick a start that suits one player.
     if plan.start is not None and not now <= plan.start < plan.end:
         detail = "start: it must be in the future, and before the end. Leave it out to start at once."
         raise RefusedError(Code.INVALID_REQUEST, detail, "start")
@@ -144,19 +162,16 @@ def _require_ahead(plan: RacePlan, now: int) -> None:
         raise RefusedError(Code.INVALID_REQUEST, detail, "end")
 
 
-def award_prizes(transaction: Transaction, race: Race, winners: Sequence[str], now: int) -> None:
+def award_prizes(transaction: Transaction, race: StoredRace, winners: Sequence[str], now: int) -> None:
     for place, (winner, prize) in enumerate(zip(winners, race.plan.prizes, strict=False), start=1):
         award_prize(transaction, race.period.id, place, winner, race.plan.currency, prize, now)
-    record_event(transaction, "race.closed", now, {"race": race.period.id, "winners": list(winners)})
+    RACE_CLOSED.record(transaction, now, {"race": race.period.id, "winners": list(winners)})
 
 
 async def _award_leaders(transaction: Transaction, period: Period, now: int) -> None:
     race, winners, offset = await find_race(transaction, period.id), list[str](), 0
-    while (places_left := len(race.plan.prizes) - len(winners)) and (
-        page := await leaders(transaction, period.id, places_left, offset)
-    ):
+    places = len(race.plan.prizes)
+    while page := await leaders(transaction, period.id, places - len(winners), offset):
         offset += len(page)
-        winners += [
-            leader.player for leader in page if not await is_excluded(transaction, leader.player, now)
-        ]
+        winners += [each.player for each in page if not await is_excluded(transaction, each.player, now)]
     award_prizes(transaction, race, winners, now)

@@ -1,4 +1,4 @@
-"""Each claim of commission was paid once, and is part of what its referrer is known to have claimed."""
+"""Each claim of commission was paid once, and each referrer's claims add up to their `claimed`."""
 
 from collections.abc import AsyncIterator
 

@@ -1,21 +1,39 @@
-"""The events of referral terms and commission."""
+"""The events of referral terms and commission, and the parts that replies share with them."""
+
+from enum import StrEnum
+from typing import Annotated
 
 from pydantic import Field
 
-from cutcard.base.fields import AmountText, Currency
-from cutcard.events.declaring import EventData
-from cutcard.promotions.referrals.shapes import ReferralTerms
+from cutcard.base.fields import AmountText, Currency, TimeText, TypedDict, about
+from cutcard.events.declaring import EventType
 
 
-class ReferralTermsSetData(EventData, ReferralTerms, event_type="referral_terms.set"):
-    """There are new referral terms."""
+class CommissionBasis(StrEnum):
+    THEORETICAL_WIN = "theoretical_win"
+    COUNTED = "counted"
 
 
-class CommissionClaimedData(EventData, event_type="commission.claimed"):
-    """A referrer moved commission to their balance."""
+_Start = TypedDict("_Start", {"from": Annotated[TimeText, about("They hold for rounds settled from then.")]})
 
-    claim: str = Field(description="The claim's id, which is the subject of its ledger entry.")
+
+class ReferralTerms(_Start):
+    basis: CommissionBasis
+    share: Annotated[AmountText, Field(examples=["0.25"])]
+
+
+class ClaimFacts(TypedDict):
     player: str
     currency: Currency
     amount: AmountText
     reference: str
+
+
+class ClaimedData(ClaimFacts):
+    claim: Annotated[str, about("The claim's id, which is the subject of its ledger entry.")]
+
+
+TERMS_SET = EventType("referral_terms.set", ReferralTerms, "There are new referral terms.")
+COMMISSION_CLAIMED = EventType(
+    "commission.claimed", ClaimedData, "A referrer moved commission to their balance."
+)
