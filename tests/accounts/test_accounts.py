@@ -98,6 +98,21 @@ async def test_suspension_pauses_money_and_closing_lets_it_out(house, api, playe
     assert len(await api.events("player.suspended", "player.reinstated", "player.closed")) == 3
 
 
+async def test_a_player_reads_the_reason_that_is_in_force(api, player):
+    other = await api.new_player()
+    for step, reason in [
+        ("suspend", "First."),
+        ("reinstate", None),
+        ("suspend", 'A "2nd".'),
+        ("close", "End."),
+    ]:
+        await api.post(f"/v1/players/{player.id}/{step}", {"reason": reason or "Fine."})
+        await api.post(f"/v1/players/{other.id}/{step}", {"reason": f'"player":"{player.id}"'})
+        assert (await player.get("/v1/me"))["reason"] == reason
+        await api.events()  # This gives the events their places in the feed.
+        assert (await player.get("/v1/me"))["reason"] == reason
+
+
 async def test_a_search_takes_wildcards_as_text_and_pages(api):
     players = {name: await api.new_player({}, name=name) for name in ("100%", "a_b", "aXb", "hey!", "c\\d")}
 

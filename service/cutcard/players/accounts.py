@@ -3,6 +3,8 @@
 import re
 from typing import Literal
 
+import orjson
+
 from cutcard.base.errors import Code, RefusedError
 from cutcard.base.fields import TimeText, TypedDict
 from cutcard.house.house import House
@@ -41,6 +43,19 @@ async def account_view(reader: Reader, player: str) -> Account:
     await find_player(reader, player)
     (row,) = await reader.rows("SELECT * FROM players WHERE id = ?", player)
     return _view(row)
+
+
+async def restriction_reason(reader: Reader, account: Account) -> str | None:
+    """Why the account is suspended or closed. Only the event that reported it has the reason."""
+    if account["state"] == "active":
+        return None
+    # Events that have their place in the feed are in one index, and the rest in another.
+    select = "SELECT seq, data FROM events WHERE type = ? AND data LIKE ? AND position IS"
+    arguments = [_EVENT_TYPES[account["state"]].name, f'%"player":"{account["id"]}"%']
+    row = await reader.row(
+        f"{select} NOT NULL UNION ALL {select} NULL ORDER BY seq DESC LIMIT 1", *arguments, *arguments
+    )
+    return orjson.loads(row["data"])["reason"] if row else None
 
 
 async def search_accounts(house: House, text: str | None, state: str | None, page: Page) -> Accounts:

@@ -20,6 +20,7 @@ from cutcard.players.accounts import (
     AccountState,
     account_view,
     change_account_state,
+    restriction_reason,
     search_accounts,
 )
 from cutcard.players.api_keys.keys import ApiKey, OperatorScope, PlayerScope, key_view
@@ -46,6 +47,7 @@ class AccountStateRequest(Body):
 
 
 class OwnAccount(Account, Exclusions):
+    reason: Annotated[str | None, about("Why the account is suspended or closed.")]
     key: Annotated[ApiKey, about("The key that asked.")]
 
 
@@ -65,7 +67,8 @@ async def get_own_account(call: Call) -> OwnAccount:
     store, player = call.house.store, call.player
     exclusions = await exclusions_view(store, player, call.house.clock())
     key = await key_view(store, player, caller_of(call).key_id)
-    return {**await account_view(store, player), **exclusions, "key": key}
+    account = await account_view(store, player)
+    return {**account, "reason": await restriction_reason(store, account), **exclusions, "key": key}
 
 
 @routes.add("GET /v1/players", OperatorScope.PLAYERS)
