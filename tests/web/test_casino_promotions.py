@@ -69,7 +69,7 @@ async def test_a_break_warns_of_what_it_costs_and_the_pages_then_say_so(casino):
         ("Bet Race", "Hour", f"You win no prize in this race, {because}"),
     ]:
         await tab.click("Lobby")
-        await expect(section(tab, name)).to_contain_text(text)
+        await expect(section(tab, f"{title}: {name}")).to_contain_text(text)
         await tab.go(title)
         await expect(section(tab, name)).to_contain_text(text)
     shown = ["1 You$40.00\N{EN DASH}", re.compile(r"2 \w{16}\$30.000.5 BTC")]
@@ -85,7 +85,7 @@ async def test_a_break_warns_of_what_it_costs_and_the_pages_then_say_so(casino):
     await expect(places(section(tab, "Hour"))).to_have_text(shown)
     await tab.go("Giveaway")
     await tab.page.get_by_role("row", name="Drawn").get_by_role("button").click()
-    await expect(tab.dialog).to_contain_text("0 of 30")
+    await expect(tab.dialog).to_contain_text("Your tickets were left out")
 
 
 async def test_a_draw_shows_tickets_then_winners_and_gives_all_that_verifies_it(casino):
@@ -118,14 +118,14 @@ async def test_the_lobby_counts_down_and_follows_places_and_tables(casino):
     [player] = await enter(api, "10")
     await count(house)
     tab = await arrive(casino, None, "/")
-    race, tile = section(tab, "Hour"), tab.page.locator("[data-table=red-dog]")
+    race, tile = section(tab, "Bet Race: Hour"), tab.page.locator("[data-table=red-dog]")
     await expect(race).to_contain_text("0.5 · 0.25 BTC≈ $45,000.00 in all")
     await expect(tile).to_contain_text("Closed")
     await api.post("/v1/tables/red-dog/open")
     await tab.page.context.clock.fast_forward("30:00")
     await expect(tile).not_to_contain_text("Closed")
     await expect(race).to_contain_text("Ends in 00:2")
-    await expect(section(tab, "Daily")).to_contain_text("Ends in 11:2")
+    await expect(tab.page.get_by_role("link", name="Giveaway Ends in 11:2")).to_be_in_viewport()
 
     await tab.page.get_by_role("link", name="Sign in").click()
     await tab.page.get_by_label("API key").fill(player.key)
@@ -135,7 +135,7 @@ async def test_the_lobby_counts_down_and_follows_places_and_tables(casino):
     await count(house)
     await skip_to_next_poll(tab)
     await expect(race).to_contain_text("2nd of 2")
-    await expect(section(tab, "Daily")).to_contain_text("30, held by 2 players")
+    await expect(section(tab, "Giveaway: Daily")).to_contain_text("30, held by 2 players")
 
 
 async def test_a_referral_link_outlasts_its_address_and_the_referrer_sees_commission_come(demo):

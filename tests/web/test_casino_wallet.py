@@ -37,17 +37,17 @@ async def test_a_withdrawal_is_checked_as_it_is_typed_then_confirmed_held_and_ca
     await tab.click("Withdraw")
     await expect(tab.dialog).to_contain_text(f"12.000001 USDT to {ADDRESS} on Ethereum")
     await tab.click("Confirm")
-    row = section(tab, "Your money").get_by_role("row", name="USDT").get_by_role("cell")
-    await expect(row).to_have_text(["987.999999≈ $988.00", "12.000001≈ $12.00"])
+    rows = section(tab, "Your money").locator("tbody tr")
+    await expect(rows).to_have_text(["Available987.999999 USDT≈ $988.00", "Held12.000001 USDT≈ $12.00"])
     await section(tab, "Withdrawals").get_by_role("button", name="Cancel").click()
-    await expect(row).to_have_text(["1,000≈ $1,000.00", "0"])
+    await expect(rows).to_have_text(["Available1,000 USDT≈ $1,000.00"])
     await expect(section(tab, "Withdrawals")).to_contain_text("Cancelled")
 
 
 async def test_the_page_follows_the_money_and_gives_each_amount_part_and_reason(casino):
     api, player = casino.api, await casino.api.new_player()
     tab = await arrive(casino, player, "/#/wallet")
-    newest = section(tab, "Ledger").locator("tbody tr").last
+    newest = section(tab, "Ledger").locator("tbody tr").first
     await expect(section(tab, "Withdrawals")).to_contain_text("None yet")
     body = {"currency": "USDT", "amount": "100", "address": ADDRESS, "reference": "first"}
     withdrawal = await player.post("/v1/withdrawals", body)
@@ -55,24 +55,33 @@ async def test_the_page_follows_the_money_and_gives_each_amount_part_and_reason(
     await expect(section(tab, "Withdrawals")).to_contain_text("Being sent")
     await send_withdrawal(api, withdrawal, "0x" + "ab" * 32)
     await expect(section(tab, "Withdrawals")).to_contain_text("Transaction 0xabab")
-    await expect(newest).to_have_text("Withdrawal sent4 Mar 2026, 21:00\N{MINUS SIGN}100 USDTheld0held")
+    await expect(newest).to_have_text(
+        "Withdrawal sent4 Mar 2026, 21:00\N{MINUS SIGN}100 USDTfrom held, leaving 0"
+    )
 
     await player.post("/v1/limits", {"kind": "deposit", "period": "day", "currency": "USDT", "amount": "1"})
     await api.deposit(player, "50")
-    await expect(newest).to_contain_text("+50 USDTwithdraw only")
+    await expect(newest).to_contain_text("+50 USDTto withdraw only, making 50")
     await expect(section(tab, "Deposits")).to_contain_text("Received, to withdraw only")
     await tab.click("Max")
     await expect(tab.page.get_by_label("Amount", exact=True)).to_have_value("950")
     await adjust(api, player, "5", MARKUP)
-    await expect(newest).to_contain_text("Adjustment")
+    await expect(newest).to_contain_text(f"AdjustmentReason: {MARKUP}")
     await reverse(api, await fold(player, "3", table="three-card-classic"))
-    await expect(newest).to_contain_text("Reversed round")
+    await expect(newest).to_contain_text("Reversed roundReason: malfunction")
 
     await api.post(f"/v1/players/{player.id}/suspend", {"reason": "We need your papers."})
-    refusal = "you cannot bet or withdraw."
+    refusal = "you cannot bet or withdraw. The house's reason: We need your papers."
     for place in (section(tab, "Withdraw"), notices(tab)):
         await expect(place).to_contain_text(refusal)
     await expect(tab.button("Withdraw")).to_have_count(0)
     await api.post(f"/v1/players/{player.id}/reinstate", {"reason": "Thank you."})
     await expect(tab.button("Withdraw")).to_be_visible()
     await expect(notices(tab)).to_have_text("")
+
+    await player.post("/v1/withdrawals", body | {"amount": "940", "reference": "second"})
+    oldest = (await player.get("/v1/deposits"))["deposits"][-1]
+    await api.post(f"/v1/deposits/{oldest['id']}/reverse", {"reason": "Sent twice."})
+    await expect(section(tab, "Deposits")).to_contain_text("ReversedReason: Sent twice.")
+    [debt] = (await player.get("/v1/balances"))["debts"].values()
+    await expect(section(tab, "Your money")).to_contain_text(f"You owe the house {debt} USDT")

@@ -71,13 +71,13 @@ function roundView({ player }, { rules, record }) {
   return element(
     "div",
     { class: "round" },
+    element("p", { class: "result" }, "Result: ", element("strong", {}, result.trim())),
     cards.length > 0 && handsView(rules, cards),
     element(
       "div",
       {},
       element("p", {}, outcomeText(rules, record, cards)),
       grid("Bets and payout", [`Bet, ${currency}`, "Staked", "Paid back"], rows),
-      element("p", { class: "result" }, "Result: ", element("strong", {}, result.trim())),
     ),
   );
 }

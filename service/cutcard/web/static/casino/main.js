@@ -46,9 +46,10 @@ async function start() {
   if (pinned !== null && pinned !== house.id) await agreeToAnotherHouse(pinned, house.id);
   if (pinned !== house.id) await house.trust.pinHouse();
   await house.open();
+  // First, so that a break which is still unsent goes ahead of any table.
+  mountNotices(house);
   const router = new Router(house, page);
   mountBar(house, router);
-  mountNotices(house);
   await router.show();
 }
 

@@ -1,7 +1,7 @@
 /** News that reaches the player on whichever page they are: a prize, a suspension, a request that was sent late. */
 
-import { Refusal } from "../play/api.js";
 import { element } from "../ui/dom.js";
+import { keepWhatIsShown } from "./pages/following.js";
 import { restriction } from "./pages/standing.js";
 import { preference, savePreference } from "./preferences.js";
 import { button, explain } from "./widgets.js";
@@ -66,11 +66,7 @@ function sendLeftovers({ outbox }, place) {
 
 /** Reads `path` after each of these live events. @param {Player} player @param {string[]} types @param {string} path @param {(reply: any) => void} show */
 function onEvents({ api }, types, path, show) {
-  const read = () =>
-    api.get(path).then(show, (error) => {
-      if (!(error instanceof Refusal)) throw error;
-    });
-  for (const type of types) api.addEventListener(type, read);
+  for (const type of types) api.addEventListener(type, () => api.get(path).then(show, keepWhatIsShown));
 }
 
 /** @param {string} text @param {string} tone @param {() => void} [onDismiss] */

@@ -3,6 +3,8 @@
 /** @typedef {Node | string | null | false} Child `null` and `false` are left out */
 /** @typedef {Record<string, string | number>} Attributes */
 
+const LONG_WORD_OR_REST = /.*?[\p{L}\d]{14}(?=[\p{L}\d]{4})|.+/gsu;
+
 /** @template {Element} Made @param {Made} node @param {Attributes} attributes @param {Child[]} children */
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
@@ -38,7 +40,7 @@ export function facts(pairs) {
 /** Lets a long fraction or a long word wrap, without letting a narrow column break up short ones. @param {Child} child @returns {Child[]} */
 export function breakable(child) {
   if (typeof child !== "string") return [child];
-  const pieces = child.match(/.*?(?:\.\d{8}(?=\d)|\S{16}(?=\S{4}))|.+/gsu) ?? [];
+  const pieces = child.split(/(?<=\.\d{8})(?=\d)/).flatMap((part) => part.match(LONG_WORD_OR_REST) ?? []);
   return pieces.flatMap((piece, index) => [index > 0 && element("wbr"), piece]);
 }
 
@@ -50,7 +52,9 @@ export function table(caption, headings, rows) {
       "tr",
       {},
       element("th", { scope: "row" }, ...breakable(first)),
-      ...rest.map((cell) => element("td", {}, ...breakable(cell))),
+      ...rest.map((cell, index) =>
+        element("td", { "data-label": headings[index + 1] ?? "" }, ...breakable(cell)),
+      ),
     ),
   );
   const made = element("table", {}, element("thead", {}, head), element("tbody", {}, ...body));

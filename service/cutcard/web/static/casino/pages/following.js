@@ -59,8 +59,8 @@ function oneAtATime(first, run) {
   };
 }
 
-/** @param {unknown} error */
-function keepWhatIsShown(error) {
+/** A refusal of a read that nobody asked for is no news. @param {unknown} error */
+export function keepWhatIsShown(error) {
   if (!(error instanceof Refusal)) throw error;
 }
 

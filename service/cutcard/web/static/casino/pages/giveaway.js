@@ -11,9 +11,9 @@ import {
   entrantView,
   prizeList,
   prizesPanel,
+  rulePanel,
   runCountdowns,
   stateName,
-  WHAT_COUNTS,
 } from "./prizes.js";
 import { BARRED, barFrom, ticketCount, ticketsText } from "./standing.js";
 
@@ -44,8 +44,8 @@ export async function giveawayPage(visit) {
     prizesPanel(visit),
   ]);
   runCountdowns(visit.signal);
-  const rule = `Each US dollar that counts is a ticket in that day's draw, and days follow UTC. ${WHAT_COUNTS}`;
-  return [note(rule), draws.node, prizes];
+  const rule = "Each US dollar that counts is a ticket in that day's draw, and days follow UTC.";
+  return [draws.node, rulePanel(rule), prizes];
 }
 
 /** @param {Visit} visit @param {Draw[]} draws @param {Account} account */

@@ -138,7 +138,9 @@ async function cellsOf(visit, round) {
   const figures = proof?.record ?? round;
   const currency = String(figures.currency);
   const cards = proof ? splitCards(proof.record.dealt) : Object.values(round.cards).flat();
-  const resume = round.returns ? "None" : element("a", { href: `#/table/${round.table}` }, "Resume");
+  const resume = round.returns
+    ? "None"
+    : element("a", { class: "button", href: `#/table/${round.table}` }, "Resume");
   return [
     twoLines(tableName(round.table), when(round.time)),
     element("span", { class: "dealt-cards" }, ...cards.map((card) => cardElement(card, { compact: true }))),

@@ -18,11 +18,11 @@ import {
   warning,
 } from "../widgets.js";
 import { counted, DAY_MS, money, until, when } from "../words.js";
-import { follow } from "./following.js";
+import { follow, keepWhatIsShown } from "./following.js";
 import { forfeits, readStandings } from "./standing.js";
 
+/** @import { Api } from "../../play/api.js" */
 /** @import { Visit } from "../router.js" */
-/** @import { Standings } from "./standing.js" */
 
 /**
  * @typedef {{set_by: string, kind: string, period: string, currency: string, amount: string, used: string,
@@ -77,19 +77,12 @@ export async function limitsPage(visit) {
     standing.refresh();
     return "Saved. What now holds is shown at the top.";
   };
-  // Read ahead of the question, since nothing may stand between a player and a break, not even a lost connection.
-  /** @type {Standings} */
-  let standings = { boards: [], draws: [] };
-  const read = async () => {
-    /** @type {Protection} */
-    let protection;
-    [protection, standings] = await Promise.all([api.get("limits"), readStandings(api, MOST_OPEN_RACES, 1)]);
-    return protection;
-  };
-  const standing = await follow(visit, read, (held) => [standingView(visit, held, change)], {
-    isPolled: true,
-  });
-  const exclusion = (/** @type {Exclusion} */ kind) => exclusionForm(kind, () => standings, change);
+  const standing = await follow(
+    visit,
+    () => api.get("limits"),
+    (held) => [standingView(visit, held, change)],
+    { isPolled: true },
+  );
   return [
     standing.node,
     element(
@@ -110,12 +103,12 @@ export async function limitsPage(visit) {
       panel(
         "A break",
         note("No bets for a while. You can still finish a round and withdraw."),
-        exclusion(BREAK),
+        exclusionForm(api, BREAK, change),
       ),
       panel(
         "Self-exclusion",
         note("No bets for a long time, or for good. You can still withdraw."),
-        exclusion(SELF_EXCLUSION),
+        exclusionForm(api, SELF_EXCLUSION, change),
       ),
     ),
   ];
@@ -222,18 +215,29 @@ function paceForm(change) {
   });
 }
 
-/** @param {Exclusion} kind @param {() => Standings} standings @param {Change} change */
-function exclusionForm({ path, what, label, lengths }, standings, change) {
+/** @param {Api} api @param {Exclusion} kind @param {Change} change */
+function exclusionForm(api, { path, what, label, lengths }, change) {
   const length = choice(lengths);
   return form(label, [field(`${label} for`, length)], async (meanwhile) => {
     const days = length.value ? Number(length.value) : Number.POSITIVE_INFINITY;
-    const lost = forfeits(standings(), Date.now() + days * DAY_MS);
     const text = `You will not be able to bet for ${length.selectedOptions[0]?.text}, or win a race or draw that ends in that time. Nobody can shorten this, not even the house.`;
-    const cost = warning(
-      lost.length > 0 && `As things stand, you give up ${new Intl.ListFormat("en").format(lost)}.`,
-    );
+    const cost = costView(api, Date.now() + days * DAY_MS);
     if (!(await confirmed("Are you sure?", text, "Confirm", cost))) return "";
     meanwhile(UNSAVED);
     return change(path, length.value ? { days } : { permanent: true }, what);
   });
+}
+
+/**
+ * What a break would cost. It is filled in once the house answers, since nothing may stand between a player and a
+ * break, not even a lost connection.
+ * @param {Api} api @param {number} end
+ */
+function costView(api, end) {
+  const cost = element("p", { class: "warn", role: "status" });
+  readStandings(api, MOST_OPEN_RACES, 1).then((standings) => {
+    const lost = new Intl.ListFormat("en").format(forfeits(standings, end));
+    cost.textContent = lost && `As things stand, you give up ${lost}.`;
+  }, keepWhatIsShown);
+  return cost;
 }

@@ -2,7 +2,7 @@
 
 import { element, facts } from "../../ui/dom.js";
 import { inDollars } from "../typed-amount.js";
-import { warning } from "../widgets.js";
+import { twoLines, warning } from "../widgets.js";
 import { counted } from "../words.js";
 import { follow } from "./following.js";
 import { ownTickets, whyNoTickets } from "./giveaway.js";
@@ -16,37 +16,47 @@ import { readStandings, soonest, ticketCount } from "./standing.js";
 /** @import { Valuer } from "../widgets.js" */
 /** @import { Account, Board, Draw, Period, Standings } from "./standing.js" */
 
-const PLACES = 3;
+/** @typedef {keyof typeof TITLES} Kind */
+/** @typedef {{rates: {currency: string, rate: string}[]}} Rates */
 
-/** @param {House} house @param {AbortSignal} signal */
-export async function promotionsView({ api, player }, signal) {
-  /** @returns {Promise<[Standings, Account | null, {rates: {currency: string, rate: string}[]}]>} */
+const PLACES = 3;
+const TITLES = { race: "Bet Race", giveaway: "Giveaway" };
+
+/** Gives a line of countdowns for the top of the lobby, and the places for below its tables. @param {House} house @param {AbortSignal} signal */
+export async function promotionsViews({ api, player }, signal) {
+  const countdowns = element("p", { class: "countdowns" });
+  /** @returns {Promise<[Standings, Account | null, Rates]>} */
   const read = () =>
     player
-      ? Promise.all([readStandings(player.api, 1, PLACES), player.api.get("me"), player.api.get("rates")])
+      ? Promise.all([readStandings(player.api, 1, PLACES), player.api.get("me"), api.get("rates")])
       : Promise.all([readPublic(api), null, api.get("rates")]);
-  const { node } = await follow(
-    { player, signal },
-    read,
-    ([
-      {
-        boards: [board],
-        draws: [draw],
-      },
-      account,
-      { rates },
-    ]) => {
-      /** @type {Valuer} */
-      const valuer = {
-        inDollars: (units, code) => inDollars(units, rates.find(({ currency }) => currency === code)?.rate),
-      };
-      return [board ? raceCard(valuer, board, account) : null, draw ? drawCard(valuer, draw, account) : null];
-    },
-    { isPolled: true },
-  );
+  const draw = (/** @type {[Standings, Account | null, Rates]} */ [{ boards, draws }, account, rates]) => {
+    const [board, giveaway, valuer] = [boards[0], draws[0], valuerAt(rates)];
+    countdowns.replaceChildren(
+      board ? countdownLink("race", board.race) : "",
+      giveaway ? countdownLink("giveaway", giveaway) : "",
+    );
+    return [
+      board ? raceCard(valuer, board, account) : null,
+      giveaway ? drawCard(valuer, giveaway, account) : null,
+    ];
+  };
+  const { node: places } = await follow({ player, signal }, read, draw, { isPolled: true });
   runCountdowns(signal);
-  node.classList.add("promotions");
-  return node;
+  places.classList.add("promotions");
+  return { countdowns, places };
+}
+
+/** A visitor has no purse to value prizes with. @param {Rates} rates @returns {Valuer} */
+function valuerAt({ rates }) {
+  return {
+    inDollars: (units, code) => inDollars(units, rates.find(({ currency }) => currency === code)?.rate),
+  };
+}
+
+/** @param {Kind} kind @param {Period} period */
+function countdownLink(kind, period) {
+  return element("a", { class: "button", href: `#/${kind}` }, twoLines(TITLES[kind], countdown(period)));
 }
 
 /** Only players see a race's places. @param {Api} api @returns {Promise<Standings>} */
@@ -64,7 +74,7 @@ async function readPublic(api) {
 /** @param {Valuer} valuer @param {Board} board @param {Account | null} account */
 function raceCard(valuer, board, account) {
   return card(
-    "#/race",
+    "race",
     board.race,
     facts([
       ["Prizes", prizeList(valuer, board.race)],
@@ -78,7 +88,7 @@ function raceCard(valuer, board, account) {
 /** @param {Valuer} valuer @param {Draw} draw @param {Account | null} account */
 function drawCard(valuer, draw, account) {
   return card(
-    "#/giveaway",
+    "giveaway",
     draw,
     facts([
       ["Prizes", prizeList(valuer, draw)],
@@ -89,13 +99,18 @@ function drawCard(valuer, draw, account) {
   );
 }
 
-/** @param {string} href @param {Period} period @param {Child[]} children */
-function card(href, period, ...children) {
-  const title = element("h2", {}, element("a", { href }, period.name));
+/** @param {Kind} kind @param {Period} period @param {Child[]} children */
+function card(kind, period, ...children) {
+  const title = `${TITLES[kind]}: ${period.name}`;
   return element(
     "section",
-    { class: "panel", "aria-label": period.name },
-    element("header", {}, title, element("p", { class: "badge good" }, countdown(period))),
+    { class: "panel", "aria-label": title },
+    element(
+      "header",
+      {},
+      element("h2", {}, element("a", { href: `#/${kind}` }, title)),
+      element("p", { class: "badge good" }, countdown(period)),
+    ),
     ...children,
   );
 }

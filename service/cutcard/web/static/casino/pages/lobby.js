@@ -8,7 +8,7 @@ import { FAIRNESS, limitsView } from "../rules.js";
 import { explain } from "../widgets.js";
 import { tableBlurb, tableName } from "../words.js";
 import { follow } from "./following.js";
-import { promotionsView } from "./lobby-promotions.js";
+import { promotionsViews } from "./lobby-promotions.js";
 
 /** @import { Table } from "../../play/types.js" */
 /** @import { House } from "../house.js" */
@@ -41,7 +41,7 @@ export async function lobbyPage(house, signal) {
   ];
   const [{ node: list }, promotions] = await Promise.all([
     follow({ player, signal }, read, draw, { isPolled: true }),
-    promotionsView(house, signal),
+    promotionsViews(house, signal),
   ]);
   const news = element("p", { class: "warn", role: "status" }, house.takeNews());
   if (house.isDemo && !player) signUpOnClick(house, list, news);
@@ -60,8 +60,9 @@ export async function lobbyPage(house, signal) {
         : "Pick a table. Your browser checks every hand.",
     ),
     news,
+    promotions.countdowns,
     list,
-    promotions,
+    promotions.places,
     element("ol", { class: "fairness" }, ...steps),
   );
 }

@@ -2,7 +2,7 @@
 
 import { parseAmount } from "../../fair/amount.js";
 import { element } from "../../ui/dom.js";
-import { panel, twoLines, valued } from "../widgets.js";
+import { note, panel, twoLines, valued } from "../widgets.js";
 import { money, ordinal, promotionName, timeLeft, when } from "../words.js";
 import { every } from "./following.js";
 import { listing } from "./listing.js";
@@ -22,8 +22,13 @@ const STATES = new Map([
   ["cancelled", "Cancelled"],
   ["void", "Called off"],
 ]);
-export const WHAT_COUNTS =
+const WHAT_COUNTS =
   "Every bet of a finished round counts, except a Play bet that comes back because the dealer does not qualify. A Red Dog push counts nothing, and nor does a round that is voided, expired or reversed.";
+
+/** @param {string} rule the promotion's own */
+export function rulePanel(rule) {
+  return panel("What counts", element("p", {}, rule), note(WHAT_COUNTS));
+}
 
 /** From races and giveaways alike. @param {Visit} visit */
 export async function prizesPanel(visit) {

@@ -9,9 +9,9 @@ import {
   entrantView,
   prizeList,
   prizesPanel,
+  rulePanel,
   runCountdowns,
   stateName,
-  WHAT_COUNTS,
 } from "./prizes.js";
 import { BARRED, barFrom, isOpen, readBoard, soonest } from "./standing.js";
 
@@ -58,7 +58,7 @@ export async function racePage(visit) {
     prizesPanel(visit),
   ]);
   runCountdowns(visit.signal);
-  return [note(`Whoever wagers the most US dollars leads. ${WHAT_COUNTS}`), shown.node, prizes];
+  return [shown.node, rulePanel("Whoever wagers the most US dollars leads."), prizes];
 }
 
 /** @param {Valuer} valuer @param {Board} board @param {Account} account */

@@ -5,7 +5,7 @@ import { element, table } from "../../ui/dom.js";
 import { button, explain, note, panel, twoLines, valued, warning } from "../widgets.js";
 import { causeName, money, networkName, when } from "../words.js";
 import { follow } from "./following.js";
-import { listing, PAGE } from "./listing.js";
+import { listing } from "./listing.js";
 import { withdrawPanel } from "./withdraw.js";
 
 /** @import { Balance, LedgerEntry } from "../../play/types.js" */
@@ -13,9 +13,9 @@ import { withdrawPanel } from "./withdraw.js";
 /** @import { Visit } from "../router.js" */
 
 const PARTS = /** @type {const} */ ([
-  ["available", "available"],
-  ["held", "held"],
-  ["withdraw_only", "withdraw only"],
+  ["available", "Available"],
+  ["held", "Held"],
+  ["withdraw_only", "Withdraw only"],
 ]);
 const WITHDRAWAL_STATES = new Map([
   ["pending", "Waiting for approval"],
@@ -40,37 +40,40 @@ export async function walletPage(visit) {
     follow(visit, async () => (await api.get("balances")).debts, debtsView),
     withdrawalsList(visit),
     depositsList(visit),
-    ledgerList(visit),
+    listing(visit, "ledger/latest", "entries", ["Cause", "Change"], ledgerCells),
   ]);
   return [
-    element("div", { class: "columns" }, panel("Your money", own.node), withdraw),
-    panel("Withdrawals", debts.node, withdrawals),
+    element("div", { class: "columns" }, panel("Your money", own.node, debts.node), withdraw),
+    panel("Withdrawals", withdrawals),
     panel("Deposits", deposits),
-    panel("Ledger", note("Every change of a balance, oldest first."), ledger),
+    panel("Ledger", note("Every change of a balance, newest first."), ledger),
   ];
 }
 
-/** @param {Purse} purse @param {Record<string, Balance>} balances */
+/** One row for each part of a balance that holds something. @param {Purse} purse @param {Record<string, Balance>} balances */
 function balancesView(purse, balances) {
-  const shown = (/** @type {string} */ amount, /** @type {string} */ currency) =>
-    twoLines(money(amount), amount !== "0" && purse.inDollars(parseChange(amount), currency));
-  const all = Object.entries(balances);
-  const rows = all.flatMap(([currency, { available, held, withdraw_only: only }]) => [
-    [currency, shown(available, currency), shown(held, currency)],
-    ...(only ? [[twoLines(currency, "Withdraw only"), shown(only, currency), ""]] : []),
-  ]);
+  const rows = Object.entries(balances).flatMap(([currency, balance]) =>
+    partsIn(balance).map(([part, name]) => [name, valued(purse, balance[part] ?? "0", currency)]),
+  );
+  const has = (/** @type {keyof Balance} */ part) =>
+    Object.values(balances).some((balance) => parseChange(balance[part]) !== 0n);
   return [
-    table("Balances", ["Coin", "Available", "Held"], rows),
-    note("Held is a Play bet still to come, or a withdrawal not yet sent."),
-    all.some(([, balance]) => balance.withdraw_only) &&
+    rows.length > 0 ? table("Balances", ["Balance", "Amount"], rows) : note("Nothing yet, in any coin."),
+    has("held") && note("Held is a Play bet still to come, or a withdrawal not yet sent."),
+    has("withdraw_only") &&
       note(
         "Withdraw only is a deposit that passed your limit, or came while you could not play. It cannot be bet.",
       ),
   ];
 }
 
+/** Those that are not zero. @param {Balance} balance or a change of one */
+function partsIn(balance) {
+  return PARTS.filter(([part]) => parseChange(balance[part]) !== 0n);
+}
+
 /** @param {Record<string, string>} debts */
-function debtsView(debts = {}) {
+function debtsView(debts) {
   return Object.entries(debts).map(([currency, debt]) =>
     warning(
       `You owe the house ${money(debt, currency)}, which a correction could not take from your balance.`,
@@ -125,32 +128,16 @@ function depositsList(visit) {
 
 /** One line for each part of the balance that moved. @param {LedgerEntry} entry */
 function ledgerCells({ time, cause, reason, currency, change, balance }) {
-  const moved = PARTS.filter(([part]) => parseChange(change[part]) !== 0n);
-  const changes = moved.map(([part, name]) =>
-    twoLines(money(change[part] ?? "0", currency, { signed: true }), name),
-  );
-  const after = moved.map(([part, name]) => twoLines(money(balance[part] ?? "0"), name));
+  const changes = partsIn(change).map(([part, name]) => {
+    const units = parseChange(change[part]);
+    const [direction, outcome] = units < 0n ? ["from", "leaving"] : ["to", "making"];
+    return twoLines(
+      money(units, currency, { signed: true }),
+      `${direction} ${name.toLowerCase()}, ${outcome} ${money(balance[part] ?? "0")}`,
+    );
+  });
   return [
     twoLines(causeName(cause), reason && `Reason: ${reason}`, when(time)),
-    moved.length > 0 ? element("div", {}, ...changes) : "Nothing back",
-    element("div", {}, ...after),
+    changes.length > 0 ? element("div", {}, ...changes) : "Nothing back",
   ];
-}
-
-/** @param {Visit} visit */
-async function ledgerList(visit) {
-  let wanted = PAGE;
-  const showMore = () => {
-    wanted += PAGE;
-    list.refresh();
-  };
-  const list = await follow(
-    visit,
-    () => visit.player.api.get(`ledger?limit=${wanted}`),
-    ({ entries }) => [
-      table("Ledger entries", ["Cause", "Change", "Balance after"], entries.map(ledgerCells)),
-      entries.length === wanted && button("Show more", showMore),
-    ],
-  );
-  return list.node;
 }
