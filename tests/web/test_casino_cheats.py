@@ -38,9 +38,9 @@ async def test_a_signed_false_record_stops_play_with_evidence_against_the_house(
 ):
     tab = await casino.seated(cards=WINNING_CARDS)
     await tab.deal()
-    honest = Round.record
+    honest = Round.record.func
     casino.is_honest = False
-    monkeypatch.setattr(Round, "record", lambda played: honest(played) | edit)
+    monkeypatch.setattr(Round, "record", property(lambda played: honest(played) | edit))
     await tab.click("Play")
     assert await tab.stop_code("fault") == code
     await expect(tab.marks).to_have_count(0)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from cutcard.base.errors import Code, RefusedError
 from cutcard.base.money import require_whole_units
-from cutcard.dealer import transitions
+from cutcard.dealer import shapes, transitions
 from cutcard.dealer.admission import admit_bet
 from cutcard.dealer.round_rows import insert_round
 from cutcard.dealer.rounds import Round, State
@@ -14,7 +14,6 @@ from cutcard.house.house import House
 from cutcard.house.tables.table import Table
 from cutcard.store.base import Transaction
 from cutcard_verify.games.game import IllegalPlay
-from cutcard_verify.protocol.encoding import Json
 
 
 @dataclass(slots=True, repr=False)
@@ -36,7 +35,7 @@ class Bet:
         return {name: amount for name, amount in self.amounts.items() if amount}
 
 
-async def place_bet(house: House, player: str, table_id: str, bet: Bet) -> Json:
+async def place_bet(house: House, player: str, table_id: str, bet: Bet) -> shapes.Round:
     table = house.table(table_id)
     bets = _legal_bets(table, bet)
     async with house.transaction(player) as transaction:
@@ -48,9 +47,9 @@ async def place_bet(house: House, player: str, table_id: str, bet: Bet) -> Json:
         new = Round(step.seat, seat.commitment, State.SEALED, step.now, bet.currency, bets)
         transitions.take_stakes(step, new)
         if bet.client_seed_hash:
-            transitions.seal(step, new, bet.client_seed_hash)
+            await transitions.seal(step, new, bet.client_seed_hash)
         else:
-            transitions.deal(step, new, bet.client_seed)
+            await transitions.deal(step, new, bet.client_seed)
         insert_round(transaction, new)
         return step.view(new)
 
@@ -70,7 +69,9 @@ def _legal_bets(table: Table, bet: Bet) -> dict[str, int]:
     return bets
 
 
-async def _repeated_bet(house: House, transaction: Transaction, player: str, table: str, bet: Bet) -> Json:
+async def _repeated_bet(
+    house: House, transaction: Transaction, player: str, table: str, bet: Bet
+) -> shapes.Round:
     used = await load_used_deck(house, transaction, player, table, bet.deck_hash)
     if used is None or used[1].state is State.RESHUFFLED:
         raise stale_deck()

@@ -1,22 +1,33 @@
 """Closes a table, or the whole house, to new bets. Sealed and dealt rounds still finish."""
 
-from cutcard.events.record import record_event
+from typing import Annotated
+
+from cutcard.base.fields import TypedDict, about
+from cutcard.dealer.supervision.events import HOUSE_CLOSED, HOUSE_OPENED, TABLE_CLOSED, TABLE_OPENED
 from cutcard.house.house import House
-from cutcard_verify.protocol.encoding import Json
+from cutcard.house.tables.shapes import Tables
 
 
-async def set_closed(house: House, table_id: str | None, is_closed: bool) -> Json:
+class Opening(TypedDict):
+    table: Annotated[str | None, about("Null for the whole house.")]
+    open: bool
+
+
+async def set_closed(house: House, table_id: str | None, is_closed: bool) -> Opening:
     """Exclusive, so that once it returns no node is still taking a bet that it should not."""
     name, row_id = ("house", house.id) if table_id is None else ("game_tables", house.table(table_id).id)
     async with house.transaction(exclusive=True) as transaction:
         if await transaction.value(f"SELECT closed FROM {name} WHERE id = ?", row_id) != is_closed:
-            transaction.write(f"UPDATE {name} SET closed = ? WHERE id = ?", int(is_closed), row_id)
-            event_type = f"{'table' if table_id else 'house'}.{'closed' if is_closed else 'opened'}"
-            record_event(transaction, event_type, house.clock(), {"table": table_id} if table_id else {})
+            transaction.update(name, row_id, closed=int(is_closed))
+            if table_id is None:
+                (HOUSE_CLOSED if is_closed else HOUSE_OPENED).record(transaction, house.clock(), {})
+            else:
+                event = TABLE_CLOSED if is_closed else TABLE_OPENED
+                event.record(transaction, house.clock(), {"table": table_id})
     return {"table": table_id, "open": not is_closed}
 
 
-async def offered_tables(house: House) -> Json:
+async def offered_tables(house: House) -> Tables:
     rows = await house.store.rows(
         "SELECT game_tables.id FROM game_tables, house "
         "WHERE game_tables.closed + house.closed + house.frozen > 0"

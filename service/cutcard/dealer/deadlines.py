@@ -11,22 +11,20 @@ from cutcard.house.house import House
 _ROUNDS_AT_ONCE = 100
 
 
-def end_overdue_round(step: Step, current: Round) -> None:
+async def end_overdue_round(step: Step, current: Round) -> None:
     if not current.is_overdue(step.now):
         return
     if current.state is State.SEALED:
-        transitions.void(step, current, "The seed did not come within an hour.")
+        await transitions.void(step, current, "The seed did not come within an hour.")
     else:
-        transitions.expire(step, current)
+        await transitions.expire(step, current)
     update_round(step.transaction, current)
 
 
 async def end_overdue_rounds(house: House) -> bool:
     """True where more may be waiting."""
-    overdue = await house.store.rows(
-        "SELECT id, player FROM rounds WHERE deadline <= ? ORDER BY deadline LIMIT ?",
-        *(house.clock(), _ROUNDS_AT_ONCE),
-    )
+    select = "SELECT id, player FROM rounds WHERE deadline <= ? ORDER BY deadline LIMIT ?"
+    overdue = await house.store.rows(select, house.clock(), _ROUNDS_AT_ONCE)
     ended = [await _end(house, row["player"], row["id"]) for row in overdue]
     return len(ended) == _ROUNDS_AT_ONCE and any(ended)
 
@@ -34,8 +32,8 @@ async def end_overdue_rounds(house: House) -> bool:
 async def _end(house: House, player: str, round_id: str) -> bool:
     try:
         async with house.transaction(player) as transaction:
-            if loaded := await load_round(house, transaction, player, round_id):
-                end_overdue_round(*loaded)
+            step, current = await load_round(house, transaction, player, round_id)
+            await end_overdue_round(step, current)
     except UnavailableError:
         raise
     except Exception:

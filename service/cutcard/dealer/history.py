@@ -1,26 +1,22 @@
 """Reads a player's rounds and proofs."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from dataclasses import dataclass
 
 import orjson
 
 from cutcard.base.clock import END_OF_TIME_MS
-from cutcard.base.errors import Code, RefusedError
+from cutcard.dealer import shapes
 from cutcard.dealer.round_rows import SELECT_ROUNDS, round_from_row
+from cutcard.dealer.step import no_such_round
 from cutcard.house.public_keys import published_keys
 from cutcard.ledger.balances import Balance
 from cutcard.store.base import Reader, Row
 from cutcard.store.paging import Page, newest_first
-from cutcard_verify.protocol.encoding import Json
 
 _PLAYED = "rounds.state <> 'reshuffled'"
 _LINES_AT_ONCE = 100
-
-
-def no_such_round() -> RefusedError:
-    return RefusedError(Code.NOT_FOUND, "There is no such round.")
 
 
 async def owner_of(reader: Reader, round_id: str) -> str:
@@ -30,7 +26,7 @@ async def owner_of(reader: Reader, round_id: str) -> str:
     return player
 
 
-async def find_round(reader: Reader, player: str, round_id: str) -> Json:
+async def find_round(reader: Reader, player: str, round_id: str) -> shapes.Round:
     row = await reader.row(
         f"{SELECT_ROUNDS} WHERE rounds.id = ? AND rounds.player = ? AND {_PLAYED}", round_id, player
     )
@@ -39,13 +35,13 @@ async def find_round(reader: Reader, player: str, round_id: str) -> Json:
     return _view(row)
 
 
-async def rounds_page(reader: Reader, player: str, page: Page) -> Json:
+async def rounds_page(reader: Reader, player: str, page: Page) -> shapes.Rounds:
     select = f"{SELECT_ROUNDS} WHERE rounds.player = ? AND {_PLAYED}"
     rows, following = await newest_first(reader, select, player, page=page, seq="rounds.seq")
     return {"rounds": [_view(row) for row in rows], "next": following}
 
 
-def _view(row: Row) -> Json:
+def _view(row: Row) -> shapes.Round:
     return round_from_row(row).view(Balance.from_row(row))
 
 
@@ -70,31 +66,29 @@ class Export:
         yield _lines((await published_keys(reader))["rotations"][len(rotations) :])
 
     async def _proofs(self, reader: Reader) -> AsyncIterator[bytes]:
-        after = (self.start, 0)
-        while rows := await reader.rows(
+        select = (
             f"{SELECT_ROUNDS} WHERE rounds.player = ? AND (rounds.ended, rounds.seq) > (?, ?) "
-            "AND rounds.ended < ? ORDER BY rounds.ended, rounds.seq LIMIT ?",
-            *(self.player, *after, self.end, _LINES_AT_ONCE),
-        ):
-            after = (rows[-1]["ended"], rows[-1]["seq"])
-            proofs = (round_from_row(row).proof() for row in rows if self.table in (None, row["table_id"]))
-            yield _lines([proof for proof in proofs if proof])
+            f"AND rounds.ended < ? ORDER BY rounds.ended, rounds.seq LIMIT {_LINES_AT_ONCE}"
+        )
+        ended, seq = self.start, 0
+        while rows := await reader.rows(select, self.player, ended, seq, self.end):
+            ended, seq = rows[-1]["ended"], rows[-1]["seq"]
+            rounds = (round_from_row(row) for row in rows if self.table in (None, row["table_id"]))
+            yield _lines(past.proof() for past in rounds if past.receipt)
             await asyncio.sleep(0)
 
     async def _reversals(self, reader: Reader) -> AsyncIterator[bytes]:
-        after = 0
-        while rows := await reader.rows(
+        select = (
             "SELECT reversals.seq, signed, table_id FROM reversals "
             "JOIN rounds ON rounds.id = reversals.round "
             "JOIN seats ON seats.seq = rounds.seat WHERE reversals.player = ? AND reversals.seq > ? "
-            "AND rounds.ended >= ? AND rounds.ended < ? ORDER BY reversals.seq LIMIT ?",
-            *(self.player, after, self.start, self.end, _LINES_AT_ONCE),
-        ):
-            after = rows[-1]["seq"]
-            yield _lines(
-                [orjson.loads(row["signed"]) for row in rows if self.table in (None, row["table_id"])]
-            )
+            f"AND rounds.ended >= ? AND rounds.ended < ? ORDER BY reversals.seq LIMIT {_LINES_AT_ONCE}"
+        )
+        seq = 0
+        while rows := await reader.rows(select, self.player, seq, self.start, self.end):
+            seq = rows[-1]["seq"]
+            yield _lines(orjson.loads(row["signed"]) for row in rows if self.table in (None, row["table_id"]))
 
 
-def _lines(documents: list[Json]) -> bytes:
+def _lines(documents: Iterable[object]) -> bytes:
     return b"".join(orjson.dumps(document, option=orjson.OPT_APPEND_NEWLINE) for document in documents)

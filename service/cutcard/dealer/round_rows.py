@@ -26,23 +26,6 @@ ROUND_JOINS = f"""
 SELECT_ROUNDS = f"SELECT house.id AS house_id, {ROUND_COLUMNS}, {BALANCE_COLUMNS} {ROUND_JOINS}"
 
 _BYTE_OF_CARD = {card: byte for byte, card in enumerate(DECK)}
-_PROGRESS = (
-    "state",
-    "deadline",
-    "bets",
-    "client_seed",
-    "dealt",
-    "decision",
-    "returns",
-    "ended",
-    "salt",
-    "deck",
-)
-_INSERT = (
-    "INSERT INTO rounds (id, player, seat, number, started, currency, client_seed_hash, acceptance_key, "
-    f"acceptance_signature, {', '.join(_PROGRESS)}) VALUES ({', '.join('?' * (9 + len(_PROGRESS)))})"
-)
-_UPDATE = f"UPDATE rounds SET {', '.join(f'{column} = ?' for column in _PROGRESS)} WHERE id = ?"
 
 
 def round_from_row(row: Row) -> Round:
@@ -53,7 +36,7 @@ def round_from_row(row: Row) -> Round:
         Commitment.from_row(seat, row, "own"),
         State(row["state"]),
         row["started"],
-        currency=row["currency"],
+        currency=row["currency"] or "",
         bets=load_amounts(row["bets"]),
         client_seed=row["client_seed"],
         deadline=row["deadline"],
@@ -63,8 +46,7 @@ def round_from_row(row: Row) -> Round:
         ended=row["ended"],
     )
     if row["client_seed_hash"] is not None:
-        found.client_seed_hash = row["client_seed_hash"].hex()
-        statement = found.acceptance_statement(row["acceptance_key"].hex())
+        statement = found.acceptance_statement(row["acceptance_key"].hex(), row["client_seed_hash"].hex())
         found.acceptance = {"statement": statement, "signature": row["acceptance_signature"].hex()}
     if row["receipt_number"] is not None:
         found.deck = Deck(row["salt"].hex(), _unpack_cards(row["deck"]))
@@ -73,33 +55,41 @@ def round_from_row(row: Row) -> Round:
 
 
 def insert_round(transaction: Transaction, new: Round) -> None:
-    seal: tuple[Argument, ...] = (None, None, None)
+    columns = _progress(new)
     if new.acceptance:
-        statement = new.acceptance["statement"]
-        seal = tuple(
-            map(bytes.fromhex, (statement["client_seed_hash"], statement["key"], new.acceptance["signature"]))
-        )
-    identity = (new.id, new.seat.player, new.seat.seq, new.commitment.number, new.started, new.currency)
-    transaction.write(_INSERT, *identity, *seal, *_progress(new))
+        columns["client_seed_hash"] = bytes.fromhex(new.acceptance["statement"]["client_seed_hash"])
+        columns["acceptance_key"] = bytes.fromhex(new.acceptance["statement"]["key"])
+        columns["acceptance_signature"] = bytes.fromhex(new.acceptance["signature"])
+    transaction.insert(
+        "rounds",
+        id=new.id,
+        player=new.seat.player,
+        seat=new.seat.seq,
+        number=new.commitment.number,
+        started=new.started,
+        currency=new.currency or None,
+        **columns,
+    )
 
 
 def update_round(transaction: Transaction, changed: Round) -> None:
-    transaction.write(_UPDATE, *_progress(changed), changed.id)
+    transaction.update("rounds", changed.id, **_progress(changed))
 
 
-def _progress(current: Round) -> tuple[Argument, ...]:
-    return (
-        current.state.value,
-        current.deadline,
-        dump_amounts(current.bets),
-        current.client_seed,
-        " ".join(current.dealt),
-        current.decision,
-        None if current.returns is None else dump_amounts(current.returns),
-        current.ended,
-        bytes.fromhex(current.deck.salt) if current.deck else None,
-        _pack_cards(current.deck.text) if current.deck else None,
-    )
+def _progress(current: Round) -> dict[str, Argument]:
+    """The columns that change as a round goes on."""
+    return {
+        "state": current.state.value,
+        "deadline": current.deadline,
+        "bets": dump_amounts(current.bets),
+        "client_seed": current.client_seed,
+        "dealt": " ".join(current.dealt),
+        "decision": current.decision,
+        "returns": None if current.returns is None else dump_amounts(current.returns),
+        "ended": current.ended,
+        "salt": bytes.fromhex(current.deck.salt) if current.deck else None,
+        "deck": _pack_cards(current.deck.text) if current.deck else None,
+    }
 
 
 def _pack_cards(text: str) -> bytes:

@@ -1,21 +1,28 @@
 """Playing: the seat, the shuffle, the bet and the actions."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import Path
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from cutcard.base.errors import Code, RefusedError
 from cutcard.base.fields import Amount, Body, Currency, Hash, Seed
 from cutcard.dealer import actions, betting, seating
-from cutcard.dealer.shapes import Commitment, Proof, Round, Signed
-from cutcard.http.call import Call, Reply
+from cutcard.dealer.shapes import ActionName, Round, Seat, Shuffle
+from cutcard.http.call import Call
 from cutcard.http.paths import own_round_exists, table_exists
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import PlayerScope
 
 routes = Routes("Play")
 TableId = Annotated[str, Path(examples=["three-card"])]
+_STAKE_REFUSALS = (
+    Code.CONFLICT,
+    Code.BET_LIMIT,
+    Code.INSUFFICIENT_FUNDS,
+    Code.ACCOUNT_RESTRICTED,
+    Code.PLAYER_LIMIT,
+)
 
 
 class Bets(Body):
@@ -33,7 +40,7 @@ class BetRequest(Body):
 
 
 class ActionRequest(Body):
-    action: Literal["deal", "play", "fold", "raise", "call"]
+    action: ActionName
     client_seed: Seed | None = Field(None, description="With `deal`: the seed that was sealed.")
     amount: Amount | None = Field(None, description="With `raise`: at most the Ante, which is the default.")
 
@@ -42,46 +49,29 @@ class ShuffleRequest(Body):
     deck_hash: Hash
 
 
-class Seat(BaseModel):
-    commitment: Signed[Commitment]
-    round: Round | None
-
-
-class Shuffle(BaseModel):
-    proof: Proof
-
-
 @routes.add(
     "POST /v1/tables/{table}/bets",
     PlayerScope.PLAY,
-    Round,
     exists=table_exists,
-    refusals=[
-        *(Code.CONFLICT, Code.STALE_DECK, Code.BET_LIMIT, Code.INSUFFICIENT_FUNDS),
-        *(Code.TABLE_CLOSED, Code.HOUSE_FROZEN, Code.ACCOUNT_RESTRICTED, Code.PLAYER_LIMIT),
-    ],
+    refusals=[*_STAKE_REFUSALS, Code.STALE_DECK, Code.TABLE_CLOSED, Code.HOUSE_FROZEN],
 )
-async def place_bet(call: Call, table: TableId, body: BetRequest) -> Reply:
+async def place_bet(call: Call, table: TableId, body: BetRequest) -> Round:
     """Bets on the seat's current deck. A Three Card bet also holds the Play bet still to come."""
     if body.client_seed and body.client_seed_hash:
         detail = "client_seed_hash: send it or client_seed, not both."
         raise RefusedError(Code.INVALID_REQUEST, detail, "client_seed_hash")
     amounts = {name: amount for name, amount in vars(body.bets).items() if amount is not None}
     bet = betting.Bet(body.deck_hash, body.currency, amounts, body.client_seed, body.client_seed_hash)
-    return Reply(await betting.place_bet(call.house, call.player, table, bet))
+    return await betting.place_bet(call.house, call.player, table, bet)
 
 
 @routes.add(
     "POST /v1/rounds/{round_id}/actions",
     PlayerScope.PLAY,
-    Round,
     exists=own_round_exists,
-    refusals=[
-        *(Code.CONFLICT, Code.WRONG_SEED, Code.BET_LIMIT, Code.INSUFFICIENT_FUNDS),
-        *(Code.ACCOUNT_RESTRICTED, Code.PLAYER_LIMIT),
-    ],
+    refusals=[*_STAKE_REFUSALS, Code.WRONG_SEED],
 )
-async def take_action(call: Call, round_id: str, body: ActionRequest) -> Reply:
+async def take_action(call: Call, round_id: str, body: ActionRequest) -> Round:
     """Takes one of the round's `actions`. Once the round ends, `proof.receipt` commits to the next deck."""
     if (body.action == "deal") != (body.client_seed is not None):
         detail = "client_seed: `deal` needs it, and no other action takes it."
@@ -89,22 +79,21 @@ async def take_action(call: Call, round_id: str, body: ActionRequest) -> Reply:
     if body.amount is not None and body.action != "raise":
         raise RefusedError(Code.INVALID_REQUEST, "amount: only `raise` takes one.", "amount")
     action = actions.Action(body.action, body.client_seed, body.amount)
-    return Reply(await actions.act(call.house, call.player, round_id, action))
+    return await actions.act(call.house, call.player, round_id, action)
 
 
-@routes.add("POST /v1/tables/{table}/seat", PlayerScope.PLAY, Seat)
-async def take_seat(call: Call, table: TableId) -> Reply:
+@routes.add("POST /v1/tables/{table}/seat", PlayerScope.PLAY)
+async def take_seat(call: Call, table: TableId) -> Seat:
     """The commitment to the current deck, and that deck's unfinished round if it has one."""
-    return Reply(await seating.take_seat(call.house, call.player, table))
+    return await seating.take_seat(call.house, call.player, table)
 
 
 @routes.add(
     "POST /v1/tables/{table}/shuffle",
     PlayerScope.PLAY,
-    Shuffle,
     exists=table_exists,
     refusals=[Code.STALE_DECK, Code.ROUND_OPEN],
 )
-async def shuffle(call: Call, table: TableId, body: ShuffleRequest) -> Reply:
+async def shuffle(call: Call, table: TableId, body: ShuffleRequest) -> Shuffle:
     """Throws the current deck away unplayed, and reveals it."""
-    return Reply(await seating.reshuffle(call.house, call.player, table, body.deck_hash))
+    return await seating.reshuffle(call.house, call.player, table, body.deck_hash)

@@ -1,7 +1,7 @@
 """Sitting down at a table, and asking for another deck."""
 
 from cutcard.base.errors import Code, RefusedError
-from cutcard.dealer import transitions
+from cutcard.dealer import shapes, transitions
 from cutcard.dealer.committing import commit_to_deck
 from cutcard.dealer.deadlines import end_overdue_round
 from cutcard.dealer.round_rows import insert_round
@@ -12,7 +12,6 @@ from cutcard.house.house import House
 from cutcard.house.state import read_state
 from cutcard.house.tables.table import Table
 from cutcard.store.base import Transaction
-from cutcard_verify.protocol.encoding import Json
 
 
 def stale_deck() -> RefusedError:
@@ -20,28 +19,27 @@ def stale_deck() -> RefusedError:
     return RefusedError(Code.STALE_DECK, detail, "deck_hash")
 
 
-async def take_seat(house: House, player: str, table_id: str) -> Json:
+async def take_seat(house: House, player: str, table_id: str) -> shapes.Seat:
     table = house.table(table_id)
     async with house.transaction(player) as transaction:
         seat = await load_seat(house, transaction, player, table.id)
         if seat is None:
             return {"commitment": (await _new_seat(house, transaction, player, table)).signed, "round": None}
-        loaded = seat.unfinished_round and await load_round(house, transaction, player, seat.unfinished_round)
-        if not loaded:
+        if seat.unfinished_round is None:
             return {"commitment": seat.commitment.signed, "round": None}
-        step, unfinished = loaded
-        end_overdue_round(step, unfinished)
+        step, unfinished = await load_round(house, transaction, player, seat.unfinished_round)
+        await end_overdue_round(step, unfinished)
         if unfinished.receipt:
             return {"commitment": unfinished.receipt.signed, "round": None}
         return {"commitment": seat.commitment.signed, "round": step.view(unfinished)}
 
 
-async def reshuffle(house: House, player: str, table_id: str, deck_hash: str) -> Json:
+async def reshuffle(house: House, player: str, table_id: str, deck_hash: str) -> shapes.Shuffle:
     table = house.table(table_id)
     async with house.transaction(player) as transaction:
         seat = await load_seat(house, transaction, player, table.id)
         if seat and seat.offers(deck_hash):
-            return {"proof": discard_deck(seat).proof()}
+            return {"proof": (await discard_deck(seat)).proof()}
         used = await load_used_deck(house, transaction, player, table.id, deck_hash)
         if used and used[1].state is State.RESHUFFLED:
             return {"proof": used[1].proof()}
@@ -50,21 +48,21 @@ async def reshuffle(house: House, player: str, table_id: str, deck_hash: str) ->
         raise stale_deck()
 
 
-def discard_deck(seat: SeatStep) -> Round:
+async def discard_deck(seat: SeatStep) -> Round:
     """Reveals the seat's unplayed deck, and commits to another."""
     step = seat.step
     discarded = Round(step.seat, seat.commitment, State.RESHUFFLED, step.now, returns={}, ended=step.now)
-    transitions.reveal(step, discarded, step.open_deck(seat.commitment))
+    await transitions.reveal(step, discarded, step.open_deck(seat.commitment))
     insert_round(step.transaction, discarded)
     return discarded
 
 
 async def _new_seat(house: House, transaction: Transaction, player: str, table: Table) -> Commitment:
     state = await read_state(transaction)
-    seq = await transaction.value(
+    insert = (
         "INSERT INTO seats (player, table_id, epoch, number, round, deck_key, secret) "
-        "VALUES (?, ?, ?, 0, '', '', ?) RETURNING seq",
-        *(player, table.id, state.epoch, b""),
+        "VALUES (?, ?, ?, 0, '', '', ?) RETURNING seq"
     )
+    seq = await transaction.value(insert, player, table.id, state.epoch, b"")
     seat = Seat(seq, state.id, state.epoch, player, table.id, table.rules)
-    return commit_to_deck(transaction, house.keys, state, seat, 1, None, house.clock())
+    return await commit_to_deck(transaction, house.keys, state, seat, 1, None, house.clock())

@@ -7,9 +7,11 @@ shapes are signed, so they never change.
 from dataclasses import dataclass
 from typing import Self
 
+from cutcard.dealer import shapes
+from cutcard.house.signer import Signed
 from cutcard.house.tables.table import Rules, stored_rules
 from cutcard.store.base import Row
-from cutcard_verify.protocol.encoding import Json, format_time
+from cutcard_verify.protocol.encoding import format_time
 from cutcard_verify.protocol.statements import COMMITMENT
 
 SEAT_COLUMNS = "seats.seq AS seat, seats.player, seats.table_id, seats.epoch, game_tables.rules"
@@ -44,7 +46,7 @@ class Seat:
 
     def commitment_statement(
         self, number: int, deck_hash: str, previous: str | None, key: str, time: int
-    ) -> Json:
+    ) -> shapes.Commitment:
         return {
             "type": COMMITMENT,
             "key": key,
@@ -65,7 +67,7 @@ class Commitment:
     number: int
     deck_hash: str
     time: int
-    signed: Json
+    signed: Signed[shapes.Commitment]
 
     @classmethod
     def from_row(cls, seat: Seat, row: Row, alias: str) -> Self:

@@ -1,35 +1,27 @@
 """The shapes of rounds, proofs and signed statements."""
 
-from typing import Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
-from cutcard.base.fields import AmountText, Currency, HashText, TimeText
+from cutcard.base.fields import AmountText, Currency, HashText, TimeText, TypedDict, about
+from cutcard.house.signer import Signed, Statement
 from cutcard.ledger.shapes import Balance
 
-StatementT = TypeVar("StatementT", bound=BaseModel)
-
-
-class Statement(BaseModel):
-    key: HashText = Field(description="The fingerprint of the signing key.")
-    time: TimeText
-
-
-class Signed(BaseModel, Generic[StatementT]):
-    statement: StatementT
-    signature: str = Field(
-        pattern="^[0-9a-f]+$", description="RSASSA-PSS over the statement's canonical form."
-    )
+Decision = Literal["play", "fold", "raise", "call"]
+ActionName = Literal["deal", Decision]
+Ending = Literal["settled", "reshuffled", "expired", "voided"]
+RoundState = Literal["sealed", "open", "settled", "expired", "voided", "reversed"]
 
 
 class Commitment(Statement):
     type: Literal["cutcard.commitment.v1"]
-    house: str = Field(examples=["demo-5f0c1e7a9b3d2c48"])
+    house: Annotated[str, Field(examples=["demo-5f0c1e7a9b3d2c48"])]
     epoch: TimeText
     player: str
-    table: str = Field(examples=["three-card"])
+    table: Annotated[str, Field(examples=["three-card"])]
     rules: HashText
-    number: int = Field(ge=1)
+    number: Annotated[int, Field(ge=1)]
     deck_hash: HashText
     previous: HashText | None
 
@@ -42,60 +34,77 @@ class Acceptance(Statement):
     client_seed_hash: HashText
 
 
-class Rotation(Statement):
-    type: Literal["cutcard.rotation.v1"]
-    new_key: str
-
-
 class Reversal(Statement):
     type: Literal["cutcard.reversal.v1"]
     record: HashText
     reason: str
 
 
-class Record(BaseModel):
+class Record(TypedDict):
     type: Literal["cutcard.record.v1"]
     commitment: HashText
     acceptance: HashText | None
-    ending: Literal["settled", "reshuffled", "expired", "voided"]
+    ending: Ending
     salt: HashText
     deck: str
     client_seed: str | None
-    dealt: str = Field(examples=["Kh 9d 4c Js 8d 3c"])
+    dealt: Annotated[str, Field(examples=["Kh 9d 4c Js 8d 3c"])]
     currency: Currency | None
     bets: dict[str, AmountText]
-    decision: Literal["play", "fold", "raise", "call"] | None
+    decision: Decision | None
     returns: dict[str, AmountText]
     time: TimeText
 
 
-class Proof(BaseModel):
+class Proof(TypedDict):
     type: Literal["cutcard.proof.v1"]
     rules: dict[str, Any]
     commitment: Signed[Commitment]
     acceptance: Signed[Acceptance] | None
     record: Record
-    receipt: Signed[Commitment] = Field(description="The commitment to the seat's next deck.")
+    receipt: Annotated[Signed[Commitment], about("The commitment to the seat's next deck.")]
 
 
-class Round(BaseModel):
+class Round(TypedDict):
     id: str
-    table: str = Field(examples=["three-card"])
+    table: Annotated[str, Field(examples=["three-card"])]
     number: int
     deck_hash: HashText
-    state: Literal["sealed", "open", "settled", "expired", "voided", "reversed"]
-    time: TimeText = Field(description="When the bet was taken.")
-    deadline: TimeText | None = Field(description="When an unfinished round is voided or expires.")
+    state: RoundState
+    time: Annotated[TimeText, about("When the bet was taken.")]
+    deadline: Annotated[TimeText | None, about("When an unfinished round is voided or expires.")]
     currency: Currency
-    bets: dict[str, AmountText] = Field(examples=[{"ante": "10"}])
-    cards: dict[str, list[str]] = Field(
-        description="Face-up cards only: `player` and `dealer`, or Red Dog's `board`.",
-        examples=[{"player": ["Kh", "9d", "4c"], "dealer": []}],
-    )
+    bets: Annotated[dict[str, AmountText], Field(examples=[{"ante": "10"}])]
+    cards: Annotated[
+        dict[str, list[str]],
+        about(
+            "Face-up cards only: `player` and `dealer`, or Red Dog's `board`.",
+            examples=[{"player": ["Kh", "9d", "4c"], "dealer": []}],
+        ),
+    ]
     spread: int | None
-    actions: list[Literal["deal", "play", "fold", "raise", "call"]] = Field(examples=[["play", "fold"]])
-    decision: Literal["play", "fold", "raise", "call"] | None
+    actions: Annotated[list[ActionName], Field(examples=[["play", "fold"]])]
+    decision: Decision | None
     acceptance: Signed[Acceptance] | None
     returns: dict[str, AmountText] | None
-    proof: Proof | None = Field(description="Set once the round has ended, unless a restore ended it.")
+    proof: Annotated[Proof | None, about("Set once the round has ended, unless a restore ended it.")]
     balance: Balance
+
+
+class Rounds(TypedDict):
+    rounds: list[Round]
+    next: str | None
+
+
+class Seat(TypedDict):
+    commitment: Signed[Commitment]
+    round: Round | None
+
+
+class Shuffle(TypedDict):
+    proof: Proof
+
+
+class ReversedRound(TypedDict):
+    round: Round
+    reversal: Signed[Reversal]

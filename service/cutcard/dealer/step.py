@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Self
 
+from cutcard.base.errors import Code, RefusedError
+from cutcard.dealer import shapes
 from cutcard.dealer.decks import Deck
 from cutcard.dealer.round_rows import ROUND_COLUMNS, ROUND_JOINS, round_from_row
 from cutcard.dealer.rounds import Round, State
@@ -14,7 +16,6 @@ from cutcard.ledger.balances import join_balance
 from cutcard.ledger.wallet import WALLET_COLUMNS, Wallet, wallet_from_row
 from cutcard.players.player import PLAYER_COLUMNS, Player
 from cutcard.store.base import Row, Transaction
-from cutcard_verify.protocol.encoding import Json
 
 _STEP_COLUMNS = f"{HOUSE_COLUMNS}, {PLAYER_COLUMNS}, {WALLET_COLUMNS}, seats.deck_key, seats.secret"
 _SELECT_SEAT = f"""
@@ -54,10 +55,8 @@ class Step:
             transaction, house.keys, HouseState.of_serving_house(row), Player.from_row(row), seat, now, row
         )
 
-    def wallet(self, currency: str | None) -> Wallet:
+    def wallet(self, currency: str) -> Wallet:
         """In the currency that the step was loaded for."""
-        if currency is None:
-            raise ValueError("a reshuffled deck has no currency")
         return wallet_from_row(self.transaction, self.player.id, currency, self.row)
 
     def open_deck(self, commitment: Commitment) -> Deck:
@@ -65,10 +64,7 @@ class Step:
         key = self.keys.deck_key(self.row["deck_key"])
         return Deck.decrypt(self.row["secret"], key, self.seat.place_of_deck(commitment.number))
 
-    def sign(self, statement: Json) -> Json:
-        return self.keys.signed(statement)
-
-    def view(self, current: Round) -> Json:
+    def view(self, current: Round) -> shapes.Round:
         return current.view(self.wallet(current.currency).balance)
 
 
@@ -95,12 +91,18 @@ async def load_seat(
     return SeatStep(step, commitment, row["unfinished_round"], bool(row["table_closed"]))
 
 
+def no_such_round() -> RefusedError:
+    return RefusedError(Code.NOT_FOUND, "There is no such round.")
+
+
 async def load_round(
     house: House, transaction: Transaction, player: str, round_id: str
-) -> tuple[Step, Round] | None:
+) -> tuple[Step, Round]:
     """A round of this player's, and never a reshuffled deck."""
     loaded = await _load(house, transaction, player, round_id)
-    return loaded if loaded and loaded[1].state is not State.RESHUFFLED else None
+    if loaded is None or loaded[1].state is State.RESHUFFLED:
+        raise no_such_round()
+    return loaded
 
 
 async def load_used_deck(

@@ -13,7 +13,7 @@ from pathlib import Path
 from cutcard.base.errors import SetupError
 from cutcard.base.logs import log
 from cutcard.house.mark_file import Mark, mark_path, raise_mark, read_mark
-from cutcard.store.base import Row, Store, Transaction
+from cutcard.store.base import CHECK_LOCK, Row, Store, Transaction
 
 TICK_S = 1.0
 # Stores are recognised by these words, so they never change.
@@ -22,7 +22,6 @@ STALE = (
     "To go on with this one, run `cutcard restore --in-place`, and then reconcile."
 )
 FAILED_OVER = "The database has failed over and may have lost commits. The house is about to freeze."
-_LOCK = "high-water"
 
 
 class HighWater:
@@ -45,14 +44,14 @@ class HighWater:
         standby has all that came before, which a restarted primary shows without waiting.
         """
         self.load()
-        self._store.check_new_connections(_LOCK, self._tick)
+        self._store.connection_check = self._tick
 
     async def advance(self, is_stopping: bool = False) -> str | None:
         """Moves the mark past all that has committed. Returns the reason if the store is retired."""
         with suppress(SetupError):  # `keep` reports it.
             in_folder = await asyncio.to_thread(read_mark, self._path)
             self.mark = max(self.mark, in_folder)
-        async with self._store.transaction(_LOCK) as transaction:
+        async with self._store.transaction(CHECK_LOCK) as transaction:
             mark, is_synchronous, retired = await self._tick(transaction, is_stopping)
         if retired is None:
             self._trusts_failover = is_synchronous

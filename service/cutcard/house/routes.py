@@ -1,100 +1,73 @@
 """What anyone may ask the house."""
 
-from typing import Any
+from typing import Annotated
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
-from cutcard.base.fields import AmountText, Currency, HashText, TimeText
+from cutcard.base.fields import AmountText, Currency, TimeText, TypedDict, about
 from cutcard.base.money import DECIMALS
 from cutcard.cashier.withdrawals.addresses import NETWORKS
 from cutcard.cashier.withdrawals.minimums import least_withdrawal
 from cutcard.dealer.closing import offered_tables
-from cutcard.dealer.shapes import Rotation, Signed
-from cutcard.house.public_keys import published_keys
+from cutcard.house.public_keys import Keys, published_keys
 from cutcard.house.state import read_state
+from cutcard.house.tables.shapes import Tables
 from cutcard.http.access import Open
-from cutcard.http.call import Call, Reply
+from cutcard.http.call import Call
 from cutcard.http.routing import Routes
 from cutcard_verify.protocol.encoding import format_amount, format_time
 
 routes = Routes("House")
 
 
-class House(BaseModel):
-    house: str = Field(examples=["demo-5f0c1e7a9b3d2c48"])
-    demo: bool = Field(description="Whether the money is play money.")
+class House(TypedDict):
+    house: Annotated[str, Field(examples=["demo-5f0c1e7a9b3d2c48"])]
+    demo: Annotated[bool, about("Whether the money is play money.")]
     epoch: TimeText
     open: bool
-    frozen: bool = Field(description="Whether bets and payouts wait for the operator, after a restore.")
+    frozen: Annotated[bool, about("Whether bets and payouts wait for the operator, after a restore.")]
 
 
-class PublicKey(BaseModel):
-    fingerprint: HashText
-    pem: str
-    active: bool
-
-
-class Keys(BaseModel):
-    keys: list[PublicKey]
-    rotations: list[Signed[Rotation]]
-
-
-class BetLimits(BaseModel):
-    min: AmountText
-    max: AmountText
-
-
-class Table(BaseModel):
-    id: str = Field(examples=["red-dog"])
-    rules: dict[str, Any] = Field(
-        examples=[{"game": "red-dog", "decks": 1, "spread": [5, 4, 2, 1], "three_of_a_kind": 11}]
-    )
-    limits: dict[str, dict[str, BetLimits]] = Field(
-        examples=[{"USDT": {"ante": {"min": "0.01", "max": "450"}}}]
-    )
-    house_edge: dict[str, str] = Field(examples=[{"ante": "523/16575"}])
-
-
-class Tables(BaseModel):
-    tables: list[Table]
-    closed: list[str] = Field(description="The tables that take no new bets just now.")
-
-
-class CurrencyFacts(BaseModel):
+class CurrencyFacts(TypedDict):
     code: Currency
-    decimals: int = Field(examples=[6])
-    networks: list[str] = Field(examples=[["ethereum", "tron"]])
-    least_withdrawal: AmountText = Field(description="Enough for any kind of address.")
+    decimals: Annotated[int, Field(examples=[6])]
+    networks: Annotated[list[str], Field(examples=[["ethereum", "tron"]])]
+    least_withdrawal: Annotated[AmountText, about("Enough for any kind of address.")]
 
 
-class Currencies(BaseModel):
+class Currencies(TypedDict):
     currencies: list[CurrencyFacts]
 
 
-@routes.add("GET /v1/house", Open.ANYONE, House)
-async def get_house(call: Call) -> Reply:
+@routes.add("GET /v1/house", Open.ANYONE)
+async def get_house(call: Call) -> House:
     """Which house this is, and whether it takes bets."""
     state = await read_state(call.house.store)
-    identity = {"house": state.id, "demo": call.house.is_demo, "epoch": format_time(state.epoch)}
-    return Reply({**identity, "open": not state.closed, "frozen": state.frozen})
+    return House(
+        house=state.id,
+        demo=call.house.is_demo,
+        epoch=format_time(state.epoch),
+        open=not state.closed,
+        frozen=state.frozen,
+    )
 
 
-@routes.add("GET /v1/keys", Open.ANYONE, Keys)
-async def get_keys(call: Call) -> Reply:
+@routes.add("GET /v1/keys", Open.ANYONE)
+async def get_keys(call: Call) -> Keys:
     """The public keys, oldest first. Pin one, and trust the others only through `rotations`."""
-    return Reply(await published_keys(call.house.store))
+    return await published_keys(call.house.store)
 
 
-@routes.add("GET /v1/tables", Open.ANYONE, Tables)
-async def list_tables(call: Call) -> Reply:
+@routes.add("GET /v1/tables", Open.ANYONE)
+async def list_tables(call: Call) -> Tables:
     """Each table's rules, limits and exact house edges."""
-    return Reply(await offered_tables(call.house))
+    return await offered_tables(call.house)
 
 
-@routes.add("GET /v1/currencies", Open.ANYONE, Currencies)
-async def list_currencies() -> Reply:
+@routes.add("GET /v1/currencies", Open.ANYONE)
+async def list_currencies() -> Currencies:
     """The currencies: how many decimals an amount of each may have, and how it can be withdrawn."""
-    currencies = [
+    currencies: list[CurrencyFacts] = [
         {
             "code": code,
             "decimals": decimals,
@@ -103,4 +76,4 @@ async def list_currencies() -> Reply:
         }
         for code, decimals in DECIMALS.items()
     ]
-    return Reply({"currencies": currencies})
+    return {"currencies": currencies}

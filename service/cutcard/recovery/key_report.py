@@ -1,15 +1,18 @@
 """Which keys the house has had, what still needs each, and whether this node has its file."""
 
 from collections import defaultdict
+from typing import Annotated, Literal
 
+from cutcard.base.fields import TypedDict, about
 from cutcard.house.house import House
 from cutcard.house.key_changes import KeyKind, key_changes, leaked_keys
 from cutcard.house.keyring import Keyring
 from cutcard.house.state import read_state
+from cutcard.recovery.house_keys.events import HouseKeyData
 from cutcard.recovery.rotation import active_key
 from cutcard.store.base import Reader
-from cutcard_verify.protocol.encoding import Json
 
+KeyState = Literal["active", "retired", "leaked"]
 _MOST_LISTED = 1000
 _TABLES_THAT_NAME_A_KEY = {
     "sqlite": "SELECT tables.name FROM sqlite_master AS tables, pragma_table_info(tables.name) AS columns "
@@ -19,36 +22,54 @@ _TABLES_THAT_NAME_A_KEY = {
 }
 
 
-def key_file(keys: Keyring, kind: KeyKind, key: str) -> str:
-    return (keys.signing_key_path(key) if kind is KeyKind.SIGNING else keys.deck_key_path(key)).name
+class PreparedHouseKey(HouseKeyData):
+    file: Annotated[str, about("Its name in the keys folder.")]
 
 
-async def key_report(house: House) -> Json:
+class HouseKey(PreparedHouseKey):
+    state: KeyState
+    present: Annotated[bool, about("Whether the node that answers has the file.")]
+    used_by: Annotated[dict[str, int], about("Rows encrypted with it, by table.", examples=[{"seats": 3}])]
+    needed: Annotated[bool, about("False once the live store can do without the file.")]
+
+
+class HouseKeys(TypedDict):
+    keys: list[HouseKey]
+    unused_files: Annotated[list[str], about("Key files on this node that have never been active.")]
+    sweeping: Annotated[bool, about("Whether seats are still being moved off earlier keys.")]
+    exposed_rounds: Annotated[list[str], about("Up to 1,000 unfinished rounds whose deck key leaked.")]
+
+
+def describe_key(keys: Keyring, kind: KeyKind, key: str) -> PreparedHouseKey:
+    path = keys.signing_key_path(key) if kind is KeyKind.SIGNING else keys.deck_key_path(key)
+    return {"kind": kind, "key": key, "file": path.name}
+
+
+async def key_report(house: House) -> HouseKeys:
     async with house.store.snapshot() as snapshot:
         state, changes = await read_state(snapshot), await key_changes(snapshot)
         uses = await deck_key_uses(snapshot, house.store.dialect)
         leaked = leaked_keys(changes)
         exposed = await _exposed_rounds(snapshot, leaked & uses.keys())
         is_sweeping = await snapshot.row("SELECT 1 FROM key_sweep") is not None
-    states = {(change.kind, change.previous): "retired" for change in changes}
-    states |= {(kind, key): "leaked" for kind, key in states if key in leaked}
+    states: dict[tuple[KeyKind, str], KeyState] = {
+        (change.kind, change.previous): "leaked" if change.previous in leaked else "retired"
+        for change in changes
+    }
     states |= {(kind, active_key(state, kind)): "active" for kind in KeyKind}
-    keys = [
+    files = {path.name for name in ("signing-*.pem", "deck-*.key") for path in house.keys.folder.glob(name)}
+    keys: list[HouseKey] = [
         {
-            "kind": kind.value,
-            "key": key,
-            "state": standing,
-            "file": (file := key_file(house.keys, kind, key)),
-            "present": (house.keys.folder / file).exists(),
+            **(described := describe_key(house.keys, kind, key)),
+            "state": key_state,
+            "present": described["file"] in files,
             "used_by": uses.get(key, {}),
-            "needed": standing == "active" or key in uses,
+            "needed": key_state == "active" or key in uses,
         }
-        for (kind, key), standing in states.items()
+        for (kind, key), key_state in states.items()
     ]
-    known = {key["file"] for key in keys}
-    files = (path.name for name in ("signing-*.pem", "deck-*.key") for path in house.keys.folder.glob(name))
-    prepared = sorted(set(files) - known)
-    return {"keys": keys, "unused_files": prepared, "sweeping": is_sweeping, "exposed_rounds": exposed}
+    unused = sorted(files - {key["file"] for key in keys})
+    return {"keys": keys, "unused_files": unused, "sweeping": is_sweeping, "exposed_rounds": exposed}
 
 
 async def deck_key_uses(reader: Reader, dialect: str) -> dict[str, dict[str, int]]:
@@ -64,12 +85,9 @@ async def deck_key_uses(reader: Reader, dialect: str) -> dict[str, dict[str, int
 
 
 async def _exposed_rounds(reader: Reader, leaked_deck_keys: set[str]) -> list[str]:
-    exposed = []
-    for key in sorted(leaked_deck_keys):
-        rows = await reader.rows(
-            "SELECT rounds.id FROM rounds JOIN seats ON seats.seq = rounds.seat "
-            "WHERE deadline IS NOT NULL AND deck_key = ? ORDER BY deadline LIMIT ?",
-            *(key, _MOST_LISTED),
-        )
-        exposed += [row["id"] for row in rows]
-    return exposed[:_MOST_LISTED]
+    select = (
+        "SELECT rounds.id FROM rounds JOIN seats ON seats.seq = rounds.seat "
+        "WHERE deadline IS NOT NULL AND deck_key = ? ORDER BY deadline LIMIT ?"
+    )
+    rows = [row for key in sorted(leaked_deck_keys) for row in await reader.rows(select, key, _MOST_LISTED)]
+    return [row["id"] for row in rows[:_MOST_LISTED]]

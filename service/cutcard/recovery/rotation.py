@@ -10,11 +10,13 @@ import orjson
 
 from cutcard.base.errors import Code, RefusedError, SetupError
 from cutcard.dealer.closing import set_closed
-from cutcard.events.record import record_event
 from cutcard.house.house import House
 from cutcard.house.key_changes import KeyChange, KeyKind, copy_key_history, key_changes
 from cutcard.house.keyring import Keyring
+from cutcard.house.public_keys import Rotation
+from cutcard.house.signer import sign
 from cutcard.house.state import HouseState, read_state
+from cutcard.recovery.house_keys.events import KEY_PREPARED, KEY_ROTATED, KeyRotatedData
 from cutcard.store.base import Reader, Transaction
 from cutcard_verify.protocol.encoding import format_time
 from cutcard_verify.protocol.statements import ROTATION
@@ -36,7 +38,7 @@ async def prepare_key(house: House, kind: KeyKind) -> str:
     except SetupError as error:
         raise RefusedError(Code.CONFLICT, f"{error} Make the key with `cutcard keys prepare`.") from None
     async with house.transaction() as transaction:
-        record_event(transaction, "key.prepared", house.clock(), {"kind": kind.value, "key": key})
+        KEY_PREPARED.record(transaction, house.clock(), {"kind": kind, "key": key})
     return key
 
 
@@ -68,13 +70,12 @@ async def change_key(
     pem, rotation = None, None
     if kind is KeyKind.SIGNING:
         pem = keys.signing_key(key).pem
-        statement = {"type": ROTATION, "key": state.signing_key, "new_key": pem, "time": format_time(time)}
-        rotation = None if leaked else keys.signed(statement)
-    previous = active_key(state, kind)
+        statement = Rotation(type=ROTATION, key=state.signing_key, new_key=pem, time=format_time(time))
+        rotation = None if leaked else dict(await sign(keys, statement))
     change = KeyChange(
         house=state.id,
         kind=kind,
-        previous=previous,
+        previous=active_key(state, kind),
         successor=key,
         leaked=leaked,
         time=time,
@@ -85,25 +86,19 @@ async def change_key(
 
 
 def apply_change(transaction: Transaction, change: KeyChange, now: int) -> None:
-    transaction.write(
-        "INSERT INTO key_changes (kind, previous, successor, leaked, time) VALUES (?, ?, ?, ?, ?)",
-        *(change.kind.value, change.previous, change.successor, int(change.leaked), change.time),
+    kind, previous, key, time = change.kind, change.previous, change.successor, change.time
+    transaction.insert(
+        "key_changes", kind=kind.value, previous=previous, successor=key, leaked=int(change.leaked), time=time
     )
-    transaction.write(f"UPDATE house SET {change.kind.value}_key = ?", change.successor)
-    if change.kind is KeyKind.SIGNING:
+    transaction.write(f"UPDATE house SET {kind.value}_key = ?", key)
+    if kind is KeyKind.SIGNING:
         rotation = orjson.dumps(change.rotation).decode() if change.rotation else None
-        transaction.write(
-            "INSERT INTO signing_keys (fingerprint, pem, rotation, time) VALUES (?, ?, ?, ?)",
-            *(change.successor, change.pem, rotation, change.time),
-        )
-    if change.kind is KeyKind.DECK or change.leaked:
-        transaction.write(
-            "INSERT INTO key_sweep (only_row, successor, last_seat) VALUES (1, ?, 0) "
-            "ON CONFLICT (only_row) DO UPDATE SET successor = excluded.successor, last_seat = 0",
-            change.successor,
-        )
-    data = {"kind": change.kind.value, "key": change.successor, "previous": change.previous}
-    record_event(transaction, "key.rotated", now, data | {"leaked": change.leaked})
+        transaction.insert("signing_keys", fingerprint=key, pem=change.pem, rotation=rotation, time=time)
+    if kind is KeyKind.DECK or change.leaked:
+        transaction.write("DELETE FROM key_sweep")
+        transaction.insert("key_sweep", only_row=1, successor=key, last_seat=0)
+    data = KeyRotatedData(kind=kind, key=key, previous=previous, leaked=change.leaked)
+    KEY_ROTATED.record(transaction, now, data)
 
 
 async def _is_repeat(reader: Reader, kind: KeyKind, key: str, leaked: bool) -> bool:

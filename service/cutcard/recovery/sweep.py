@@ -6,10 +6,10 @@ is reshuffled, with its proof. An unfinished round is never ended here: that is 
 
 from cutcard.dealer.seating import discard_deck
 from cutcard.dealer.step import SeatStep, load_seat
-from cutcard.events.record import record_event
 from cutcard.house.house import House
 from cutcard.house.key_changes import key_changes, leaked_keys
 from cutcard.house.state import read_state
+from cutcard.recovery.house_keys.events import DECK_REPLACED, DeckReplacedData
 
 # Each may cost a signature, during which the embedded store takes no bet.
 _SEATS_AT_ONCE = 20
@@ -21,10 +21,11 @@ async def sweep_seats(house: House) -> bool:
     sweep = await house.store.row("SELECT successor, last_seat FROM key_sweep")
     if sweep is None:
         return False
+    successor, last_seat = sweep["successor"], sweep["last_seat"]
     seats = await house.store.rows(
         "SELECT seq, player, table_id FROM seats WHERE seq > ? AND epoch = (SELECT epoch FROM house) "
-        "ORDER BY seq LIMIT ?",
-        *(sweep["last_seat"], _SEATS_AT_ONCE),
+        f"ORDER BY seq LIMIT {_SEATS_AT_ONCE}",
+        last_seat,
     )
     # Another node may have gone further, or another rotation have begun the sweep again.
     unchanged = "WHERE successor = ? AND last_seat = ?"
@@ -33,34 +34,27 @@ async def sweep_seats(house: House) -> bool:
         leaked = leaked_keys(await key_changes(transaction))
         for row in seats:
             if seat := await load_seat(house, transaction, row["player"], row["table_id"]):
-                _move(seat, leaked)
+                await _move(seat, leaked)
         if seats:
             transaction.write(
-                f"UPDATE key_sweep SET last_seat = ? {unchanged}", seats[-1]["seq"], sweep[0], sweep[1]
+                f"UPDATE key_sweep SET last_seat = ? {unchanged}", seats[-1]["seq"], successor, last_seat
             )
         else:
-            transaction.write(f"DELETE FROM key_sweep {unchanged}", sweep[0], sweep[1])
+            transaction.write(f"DELETE FROM key_sweep {unchanged}", successor, last_seat)
     return True
 
 
-def _move(seat: SeatStep, leaked: set[str]) -> None:
+async def _move(seat: SeatStep, leaked: set[str]) -> None:
     step, deck_key = seat.step, seat.step.row["deck_key"]
     if seat.unfinished_round is None and leaked & {deck_key, seat.commitment.signed["statement"]["key"]}:
-        _reshuffle(seat)
+        await discard_deck(seat)
+        data = DeckReplacedData(
+            player=step.seat.player, table=step.seat.table, deck_hash=seat.commitment.deck_hash
+        )
+        DECK_REPLACED.record(step.transaction, step.now, data)
     # A deck that leaked mid-round keeps its key, which is how the operator's report finds the round.
     elif deck_key != step.house.deck_key and deck_key not in leaked:
         place = step.seat.place_of_deck(seat.commitment.number)
         secret = step.open_deck(seat.commitment).encrypt(step.keys.deck_key(step.house.deck_key), place)
-        step.transaction.write(
-            "UPDATE seats SET deck_key = ?, secret = ? WHERE seq = ?",
-            step.house.deck_key,
-            secret,
-            step.seat.seq,
-        )
-
-
-def _reshuffle(seat: SeatStep) -> None:
-    discard_deck(seat)
-    step = seat.step
-    data = {"player": step.seat.player, "table": step.seat.table, "deck_hash": seat.commitment.deck_hash}
-    record_event(step.transaction, "deck.replaced", step.now, data)
+        update = "UPDATE seats SET deck_key = ?, secret = ? WHERE seq = ?"
+        step.transaction.write(update, step.house.deck_key, secret, step.seat.seq)

@@ -12,6 +12,7 @@ from typing import Any, ClassVar, Protocol, TypeVar
 
 Argument = str | int | bytes | None
 Record = TypeVar("Record")
+CHECK_LOCK = "high-water"
 
 
 class Row(Protocol):
@@ -48,7 +49,7 @@ class Transaction(Reader):
     """All or nothing. Reads see this transaction's writes; use `rows` for a write with RETURNING."""
 
     def __init__(self, locks: Sequence[str], exclusive: bool) -> None:
-        self._locks = locks
+        self._locks = frozenset(locks)
         self._exclusive = exclusive
         self.has_written = False
         self.announcements: list[Any] = []
@@ -57,6 +58,9 @@ class Transaction(Reader):
 
     def holds(self, lock: str) -> bool:
         return self._exclusive or lock in self._locks
+
+    def conflicts_with(self, other: "Transaction") -> bool:
+        return self._exclusive or other._exclusive or not self._locks.isdisjoint(other._locks)
 
     @abstractmethod
     def write(self, sql: str, *arguments: Argument) -> None:
@@ -69,13 +73,6 @@ class Transaction(Reader):
     def update(self, table: str, row_id: str, /, **columns: Argument) -> None:
         changes = ", ".join(f"{column} = ?" for column in columns)
         self.write(f"UPDATE {table} SET {changes} WHERE id = ?", *columns.values(), row_id)
-
-    def write_computed(self, sql: str, *arguments: Argument, last: Callable[[], Argument]) -> None:
-        """An INSERT whose `last` argument is slow to compute, which a store may do on another core.
-
-        It is written before the next read under any of this transaction's locks, and commits with the rest.
-        """
-        self.write(sql, *arguments, last())
 
     @abstractmethod
     async def write_many(self, sql: str, rows: Iterable[Sequence[Argument]]) -> None: ...
@@ -93,14 +90,16 @@ class Store(Reader):
     def __init__(self) -> None:
         self.listeners: list[Callable[[list[Any]], None]] = []
         """Each is given a transaction's announcements once it is durable, and must not block or raise."""
+        self.connection_check: Callable[[Transaction], Awaitable[object]] | None = None
+        """If set, a connection to a server is used only once this has committed on it, under `CHECK_LOCK`."""
 
     @abstractmethod
     def transaction(self, *locks: str, exclusive: bool = False) -> AbstractAsyncContextManager[Transaction]:
         """Runs apart from every transaction that names one of these locks; if `exclusive`, from all.
 
         A player's id is the lock on everything that is theirs. The block is left only once its writes,
-        and all that it read, are durable. Inside it, use nothing but the transaction: waiting there for
-        the network or for another transaction would stall every bet.
+        and all that it read, are durable. Inside it, wait only for the transaction and for signatures:
+        waiting there for the network or for another transaction would stall every bet.
         """
 
     @abstractmethod
@@ -111,10 +110,6 @@ class Store(Reader):
 
     @abstractmethod
     async def close(self) -> None: ...
-
-    def check_new_connections(self, lock: str, check: Callable[[Transaction], Awaitable[object]]) -> None:
-        """From now on, a connection is used only once `check` has committed on it, under `lock`."""
-        return
 
     async def replication(self, reader: Reader) -> tuple[str | None, bool]:
         """The server's timeline, and whether each commit waits for every one of its standbys."""

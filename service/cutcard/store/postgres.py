@@ -8,7 +8,7 @@ import asyncio
 import hashlib
 import re
 import ssl
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Self
 from weakref import WeakSet
@@ -17,7 +17,7 @@ import asyncpg
 
 from cutcard.base.errors import SetupError, UnavailableError
 from cutcard.base.logs import log
-from cutcard.store.base import Argument, Reader, Row, Snapshot, Store, Transaction
+from cutcard.store.base import CHECK_LOCK, Argument, Reader, Row, Snapshot, Store, Transaction
 from cutcard.store.postgres_pool import LONG_STATEMENT_S, FairPool
 from cutcard.store.postgres_sql import can_join, combined, numbered
 from cutcard.store.postgres_watch import HangWatch
@@ -141,7 +141,6 @@ class PostgresStore(Store):
         self._watch = HangWatch(self._pool)
         # Long reads must leave connections for bets.
         self._snapshots = asyncio.Semaphore(max(1, connections // 4))
-        self._check: tuple[str, Callable[[Transaction], Awaitable[object]]] | None = None
         self._checked: WeakSet[Connection] = WeakSet()
 
     @classmethod
@@ -161,8 +160,13 @@ class PostgresStore(Store):
         connection, is_sound = None, True
         try:
             connection = await self._pool.borrow()
-            if self._check and connection not in self._checked:
-                await self._run_check(connection, *self._check)
+            if self.connection_check and connection not in self._checked:
+                await connection.execute(_begin([CHECK_LOCK]))
+                transaction = _PostgresTransaction(connection, [CHECK_LOCK], exclusive=False)
+                await self.connection_check(transaction)
+                await transaction.send_writes()
+                await self._pool.commit(connection)
+                self._checked.add(connection)
             yield connection
         except (*_OUTAGES, asyncpg.PostgresError) as error:
             # Whatever keeps a connection from opening is an outage, such as a changed password.
@@ -179,19 +183,6 @@ class PostgresStore(Store):
         finally:
             if connection is not None:
                 self._pool.give_back(connection, is_sound)
-
-    def check_new_connections(self, lock: str, check: Callable[[Transaction], Awaitable[object]]) -> None:
-        self._check = lock, check
-
-    async def _run_check(
-        self, connection: "Connection", lock: str, check: Callable[[Transaction], Awaitable[object]]
-    ) -> None:
-        await connection.execute(_begin([lock]))
-        transaction = _PostgresTransaction(connection, [lock], exclusive=False)
-        await check(transaction)
-        await transaction.send_writes()
-        await self._pool.commit(connection)
-        self._checked.add(connection)
 
     async def replication(self, reader: Reader) -> tuple[str | None, bool]:
         (row,) = await reader.rows(_REPLICATION)

@@ -1,25 +1,23 @@
 """The embedded store: many requests to one synced commit.
 
-Each transaction is a savepoint in a shared batch, run on the event loop, where a statement costs
-microseconds. Only the late writes and the commit, which waits for the disk, go to threads. Nobody
-hears back, even with a refusal, until the batch that they read from is durable.
+Transactions join a shared batch, and run on the event loop, where a statement costs microseconds. Only the
+commit, which waits for the disk, goes to a thread. Nobody hears back, even with a refusal, until the batch
+that they read from is durable.
 """
 
 import asyncio
 import sqlite3
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
+from contextlib import ExitStack, aclosing, asynccontextmanager, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
 from cutcard.base.errors import UnavailableError
 from cutcard.base.logs import log
 from cutcard.store.base import Argument, Reader, Row, Snapshot, Store, Transaction
-from cutcard.store.late_writes import LateWrite, LateWrites
 
 _WAIT_FOR_OTHER_PROCESS_S = 5.0
-_MOST_GATHERING_S = 0.004
 _STREAM_ROWS = 500
 _SNAPSHOTS = 4
 MOVED_MARK = 1
@@ -67,32 +65,65 @@ def _outages() -> Iterator[None]:
         raise _unavailable(error) from error
 
 
+@contextmanager
+def _savepoint(connection: sqlite3.Connection) -> Iterator[None]:
+    # On a full disk SQLite may undo the whole batch by itself. A savepoint would then commit alone.
+    if not connection.in_transaction:
+        raise UnavailableError
+    try:
+        connection.execute("SAVEPOINT step")
+        yield
+        connection.execute("RELEASE step")
+    except BaseException:
+        try:
+            connection.execute("ROLLBACK TO step")
+            connection.execute("RELEASE step")
+        except sqlite3.Error:
+            connection.rollback()
+        raise
+
+
 class _SqliteTransaction(Transaction):
-    def __init__(self, connection: sqlite3.Connection, locks: Sequence[str], exclusive: bool) -> None:
+    """Keeps its writes back, so that others can use the connection while it waits, as for a signature.
+
+    Once it has sent one, it has the connection to itself until it ends.
+    """
+
+    def __init__(
+        self, connection: sqlite3.Connection, in_use: asyncio.Lock, locks: Sequence[str], exclusive: bool
+    ) -> None:
         super().__init__(locks, exclusive)
         self._connection = connection
-        self.late_writes: list[LateWrite] = []
+        self._in_use = in_use
+        self._unsent: list[tuple[str, tuple[Argument, ...]]] = []
+        self._has_connection = False
+        self.ending = ExitStack()
 
     async def rows(self, sql: str, *arguments: Argument) -> Sequence[Row]:
         self.has_written |= "RETURNING" in sql
-        for write in self.late_writes:
-            self.write(write.sql, *write.arguments, write.compute_last())
-        self.late_writes.clear()
-        return self._connection.execute(sql, arguments).fetchall()
+        await self.send_writes()
+        if self._has_connection:
+            return self._connection.execute(sql, arguments).fetchall()
+        async with self._in_use:
+            return self._connection.execute(sql, arguments).fetchall()
 
     def write(self, sql: str, *arguments: Argument) -> None:
         self.has_written = True
-        self._connection.execute(sql, arguments)
+        self._unsent.append((sql, arguments))
 
-    def write_computed(self, sql: str, *arguments: Argument, last: Callable[[], Argument]) -> None:
-        if self._exclusive:
-            self.write(sql, *arguments, last())
-        else:
-            self.has_written = True
-            self.late_writes.append(LateWrite(sql, arguments, last))
+    async def send_writes(self) -> None:
+        if self.has_written and not self._has_connection:
+            await self._in_use.acquire()
+            self.ending.callback(self._in_use.release)
+            self.ending.enter_context(_savepoint(self._connection))
+            self._has_connection = True
+        unsent, self._unsent = self._unsent, []
+        for sql, arguments in unsent:
+            self._connection.execute(sql, arguments)
 
     async def write_many(self, sql: str, rows: Iterable[Sequence[Argument]]) -> None:
         self.has_written = True
+        await self.send_writes()
         self._connection.executemany(sql, rows)
 
     async def run_script(self, script: str) -> None:
@@ -130,18 +161,9 @@ class _SqliteSnapshot(Snapshot):
         await asyncio.shield(closed)
 
 
-class _Batch:
-    def __init__(self) -> None:
-        self.ended = asyncio.Event()
-        self.is_durable = False
-        self.steps = 0
-        self.late_writes = LateWrites()
-        self.late_locks: set[str] = set()
-
-    async def wait(self) -> None:
-        await self.ended.wait()
-        if not self.is_durable:
-            raise UnavailableError
+async def _require_durable(batch: asyncio.Task[bool]) -> None:
+    if not await asyncio.shield(batch):
+        raise UnavailableError
 
 
 class SqliteStore(Store):
@@ -154,10 +176,13 @@ class SqliteStore(Store):
         if checkpoints:
             self._writer.execute(f"PRAGMA wal_autocheckpoint = {_CHECKPOINT_PAGES}")
         self._reader = _connect(path, "query_only = ON")
-        self._turn = asyncio.Lock()
+        self._writer_in_use = asyncio.Lock()
+        # Transactions and commits begin in the order in which they queue here.
+        self._queue = asyncio.Lock()
+        self._running: set[Transaction] = set()
+        self._one_ended = asyncio.Event()
         self._snapshots = asyncio.Semaphore(_SNAPSHOTS)
-        self._batch: _Batch | None = None
-        self._commits: set[asyncio.Task[None]] = set()
+        self._batch: asyncio.Task[bool] | None = None
         self._is_closing = False
 
     async def rows(self, sql: str, *arguments: Argument) -> Sequence[Row]:
@@ -168,52 +193,34 @@ class SqliteStore(Store):
     async def transaction(self, *locks: str, exclusive: bool = False) -> AsyncIterator[Transaction]:
         if self._is_closing:
             raise UnavailableError
-        batch = None
+        transaction = _SqliteTransaction(self._writer, self._writer_in_use, locks, exclusive)
+        async with self._queue:
+            while any(transaction.conflicts_with(other) for other in self._running):
+                await self._wait_for_an_end()
+            with _outages():
+                batch = self._batch or await self._begin_batch()
+            self._running.add(transaction)
         try:
-            async with self._turn:
-                with _outages():
-                    batch = self._batch or await self._begin_batch()
-                    batch.steps += 1
-                    if exclusive or not batch.late_locks.isdisjoint(locks):
-                        self._catch_up(batch)
-                    transaction = _SqliteTransaction(self._writer, locks, exclusive)
-                    with self._savepoint():
-                        yield transaction
-                    if transaction.late_writes:
-                        batch.late_locks.update(locks)
-                        batch.late_writes.begin(transaction.late_writes)
+            with _outages(), transaction.ending:
+                transaction.ending.callback(self._note_end, transaction)
+                yield transaction
+                await transaction.send_writes()
         except Exception:
-            if batch:
-                await batch.wait()
+            await _require_durable(batch)
             raise
-        await batch.wait()
+        await _require_durable(batch)
         self._committed(transaction)
 
-    def _catch_up(self, batch: _Batch) -> None:
-        try:
-            batch.late_writes.finish(self._writer)
-        except Exception as error:
-            # The rest of that write's step is in the batch, and must not stand without it.
-            self._end_batch(is_durable=False)
-            raise _unavailable(error) from error
-        batch.late_locks.clear()
+    def _note_end(self, transaction: Transaction) -> None:
+        self._running.remove(transaction)
+        self._one_ended.set()
 
-    @contextmanager
-    def _savepoint(self) -> Iterator[None]:
-        try:
-            self._writer.execute("SAVEPOINT step")
-            yield
-            self._writer.execute("RELEASE step")
-        except BaseException:
-            try:
-                self._writer.execute("ROLLBACK TO step")
-                self._writer.execute("RELEASE step")
-            except sqlite3.Error:
-                # On a full disk SQLite may undo the whole batch by itself, earlier steps included.
-                self._end_batch(is_durable=False)
-            raise
+    async def _wait_for_an_end(self) -> None:
+        self._one_ended.clear()
+        await self._one_ended.wait()
 
-    async def _begin_batch(self) -> _Batch:
+    async def _begin_batch(self) -> asyncio.Task[bool]:
+        """A batch is the task that commits it, whose result says whether it is durable."""
         loop = asyncio.get_running_loop()
         deadline = loop.time() + _WAIT_FOR_OTHER_PROCESS_S
         while not self._writer.in_transaction:
@@ -224,52 +231,24 @@ class SqliteStore(Store):
                     raise
                 await asyncio.sleep(0.002)
         _require_unmoved(self._writer)
-        self._batch = _Batch()
-        commit = loop.create_task(self._commit(self._batch))
-        self._commits.add(commit)
-        commit.add_done_callback(self._commits.discard)
+        self._batch = loop.create_task(self._commit())
         return self._batch
 
-    async def _gather(self, batch: _Batch) -> None:
-        """Leaves the writer to further steps, while some wait for it or a late write is under way."""
-        steps_seen = 0
-        while True:
-            if computing := batch.late_writes.under_way():
-                # If it fails, `finish` says so.
-                await asyncio.gather(asyncio.wrap_future(computing[0]), return_exceptions=True)
-            elif steps_seen < batch.steps:
-                steps_seen = batch.steps
-                async with self._turn:  # First come, first served, so every step that waits joins.
-                    pass
-            else:
-                return
-
-    async def _commit(self, batch: _Batch) -> None:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_MOST_GATHERING_S):
-                await self._gather(batch)
-        async with self._turn:
-            if batch is not self._batch:
-                return
+    async def _commit(self) -> bool:
+        """Every transaction that is ahead of this in the queue joins the batch."""
+        async with self._queue:
+            while self._running:
+                await self._wait_for_an_end()
             try:
-                await asyncio.to_thread(self._finish, batch)
+                await asyncio.to_thread(self._writer.execute, "COMMIT")
             except Exception as error:
                 _unavailable(error)
-                self._end_batch(is_durable=False)
-            else:
-                self._end_batch(is_durable=True)
-
-    def _finish(self, batch: _Batch) -> None:
-        batch.late_writes.finish(self._writer)
-        self._writer.execute("COMMIT")
-
-    def _end_batch(self, is_durable: bool) -> None:
-        batch, self._batch = self._batch, None
-        if batch:
-            batch.is_durable = is_durable
-            batch.ended.set()
-        with suppress(sqlite3.Error):
-            self._writer.rollback()
+                with suppress(sqlite3.Error):
+                    self._writer.rollback()
+                return False
+            finally:
+                self._batch = None
+            return True
 
     @asynccontextmanager
     async def snapshot(self) -> AsyncIterator[Snapshot]:
@@ -287,9 +266,9 @@ class SqliteStore(Store):
 
     async def close(self) -> None:
         self._is_closing = True
-        # Steps that waited behind one commit begin another, and closing under its thread could crash.
-        while self._commits:
-            await asyncio.wait(self._commits)
-        async with self._turn:
-            self._reader.close()
-            self._writer.close()
+        async with self._queue:  # Those that were waiting have joined a batch by now.
+            last_batch = self._batch
+        if last_batch:
+            await asyncio.shield(last_batch)
+        self._reader.close()
+        self._writer.close()

@@ -1,11 +1,13 @@
 """The names of the protocol's documents, and its two time limits. None of them may ever change."""
 
-COMMITMENT = "cutcard.commitment.v1"
-ACCEPTANCE = "cutcard.acceptance.v1"
-RECORD = "cutcard.record.v1"
-PROOF = "cutcard.proof.v1"
-ROTATION = "cutcard.rotation.v1"
-REVERSAL = "cutcard.reversal.v1"
+from typing import Final
+
+COMMITMENT: Final = "cutcard.commitment.v1"
+ACCEPTANCE: Final = "cutcard.acceptance.v1"
+RECORD: Final = "cutcard.record.v1"
+PROOF: Final = "cutcard.proof.v1"
+ROTATION: Final = "cutcard.rotation.v1"
+REVERSAL: Final = "cutcard.reversal.v1"
 
 DRAW_OPENING = "cutcard.draw-opening.v1"
 DRAW_PAGE = "cutcard.draw-page.v1"

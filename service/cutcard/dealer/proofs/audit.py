@@ -101,9 +101,9 @@ def _check_round(audit: Audit, trusted: Keyring, current: Round, epoch: int) -> 
     # Deadlines alone decide which rounds expire, and which a restore refunds.
     if bool(current.actions) != (current.deadline is not None):
         raise ValueError(f"it is {current.state.value}, and has {'no' if current.actions else 'a'} deadline")
-    if proof := current.proof():
+    if current.receipt:
         audit.counts["proofs"] += 1
-        check_proof(proof, trusted)
+        check_proof(current.proof(), trusted)
         return
     was_cut_short = current.state is State.VOIDED and current.seat.epoch != epoch
     if not (current.actions or was_cut_short):
@@ -121,5 +121,5 @@ async def _check_reversal(audit: Audit, trusted: Keyring, current: Round) -> Non
         raise ValueError("it is reversed, and no reversal was signed")
     reversal = orjson.loads(stored)
     trusted.check_statement(reversal, REVERSAL)
-    if reversal["statement"]["record"] != digest(current.record()):
+    if reversal["statement"]["record"] != digest(current.record):
         raise ValueError("its reversal is for another record")

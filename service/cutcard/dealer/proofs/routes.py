@@ -3,15 +3,14 @@
 from typing import Annotated
 
 from fastapi import Query
-from pydantic import BaseModel
 from starlette.responses import StreamingResponse
 
 from cutcard.base.clock import END_OF_TIME_MS
 from cutcard.base.errors import Code
 from cutcard.base.fields import Time
 from cutcard.dealer.history import Export, find_round, rounds_page
-from cutcard.dealer.shapes import Round
-from cutcard.http.call import JSON_LINES, Call, Reply
+from cutcard.dealer.shapes import Round, Rounds
+from cutcard.http.call import JSON_LINES, Call
 from cutcard.http.queries import Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import PlayerScope
@@ -19,21 +18,16 @@ from cutcard.players.api_keys.keys import PlayerScope
 routes = Routes("History")
 
 
-class Rounds(BaseModel):
-    rounds: list[Round]
-    next: str | None
-
-
-@routes.add("GET /v1/rounds/{round_id}", PlayerScope.READ, Round)
-async def get_round(call: Call, round_id: str) -> Reply:
+@routes.add("GET /v1/rounds/{round_id}", PlayerScope.READ)
+async def get_round(call: Call, round_id: str) -> Round:
     """One of the player's rounds, as it now stands."""
-    return Reply(await find_round(call.house.store, call.player, round_id))
+    return await find_round(call.house.store, call.player, round_id)
 
 
-@routes.add("GET /v1/rounds", PlayerScope.READ, Rounds)
-async def list_rounds(call: Call, page: Paging) -> Reply:
+@routes.add("GET /v1/rounds", PlayerScope.READ)
+async def list_rounds(call: Call, page: Paging) -> Rounds:
     """The player's rounds, newest first."""
-    return Reply(await rounds_page(call.house.store, call.player, page))
+    return await rounds_page(call.house.store, call.player, page)
 
 
 @routes.add("GET /v1/proofs", PlayerScope.READ, [JSON_LINES], refusals=[Code.NOT_FOUND])

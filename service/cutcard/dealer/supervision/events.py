@@ -1,23 +1,14 @@
 """The opening and closing of tables and of the house."""
 
-from cutcard.events.declaring import EventData
+from cutcard.base.fields import TypedDict
+from cutcard.events.declaring import EventType, NoData
 
 
-class TableClosedData(EventData, event_type="table.closed"):
-    """A table stopped taking new bets."""
-
+class TableData(TypedDict):
     table: str
 
 
-class TableOpenedData(EventData, event_type="table.opened"):
-    """A closed table takes bets again."""
-
-    table: str
-
-
-class HouseClosedData(EventData, event_type="house.closed"):
-    """The whole house stopped taking new bets."""
-
-
-class HouseOpenedData(EventData, event_type="house.opened"):
-    """The closed house takes bets again."""
+TABLE_CLOSED = EventType("table.closed", TableData, "A table stopped taking new bets.")
+TABLE_OPENED = EventType("table.opened", TableData, "A closed table takes bets again.")
+HOUSE_CLOSED = EventType("house.closed", NoData, "The whole house stopped taking new bets.")
+HOUSE_OPENED = EventType("house.opened", NoData, "The closed house takes bets again.")

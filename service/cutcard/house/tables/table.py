@@ -7,10 +7,11 @@ from fractions import Fraction
 from functools import cache, cached_property
 
 from cutcard.base.errors import Code, RefusedError
+from cutcard.house.tables import shapes
 from cutcard_verify.games.game import Game
 from cutcard_verify.games.odds import house_edges
 from cutcard_verify.games.rules import read_rules
-from cutcard_verify.protocol.encoding import Json, format_amount, hash_text
+from cutcard_verify.protocol.encoding import format_amount, hash_text
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ class Table:
                 span = f"{format_amount(limit.least)} to {format_amount(limit.most)} {currency}"
                 raise RefusedError(Code.BET_LIMIT, f"bets.{bet}: this table takes {span}.", f"bets.{bet}")
 
-    def view(self) -> Json:
+    def view(self) -> shapes.Table:
         return {
             "id": self.id,
             "rules": self.rules.game.document,

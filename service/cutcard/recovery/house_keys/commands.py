@@ -27,12 +27,12 @@ def prepare(kind: Kind, keys_dir: KeysDir = None) -> None:
     from cutcard.base.settings import Settings, read_settings
     from cutcard.house.key_changes import KeyKind
     from cutcard.house.keyring import Keyring
-    from cutcard.recovery.key_report import key_file
+    from cutcard.recovery.key_report import describe_key
     from cutcard.recovery.rotation import make_key
 
     keys = Keyring(read_settings(Settings, keys_dir=keys_dir).keys_dir)
     key = run(make_key(keys, KeyKind(kind)))
-    print_json({"kind": kind, "key": key, "file": key_file(keys, KeyKind(kind), key)})
+    print_json(describe_key(keys, KeyKind(kind), key))
 
 
 @commands.command()

@@ -1,31 +1,34 @@
 """The events of the house's signing key and deck key."""
 
-from pydantic import Field
+from typing import Annotated
 
-from cutcard.base.fields import HashText
-from cutcard.events.declaring import EventData
+from cutcard.base.fields import HashText, TypedDict, about
+from cutcard.events.declaring import EventType
 from cutcard.house.key_changes import KeyKind
 
 
-class _HouseKeyData(EventData):
+class HouseKeyData(TypedDict):
     kind: KeyKind
-    key: str = Field(description="A signing key's fingerprint, or a deck key's id.")
+    key: Annotated[str, about("A signing key's fingerprint, or a deck key's id.")]
 
 
-class KeyPreparedData(_HouseKeyData, event_type="key.prepared"):
-    """A node made a key file. Nodes that do not share its folder need a copy before the rotation."""
-
-
-class KeyRotatedData(_HouseKeyData, event_type="key.rotated"):
-    """Another key became active."""
-
+class KeyRotatedData(HouseKeyData):
     previous: str
-    leaked: bool = Field(description="Whether every earlier key of this kind has lost the house's trust.")
+    leaked: Annotated[bool, about("Whether every earlier key of this kind has lost the house's trust.")]
 
 
-class DeckReplacedData(EventData, event_type="deck.replaced"):
+class DeckReplacedData(TypedDict):
     """After a leak the house reshuffled an unplayed deck. The player's export holds its proof."""
 
     player: str
     table: str
-    deck_hash: HashText = Field(description="Of the deck that was thrown away.")
+    deck_hash: Annotated[HashText, about("Of the deck that was thrown away.")]
+
+
+KEY_PREPARED = EventType(
+    "key.prepared",
+    HouseKeyData,
+    "A node made a key file. Nodes that do not share its folder need a copy before the rotation.",
+)
+KEY_ROTATED = EventType("key.rotated", KeyRotatedData, "Another key became active.")
+DECK_REPLACED = EventType("deck.replaced", DeckReplacedData)
