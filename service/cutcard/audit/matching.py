@@ -42,7 +42,8 @@ class Audit:
         entries = self.snapshot.stream(
             "SELECT seq, subject, player, currency, legs FROM ledger WHERE subject > ? AND subject < ? "
             "ORDER BY subject, currency",
-            *(f"{prefix}_", f"{prefix}`"),
+            f"{prefix}_",
+            f"{prefix}`",  # The character after the underscore.
         )
         entry = await anext(entries, None)
         async for claim in claims:

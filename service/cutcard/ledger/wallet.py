@@ -39,7 +39,7 @@ _SAVE_BALANCE = (
 
 
 class LedgerError(Exception):
-    """A fault in our own code, which must stop the transaction rather than reach the books."""
+    """A fault in our own code, which must stop the transaction rather than reach the ledger."""
 
 
 @dataclass(slots=True)

@@ -31,7 +31,6 @@ DEMO_BALANCES = {
 }
 _CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTVWXYZ"
 _CODE_LENGTH = 12
-_INSERT = "INSERT INTO players (id, name, reference, referrer, referral_code, time) VALUES (?, ?, ?, ?, ?, ?)"
 
 
 class NewPlayer(TypedDict):
@@ -57,16 +56,29 @@ async def create_player(
                 raise RefusedError(Code.CONFLICT, detail, "reference")
             return {"id": earlier["id"], "api_key": None, "referral_code": earlier["referral_code"]}
         now = house.clock()
-        code = "".join(secrets.choice(_CODE_LETTERS) for _ in range(_CODE_LENGTH))
-        transaction.write(_INSERT, player, name, reference, referrer_id, code, now)
+        code = insert_player(transaction, player, name, referrer_id, reference, now)
         _, api_key = issue_key(transaction, player, "first key", PlayerScope, now)
-        PLAYER_CREATED.record(
-            transaction, now, {"player": player, "referrer": referrer_id, "reference": reference}
-        )
         if house.is_demo:
             for currency, amount in DEMO_BALANCES.items():
                 await grant_play_money(transaction, player, currency, load_amount(amount), now)
     return {"id": player, "api_key": api_key, "referral_code": code}
+
+
+def insert_player(
+    transaction: Transaction,
+    player: str,
+    name: str | None,
+    referrer: str | None,
+    reference: str | None,
+    now: int,
+) -> str:
+    """Returns their referral code."""
+    code = "".join(secrets.choice(_CODE_LETTERS) for _ in range(_CODE_LENGTH))
+    transaction.insert(
+        "players", id=player, name=name, reference=reference, referrer=referrer, referral_code=code, time=now
+    )
+    PLAYER_CREATED.record(transaction, now, {"player": player, "referrer": referrer, "reference": reference})
+    return code
 
 
 async def _find_referrer(reader: Reader, id_or_code: str) -> str:

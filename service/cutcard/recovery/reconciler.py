@@ -76,17 +76,17 @@ class Reconciler:
             ENTRY_CORRECTED.record(self.transaction, self.now, data)
         return legs
 
-    async def known_withdrawal(self, lost: Withdrawal) -> Withdrawal | None:
+    async def stored_withdrawal(self, lost: Withdrawal) -> Withdrawal | None:
         query = "SELECT * FROM withdrawals WHERE (player = ? AND reference = ?) OR id = ?"
         if not (row := await self.transaction.row(query, lost.player, lost.reference, lost.id)):
             return None
-        known = Withdrawal.from_row(row)
+        stored = Withdrawal.from_row(row)
         names = ("player", "reference", "currency", "amount")
-        is_same = all(getattr(known, name) == getattr(lost, name) for name in names)
-        if not (is_same and is_same_address(known.address, lost.address)):
-            detail = f"reference: it names {known.id}, which has another currency, amount or address."
+        is_same = all(getattr(stored, name) == getattr(lost, name) for name in names)
+        if not (is_same and is_same_address(stored.address, lost.address)):
+            detail = f"reference: it names {stored.id}, which has another currency, amount or address."
             raise RefusedError(Code.CONFLICT, detail, "reference")
-        return known
+        return stored
 
     async def hold(self, lost: Withdrawal) -> None:
         """For a withdrawal whose request is not known."""
@@ -96,22 +96,22 @@ class Reconciler:
 
     async def record_payment(self, lost: Withdrawal, payer: str, transaction_id: str) -> Withdrawal:
         """Afterwards the player's reference names a sent withdrawal, and so can never pay again."""
-        known = await self.known_withdrawal(lost)
-        if known and known.state is WithdrawalState.SENT:
-            if reference_key(known.transaction_id or "") != reference_key(transaction_id):
-                detail = f"transaction_id: {known.id} is already recorded as sent, with another."
+        stored = await self.stored_withdrawal(lost)
+        if stored and stored.state is WithdrawalState.SENT:
+            if reference_key(stored.transaction_id or "") != reference_key(transaction_id):
+                detail = f"transaction_id: {stored.id} is already recorded as sent, with another."
                 raise RefusedError(Code.CONFLICT, detail, "transaction_id")
-            return known
-        if known is None:
+            return stored
+        if stored is None:
             await self.hold(lost)
-        elif not known.is_open:
-            wallet = await open_wallet(self.transaction, known.player, known.currency)
-            await self._make_room(wallet, known)
+        elif not stored.is_open:
+            wallet = await open_wallet(self.transaction, stored.player, stored.currency)
+            await self._make_room(wallet, stored)
             if not (await read_state(self.transaction)).frozen:
                 # No replay can now show where its money lay, and no unfreezing will even the accounts out.
-                known.from_withdraw_only = min(known.amount, wallet.balance.withdraw_only)
-            await self.reopen(known)
-        paid = known or lost
+                stored.from_withdraw_only = min(stored.amount, wallet.balance.withdraw_only)
+            await self.reopen(stored)
+        paid = stored or lost
         paid.payer, paid.approved = paid.payer or payer, paid.approved or self.now
         await mark_sent(self.transaction, paid, transaction_id, self.now)
         return paid

@@ -1,19 +1,16 @@
 """Does again what lost events say of accounts. It only ever restricts: nothing is loosened or reopened."""
 
-import secrets
-
 from cutcard.base.errors import Code, RefusedError
 from cutcard.house.house import DEMO_PREFIX
 from cutcard.house.state import read_state
 from cutcard.players.accounts import save_account_state
 from cutcard.players.api_keys.keys import mark_revoked
-from cutcard.players.events import PLAYER_CREATED
 from cutcard.players.player import find_player
 from cutcard.players.protection.events import Setter
 from cutcard.players.protection.exclusions import MOST_DAYS, exclude
 from cutcard.players.protection.limits import PACE, PLAY_KINDS, Limit, LimitName, limits_in_force, save_limit
 from cutcard.players.protection.pace import LONGEST_PACE_S
-from cutcard.players.signup import grant_play_money
+from cutcard.players.signup import grant_play_money, insert_player
 from cutcard.recovery.lost_event import LostEvent
 from cutcard.recovery.reconciler import Reconciler
 from cutcard.store.references import resolve_reference
@@ -27,19 +24,15 @@ async def player_created(reconciler: Reconciler, event: LostEvent) -> None:
     player, reference = event.own_id("player", "ply"), event.optional_text("reference")
     transaction = reconciler.transaction
     reference = reference and await resolve_reference(transaction, "players", reference, is_replay=True)
-    known = await transaction.value("SELECT id FROM players WHERE id = ? OR reference = ?", player, reference)
-    if known == player:
+    stored = await transaction.value(
+        "SELECT id FROM players WHERE id = ? OR reference = ?", player, reference
+    )
+    if stored == player:
         return
-    if known:
-        raise RefusedError(Code.CONFLICT, f"{known} has been made since with this player's reference.")
+    if stored:
+        raise RefusedError(Code.CONFLICT, f"{stored} has been made since with this player's reference.")
     referrer = await transaction.value("SELECT id FROM players WHERE id = ?", event.optional_text("referrer"))
-    transaction.write(
-        "INSERT INTO players (id, reference, referrer, referral_code, time) VALUES (?, ?, ?, ?, ?)",
-        *(player, reference, referrer, secrets.token_hex(6).upper(), event.time),
-    )
-    PLAYER_CREATED.record(
-        transaction, event.time, {"player": player, "referrer": referrer, "reference": reference}
-    )
+    insert_player(transaction, player, None, referrer, reference, event.time)
 
 
 async def account_restricted(reconciler: Reconciler, event: LostEvent) -> None:

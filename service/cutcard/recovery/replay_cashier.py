@@ -27,29 +27,29 @@ _RELEASES = ("rejected", "cancelled", "failed")
 
 
 async def deposit_credited(reconciler: Reconciler, event: LostEvent) -> None:
-    lost, known = await _deposits(reconciler, event)
-    origin = Origin("deposit", (known or lost).id, reconciler.now)
+    lost, stored = await _deposits(reconciler, event)
+    origin = Origin("deposit", (stored or lost).id, reconciler.now)
     if await reconciler.book(event, origin, {"cashier": -lost.amount}, lost.accounts[0]) is None:
         return
-    if known:
-        reconciler.transaction.update("deposits", known.id, withdraw_only=int(lost.withdraw_only))
+    if stored:
+        reconciler.transaction.update("deposits", stored.id, withdraw_only=int(lost.withdraw_only))
     else:
         deposits.record_credit(reconciler.transaction, lost)
 
 
 async def deposit_reversed(reconciler: Reconciler, event: LostEvent) -> None:
-    lost, known = await _deposits(reconciler, event)
-    if known is None:
-        await deposits.credit(reconciler.transaction, known := lost)
+    lost, stored = await _deposits(reconciler, event)
+    if stored is None:
+        await deposits.credit(reconciler.transaction, stored := lost)
     reason, shortfall = event.text("reason"), event.amount("shortfall")
-    origin = Origin("deposit-reversal", known.id, reconciler.now, reason)
+    origin = Origin("deposit-reversal", stored.id, reconciler.now, reason)
     stated: Legs = {"cashier": lost.amount, "shortfall": -shortfall}
     if await reconciler.book(event, origin, stated, *lost.accounts) is None:
         return
-    if known.state == "reversed":
-        reconciler.transaction.update("deposits", known.id, shortfall=format_amount(shortfall))
+    if stored.state == "reversed":
+        reconciler.transaction.update("deposits", stored.id, shortfall=format_amount(shortfall))
     else:
-        deposits.record_reversal(reconciler.transaction, known, reason, shortfall, reconciler.now)
+        deposits.record_reversal(reconciler.transaction, stored, reason, shortfall, reconciler.now)
 
 
 async def balance_adjusted(reconciler: Reconciler, event: LostEvent) -> None:
@@ -68,10 +68,10 @@ async def balance_adjusted(reconciler: Reconciler, event: LostEvent) -> None:
     row = await transaction.row(
         "SELECT * FROM adjustments WHERE reference = ? OR id = ?", lost.reference, lost.id
     )
-    known = Adjustment.from_row(row) if row else lost
-    if replace(known, id=lost.id, reason=lost.reason, time=lost.time) != lost:
-        raise RefusedError(Code.CONFLICT, f"{known.id} has this reference, with another player or amount.")
-    origin = Origin("adjustment", known.id, reconciler.now, lost.reason)
+    stored = Adjustment.from_row(row) if row else lost
+    if replace(stored, id=lost.id, reason=lost.reason, time=lost.time) != lost:
+        raise RefusedError(Code.CONFLICT, f"{stored.id} has this reference, with another player or amount.")
+    origin = Origin("adjustment", stored.id, reconciler.now, lost.reason)
     await reconciler.book(event, origin, {lost.other_side: -lost.change}, *SPENDING_ACCOUNTS)
     if row is None:
         record_adjustment(transaction, lost)
@@ -79,15 +79,15 @@ async def balance_adjusted(reconciler: Reconciler, event: LostEvent) -> None:
 
 async def withdrawal_requested(reconciler: Reconciler, event: LostEvent) -> None:
     lost = await _withdrawal(reconciler, event)
-    known = await reconciler.known_withdrawal(lost)
-    if known and known.state in _RELEASES:
+    stored = await reconciler.stored_withdrawal(lost)
+    if stored and stored.state in _RELEASES:
         return
-    origin = Origin("withdrawal", (known or lost).id, reconciler.now)
+    origin = Origin("withdrawal", (stored or lost).id, reconciler.now)
     if legs := await reconciler.book(event, origin, {"held": lost.amount}, "withdraw_only", "available"):
         lost.from_withdraw_only = -legs.get("withdraw_only", 0)
-        if known:
+        if stored:
             part = format_amount(lost.from_withdraw_only)
-            reconciler.transaction.update("withdrawals", known.id, from_withdraw_only=part)
+            reconciler.transaction.update("withdrawals", stored.id, from_withdraw_only=part)
         else:
             record_request(reconciler.transaction, lost)
 
@@ -99,7 +99,7 @@ async def withdrawal_moved(reconciler: Reconciler, event: LostEvent) -> None:
     if step == "sent":
         await reconciler.record_payment(lost, event.text("payer"), event.text("transaction_id"))
         return
-    withdrawal = await reconciler.known_withdrawal(lost)
+    withdrawal = await reconciler.stored_withdrawal(lost)
     if withdrawal is None:
         await reconciler.hold(withdrawal := lost)
     if step == "approved" and withdrawal.state is WithdrawalState.PENDING:
@@ -116,8 +116,8 @@ async def withdrawal_moved(reconciler: Reconciler, event: LostEvent) -> None:
 async def balance_reconciled(reconciler: Reconciler, event: LostEvent) -> None:
     """What an earlier restore covered or recovered. Its rounds and prizes come with their own events."""
     subject, wallet = event.own_id("reconciliation", "rec"), await reconciler.wallet(event)
-    is_known = await reconciler.transaction.row("SELECT 1 FROM reconciliations WHERE id = ?", subject)
-    if event.text("account") != "shortfall" or is_known:
+    is_stored = await reconciler.transaction.row("SELECT 1 FROM reconciliations WHERE id = ?", subject)
+    if event.text("account") != "shortfall" or is_stored:
         return
     change = event.signed_amount("change")
     if -change > (await debt_of(reconciler.transaction, wallet.player, wallet.currency)).from_restores:
@@ -144,10 +144,10 @@ async def _deposits(reconciler: Reconciler, event: LostEvent) -> tuple[Deposit, 
     query = "SELECT * FROM deposits WHERE reference = ? OR id = ?"
     if not (row := await reconciler.transaction.row(query, lost.reference, lost.id)):
         return lost, None
-    known = Deposit.from_row(row)
-    if (known.player, known.currency, known.amount) != (lost.player, lost.currency, lost.amount):
-        raise RefusedError(Code.CONFLICT, f"{known.id} has this reference, with another player or amount.")
-    return lost, known
+    stored = Deposit.from_row(row)
+    if (stored.player, stored.currency, stored.amount) != (lost.player, lost.currency, lost.amount):
+        raise RefusedError(Code.CONFLICT, f"{stored.id} has this reference, with another player or amount.")
+    return lost, stored
 
 
 async def _withdrawal(reconciler: Reconciler, event: LostEvent) -> Withdrawal:

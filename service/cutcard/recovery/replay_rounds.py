@@ -36,14 +36,14 @@ async def round_ended(reconciler: Reconciler, event: LostEvent) -> None:
     charity = event.amount("charity") if state == "expired" else 0
     settled = event.moment("settled") if state == "reversed" else event.time
     result = _Result(player, currency, staked - returned - charity, event.amount("counted"), settled)
-    known = await _known_results(transaction, round_id)
-    if state in known or (known and state != "reversed"):
+    earlier = await _earlier_results(transaction, round_id)
+    if state in earlier or (earlier and state != "reversed"):
         return
     stated: Legs = {"house": result.house, "charity": charity}
     if state == "expired":
         data["charity"] = format_amount(charity)
     elif state == "reversed":
-        if known.get("settled") != result:
+        if earlier.get("settled") != result:
             detail = f"The store has no such result of {round_id} to undo. Replay its round.settled first."
             raise RefusedError(Code.CONFLICT, detail)
         shortfall, staked, returned = event.amount("shortfall"), -staked, -returned
@@ -72,7 +72,7 @@ async def round_ended(reconciler: Reconciler, event: LostEvent) -> None:
     await add_to_day(transaction, player, currency, settled // DAY_MS, staked, returned)
 
 
-async def _known_results(reader: Reader, round_id: str) -> dict[str, _Result | None]:
+async def _earlier_results(reader: Reader, round_id: str) -> dict[str, _Result | None]:
     """By the state that each left the round in. A round that the restore voided has none."""
     results: dict[str, _Result | None] = {}
     for row in await reader.rows("SELECT * FROM lost_results WHERE round = ?", round_id):

@@ -70,6 +70,13 @@ class Transaction(Reader):
         marks = ", ".join("?" * len(columns))
         self.write(f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks})", *columns.values())
 
+    def upsert(self, table: str, key: dict[str, Argument], /, **columns: Argument) -> None:
+        """Inserts a row or, where one has this `key`, sets its other columns."""
+        row = key | columns
+        insert = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+        changes = ", ".join(f"{column} = excluded.{column}" for column in columns)
+        self.write(f"{insert} ON CONFLICT ({', '.join(key)}) DO UPDATE SET {changes}", *row.values())
+
     def update(self, table: str, row_id: str, /, **columns: Argument) -> None:
         changes = ", ".join(f"{column} = ?" for column in columns)
         self.write(f"UPDATE {table} SET {changes} WHERE id = ?", *columns.values(), row_id)

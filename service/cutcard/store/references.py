@@ -42,13 +42,13 @@ async def resolve_reference(
     """
     key = reference_key(reference)
     query = "SELECT * FROM reference_spellings WHERE scope = ? AND key = ? ORDER BY seq"
-    known = await transaction.rows(query, scope, key)
-    if any(row["spelling"] == reference for row in known):
+    spellings = await transaction.rows(query, scope, key)
+    if any(row["spelling"] == reference for row in spellings):
         return reference
     if not is_replay and (hidden := next(filter(_is_invisible, reference), None)):
         detail = f"reference: it holds an invisible character, U+{ord(hidden):04X}. Remove that."
         raise RefusedError(Code.INVALID_REQUEST, detail, "reference")
-    for row in known:
+    for row in spellings:
         if not (is_replay and row["may_have_twins"]):
             return str(row["spelling"])
     transaction.write(_ADD, scope, key, reference, int(is_replay))

@@ -12,7 +12,7 @@ from cutcard.base.money import load_amount, load_amounts
 from cutcard.house.house import House
 from cutcard.ledger.statements import last_entry_number
 from cutcard.players.protection.periods import earliest_day
-from cutcard.store.base import Reader, Row, Transaction
+from cutcard.store.base import Argument, Reader, Row, Transaction
 from cutcard_verify.protocol.encoding import format_amount
 
 BATCH = 500
@@ -72,18 +72,12 @@ async def add_to_day(
     transaction: Transaction, player: str, currency: str, day: int, staked: int, returned: int
 ) -> None:
     """Also for a round that a restore lost, which the store cannot count for itself."""
-    if before := await transaction.row(
-        "SELECT staked, returned FROM play_days WHERE player = ? AND currency = ? AND day = ?",
-        *(player, currency, day),
-    ):
+    query = "SELECT staked, returned FROM play_days WHERE player = ? AND currency = ? AND day = ?"
+    if before := await transaction.row(query, player, currency, day):
         staked += load_amount(before["staked"])
         returned += load_amount(before["returned"])
-    transaction.write(
-        "INSERT INTO play_days (player, currency, day, staked, returned) VALUES (?, ?, ?, ?, ?) "
-        "ON CONFLICT (player, currency, day) "
-        "DO UPDATE SET staked = excluded.staked, returned = excluded.returned",
-        *(player, currency, day, format_amount(staked), format_amount(returned)),
-    )
+    key: dict[str, Argument] = {"player": player, "currency": currency, "day": day}
+    transaction.upsert("play_days", key, staked=format_amount(staked), returned=format_amount(returned))
 
 
 async def _skip_past_periods(transaction: Transaction, player: str, now: int) -> None:
@@ -107,8 +101,6 @@ async def _place(reader: Reader, player: str) -> tuple[int, int]:
 
 
 def _save_place(transaction: Transaction, player: str, entry_number: int, reversal_seq: int) -> None:
-    transaction.write(
-        "INSERT INTO play_counted (player, entry_number, reversal_seq) VALUES (?, ?, ?) ON CONFLICT (player) "
-        "DO UPDATE SET entry_number = excluded.entry_number, reversal_seq = excluded.reversal_seq",
-        *(player, entry_number, reversal_seq),
+    transaction.upsert(
+        "play_counted", {"player": player}, entry_number=entry_number, reversal_seq=reversal_seq
     )

@@ -66,11 +66,7 @@ async def exclude(
     """Does nothing where one of this kind already lasts as long."""
     if until <= (await running_exclusions(transaction, player, now)).get(kind, now):
         return
-    upsert = (
-        "INSERT INTO exclusions (player, kind, until) VALUES (?, ?, ?) "
-        "ON CONFLICT (player, kind) DO UPDATE SET until = excluded.until"
-    )
-    transaction.write(upsert, player, kind, until)
+    transaction.upsert("exclusions", {"player": player, "kind": kind}, until=until)
     mark_protected(transaction, player)
     data = ExclusionData(player=player, kind=kind, until=format_time(until), set_by=set_by)
     EXCLUSION_STARTED.record(transaction, now, data)

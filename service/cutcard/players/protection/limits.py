@@ -121,12 +121,10 @@ async def change_limit(house: House, name: LimitName, wanted: int | None, may_lo
 def save_limit(transaction: Transaction, limit: Limit, now: int) -> None:
     """Its event holds the limit's whole state, so the last one for each name is enough to set it again."""
     name = limit.name
-    upsert = (
-        "INSERT INTO player_limits (player, set_by, kind, period, currency, amount, looser, loosens_at) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (player, set_by, kind, period, currency) "
-        "DO UPDATE SET amount = excluded.amount, looser = excluded.looser, loosens_at = excluded.loosens_at"
+    amount, looser = name.spell(limit.amount), name.spell(limit.looser)
+    transaction.upsert(
+        "player_limits", name._asdict(), amount=amount, looser=looser, loosens_at=limit.loosens_at
     )
-    transaction.write(upsert, *name, name.spell(limit.amount), name.spell(limit.looser), limit.loosens_at)
     mark_protected(transaction, name.player)
     if name.kind == PACE:
         events.PACE_CHANGED.record(transaction, now, {"player": name.player, **limit.pace_facts()})
