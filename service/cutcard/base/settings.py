@@ -44,6 +44,6 @@ def read_settings(kind: type[SettingsT], **options: Any) -> SettingsT:
 
 
 def check_every_setting() -> None:
-    """Of each subject that has been imported, so that a mistake stops the start, not a later request."""
+    """Reads every imported subject's settings, so that a mistake stops the start and not a later request."""
     for kind in EnvironmentSettings.__subclasses__():
         read_settings(kind)

@@ -1,4 +1,4 @@
-"""Redis, for what nodes share and can rebuild. Nothing waits long for it, and nothing fails with it.
+"""Redis, for what nodes share and can rebuild. No request waits long for it, or fails because it is down.
 
 One failed call marks it down. Calls then return at once, until a probe in the background succeeds.
 """
@@ -19,7 +19,7 @@ ANSWER_S = 0.5
 OUTAGES = (RedisError, OSError)
 _PROBE_PAUSE_S = 0.5
 _CONNECTIONS = 16
-# A replica and a cluster node answer PING. But the one refuses a write, and the other keys of two slots.
+# PING would pass a replica and a cluster node. Both refuse this write, which names keys in two slots.
 _PROBE = ("redis.call('SET', KEYS[1], '', 'PX', 1)", 2, "cutcard:probe:1", "cutcard:probe:2")
 _UNFIT = (
     "CUTCARD_REDIS_URL must name a primary that takes writes, of Redis 6.2 or later: not a replica, "

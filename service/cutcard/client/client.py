@@ -6,10 +6,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Self
 
-from cutcard.client import files
+from cutcard.client import files, ledger_check
 from cutcard.client.errors import RefusedError, reading_replies, require
 from cutcard.client.journal import Journal
-from cutcard.client.ledger_check import LedgerCheck
 from cutcard.client.models import Balance, LedgerEntry, Round, TableInfo, balance_from, round_from, table_from
 from cutcard.client.pins import Pins, folder_name
 from cutcard.client.table import Table
@@ -40,14 +39,13 @@ class Client:
     ) -> None:
         with ExitStack() as opened, reading_replies():
             self._transport = Transport(url, retries, timeout)
-            opened.callback(self._transport.close)
+            opened.enter_context(self._transport.http)
             key_file = None if house_key is None else Path(house_key)
             pins = Pins(Path(journal).absolute(), self._transport, api_key and api_key.strip(), key_file)
-            self._journal = Journal(pins.folder / folder_name(pins.player))
-            opened.callback(self._journal.close)
+            folder = pins.folder / folder_name(pins.player)
+            self._journal = Journal(folder, opened.enter_context(files.lock_folder(folder, wait_s=0)))
             self._opened = opened.pop_all()
         self._witness = Witness(self._transport, pins, self._journal)
-        self._ledger = LedgerCheck(self._witness)
         self.house: str = pins.house
         self.player: str = pins.player
         self.journal_path: Path = self._journal.path
@@ -56,7 +54,7 @@ class Client:
         self.first_use: bool = pins.is_first_use
         """The keys were just taken on the house's word, so compare `pinned_keys` with another source."""
         self.other_changes: tuple[LedgerEntry, ...] = ()
-        """The latest ledger entries that the last call of `balances` was the first to read."""
+        """The ledger entries that were new at the last call of `balances`; at most the latest 100."""
 
     def __enter__(self) -> Self:
         return self
@@ -69,8 +67,8 @@ class Client:
 
     def sit(self, table: str = "three-card") -> Table:
         """Takes a seat, and resumes whatever was left undone at it: see `Table.round`."""
-        with self._witness.watching(table):
-            seated = Table(self._witness, self._ledger, self._pin_rules(table))
+        with self._witness.checking(table):
+            seated = Table(self._witness, self._pin_rules(table))
         seated.resume()
         return seated
 
@@ -88,13 +86,13 @@ class Client:
         if self._journal.stop:
             with reading_replies():
                 return _balances_from(self._transport.get("/v1/balances")["balances"])
-        with self._witness.watching():
+        with self._witness.checking():
             self._witness.check_epoch(format_time(parse_time(self._transport.get("/v1/house")["epoch"])))
-            self._ledger.position()
+            start = ledger_check.position(self._witness)
             balances = self._transport.get("/v1/balances")["balances"]
-            reading = self._ledger.read_balances(balances)
+            reading = ledger_check.read(self._witness, start, balances)
             self.other_changes = tuple(reading.others)
-            if surprise := self._ledger.advance(reading):
+            if surprise := ledger_check.advance(self._witness, reading):
                 raise surprise
             return _balances_from(balances)
 

@@ -13,17 +13,17 @@ _CLOCK_MARGIN_MS = 5 * 60 * 1000
 
 
 def is_too_late_for_seed(wager: Wager) -> bool:
-    """By our own clock: a house that is sent a late seed may choose between dealing and voiding."""
+    """A house that gets a seed late could see the cards and then void. We judge by our own clock."""
     return wager.acceptance is not None and _has_waited(wager, wager.acceptance["statement"], SEAL_TIMEOUT_MS)
 
 
 def time_of_acceptance(acceptance: Json, wager: Wager) -> int:
-    """It lies between our bet and now, however far the house's clock is from ours."""
+    """By our clock. The house's may be wrong, so its time is held between our bet and now."""
     return min(max(parse_time(acceptance["time"]), wager.since or 0), now_ms())
 
 
 def _has_waited(wager: Wager, statement: Json, wait_ms: int) -> bool:
-    """Only for a round that was begun elsewhere is the house's word taken for its age."""
+    """The statement's time counts only for a round that was begun elsewhere, which we did not time."""
     return now_ms() >= (wager.since or parse_time(statement["time"])) + wait_ms - _CLOCK_MARGIN_MS
 
 

@@ -72,5 +72,5 @@ def reading_replies() -> Iterator[None]:
     """A reply of the wrong shape accuses nobody, since a proxy may have sent it."""
     try:
         yield
-    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
         raise UnreachableError(f"The reply is not what a Cutcard house sends ({error!r}).") from error

@@ -5,7 +5,7 @@ import json
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -23,18 +23,16 @@ def using(path: Path) -> Iterator[None]:
         raise JournalError(f"Cannot use {path}: {error.strerror or error}.") from error
 
 
-def lock_folder(folder: Path, wait_s: float) -> BaseFileLock:
+def lock_folder(folder: Path, wait_s: float) -> AbstractContextManager[BaseFileLock]:
     """Makes the folder where there is none. The system frees the lock if its process dies."""
     with using(folder):
         if not folder.is_dir():
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             sync_folder(folder.parent)
-        lock = FileLock(folder / "lock", mode=0o600, thread_local=False)
         try:
-            lock.acquire(timeout=wait_s)
+            return FileLock(folder / "lock", mode=0o600, thread_local=False).acquire(timeout=wait_s)
         except Timeout:
             raise JournalError(f"Another client is using {folder}. Close that one first.") from None
-        return lock
 
 
 @contextmanager
@@ -54,7 +52,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 
 
 def set_aside(folder: Path) -> Path:
-    """Gives the folder a name that is free, and that no address has."""
+    """Renames the folder. The new name holds a +, so it is never taken for a house's own folder."""
     names = (folder.with_name(f"{folder.name}+old-{number}") for number in itertools.count(1))
     with using(folder):
         return folder.rename(next(name for name in names if not name.exists()))

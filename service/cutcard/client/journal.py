@@ -5,17 +5,17 @@ that play needs, secrets included. A line goes in before the state that follows 
 worst repeat a line, which the verifier counts once.
 """
 
+import mmap
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import BinaryIO
+
+from filelock import BaseFileLock
 
 from cutcard.client import files
 from cutcard.client.errors import JournalError
 from cutcard_verify.protocol.encoding import Json, canonical
-
-_STATE = "cutcard.client-state.v1"
-_BLOCK_BYTES = 65536
 
 
 @dataclass(repr=False)
@@ -36,7 +36,7 @@ class Wager:
     decision: str | None = None
     raised: str | None = None
     since: int | None = None
-    """When the bet was made and, once that is known, accepted: by our own clock, in Unix milliseconds."""
+    """When the bet was accepted, or until then when it was made. By our clock, in Unix milliseconds."""
 
 
 @dataclass(repr=False)
@@ -46,51 +46,37 @@ class Seat:
     shuffling: bool = False
 
 
-class Journal:
-    def __init__(self, folder: Path) -> None:
+@dataclass(repr=False)
+class _State:
+    """The members of `state.json`."""
+
+    type: str = "cutcard.client-state.v1"
+    epoch: str | None = None
+    ledger: Json | None = None
+    stop: Json | None = None
+    rotations: str | None = None
+    """The digest of the rotations that the journal holds."""
+    rules: dict[str, Json] = field(default_factory=dict)
+    seats: dict[str, Seat] = field(default_factory=dict)
+
+
+class Journal(_State):
+    def __init__(self, folder: Path, lock: BaseFileLock) -> None:
         self.folder = folder
         self.path = folder / "journal.jsonl"
-        self._lock = files.lock_folder(folder, wait_s=0)
+        self._lock = lock
+        state = files.read_document(folder / "state.json", asdict(_State()))
         try:
-            self._load()
-        except BaseException:
-            self._lock.release()
-            raise
-
-    def _load(self) -> None:
-        path = self.folder / "state.json"
-        blank: Json = {
-            "epoch": None,
-            "ledger": None,
-            "stop": None,
-            "rotations": None,
-            "rules": {},
-            "seats": {},
-        }
-        state = files.read_document(path, {"type": _STATE, **blank})
-        self.epoch: str | None = state["epoch"]
-        self.ledger: Json | None = state["ledger"]
-        self.stop: Json | None = state["stop"]
-        self.rotations: str | None = state["rotations"]
-        """The digest of the rotations that the journal holds."""
-        self.rules: dict[str, Json] = state["rules"]
-        try:
-            self.seats = {
-                table: Seat(**seat | {"wager": seat["wager"] and Wager(**seat["wager"])})
-                for table, seat in state["seats"].items()
-            }
+            for table, seat in state["seats"].items():
+                state["seats"][table] = Seat(**seat | {"wager": seat["wager"] and Wager(**seat["wager"])})
+            super().__init__(**state)
         except (TypeError, KeyError, AttributeError):
-            raise JournalError(f"{path} is damaged. It has been left as it is.") from None
+            raise JournalError(f"{folder / 'state.json'} is damaged. It has been left as it is.") from None
         self.append()
-
-    def close(self) -> None:
-        self._lock.release()
 
     def save(self) -> None:
         self._require_open()
-        state = {name: getattr(self, name) for name in ("epoch", "ledger", "stop", "rotations", "rules")}
-        seats = {table: asdict(seat) for table, seat in self.seats.items()}
-        files.write_document(self.folder / "state.json", {"type": _STATE, **state, "seats": seats})
+        files.write_document(self.folder / "state.json", asdict(self))
 
     def append(self, *documents: Json) -> None:
         self._require_open()
@@ -111,11 +97,8 @@ def _private(path: str, flags: int) -> int:
 
 def _drop_torn_line(file: BinaryIO) -> None:
     """No state follows from a line that was cut short, so the step that wrote it will be taken again."""
-    size = end = file.seek(0, os.SEEK_END)
-    while end:
-        start = file.seek(max(0, end - _BLOCK_BYTES))
-        end = start + file.read(end - start).rfind(b"\n") + 1
-        if end > start:
-            break
-    if end < size:
-        file.truncate(end)
+    if size := file.seek(0, os.SEEK_END):
+        with mmap.mmap(file.fileno(), size, access=mmap.ACCESS_READ) as content:
+            end = content.rfind(b"\n") + 1
+        if end < size:
+            file.truncate(end)

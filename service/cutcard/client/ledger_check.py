@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from cutcard.client.errors import StoppedError, require
+from cutcard.client.errors import BreachError, StoppedError, require
 from cutcard.client.journal import Wager
 from cutcard.client.models import ACCOUNTS, LedgerEntry, entry_from, parse_accounts
 from cutcard.client.transport import segment
@@ -31,94 +31,89 @@ class Reading:
     reversed_rounds: list[str] = field(default_factory=list)
 
 
-class LedgerCheck:
-    def __init__(self, witness: Witness) -> None:
-        self._witness = witness
-        self._journal = witness.journal
-        self._transport = witness.transport
+def position(witness: Witness) -> Json:
+    if witness.journal.ledger is None:
+        reply = witness.transport.get("/v1/balances")
+        witness.journal.ledger = {"cursor": reply["ledger_cursor"], "balances": reply["balances"]}
+    return witness.journal.ledger
 
-    def position(self) -> Json:
-        if self._journal.ledger is None:
-            reply = self._transport.get("/v1/balances")
-            self._journal.ledger = {"cursor": reply["ledger_cursor"], "balances": reply["balances"]}
-        return self._journal.ledger
 
-    def read_balances(self, balances: Json) -> Reading:
-        return self._read(self.position(), balances, None)
+def read_round(witness: Witness, wager: Wager, proof: Proof, balance: Json) -> Reading:
+    """Checks that the round moved the money that its proof says."""
+    reading = read(witness, wager.ledger, {wager.currency: balance}, wager.round)
+    _check_round_entries(reading.of_round, wager, proof)
+    if wager.ledger != position(witness):
+        return read(witness, position(witness), {}, wager.round)
+    return reading
 
-    def read_round(self, wager: Wager, proof: Proof, balance: Json) -> Reading:
-        """Checks that the round moved the money that its proof says."""
-        reading = self._read(wager.ledger, {wager.currency: balance}, wager.round)
-        _check_round_entries(reading.of_round, wager, proof)
-        if wager.ledger != self.position():
-            return self._read(self.position(), {}, wager.round)
-        return reading
 
-    def advance(
-        self, reading: Reading, surprise: tuple[str, str] | None = None, table: str | None = None
-    ) -> StoppedError | None:
-        """Moves past what was read and, in the same save, stops at a reversal or the caller's surprise."""
-        self._journal.ledger = reading.position
-        surprises = [surprise] if surprise else []
-        if reading.reversed_rounds:
-            rounds = ", ".join(reading.reversed_rounds)
-            surprises.append(("reversed", f"The operator undid the stakes and returns of {rounds}."))
-        if not surprises:
-            self._journal.save()
-            return None
-        return self._witness.surprise(surprises[0][0], " ".join(text for _, text in surprises), table)
+def advance(
+    witness: Witness, reading: Reading, surprise: tuple[str, str] | None = None, table: str | None = None
+) -> StoppedError | None:
+    """Saves the new position. A reversal, or the caller's surprise, stops play in that same save."""
+    witness.journal.ledger = reading.position
+    surprises = [surprise] if surprise else []
+    if reading.reversed_rounds:
+        rounds = ", ".join(reading.reversed_rounds)
+        surprises.append(("reversed", f"The operator undid the stakes and returns of {rounds}."))
+    if not surprises:
+        witness.journal.save()
+        return None
+    return witness.stop(surprises[0][0], " ".join(text for _, text in surprises), table)
 
-    def _read(self, start: Json, claimed: Json, round_id: str | None) -> Reading:
-        self._witness.exhibits["claimed_balances"] = claimed
-        balances = dict(start["balances"])
-        reading = Reading({"cursor": start["cursor"], "balances": balances})
-        met = {name for name, claim in claimed.items() if _same(claim, balances.get(name, {}))}
-        for entry in self._entries(reading.position):
-            currency = entry["currency"]
-            _check_sum(balances.get(currency, {}), entry)
-            balances[currency] = entry["balance"]
-            if entry["subject"] == round_id and entry["cause"] != "reversal":
-                reading.of_round.append(entry)
-                met.discard(currency)
-            else:
-                self._note_other(reading, entry)
-            if currency in claimed and _same(claimed[currency], entry["balance"]):
-                met.add(currency)
-        for currency in claimed.keys() - met:
-            reported, due = _describe(claimed[currency]), _describe(balances.get(currency, {}))
-            message = f"it gives the {currency} balance as {reported}, but its ledger says {due}"
-            require(False, "balance", message)
-        return reading
 
-    def _entries(self, position: Json) -> Iterator[Json]:
-        while True:
-            page = self._transport.get("/v1/ledger", after=position["cursor"], limit=_PAGE)
-            self._witness.exhibits["ledger"] = page
-            yield from page["entries"]
-            is_last = len(page["entries"]) < _PAGE or page["next"] == position["cursor"]
-            position["cursor"] = page["next"]
-            if is_last:
-                return
-
-    def _note_other(self, reading: Reading, entry: Json) -> None:
-        reading.others.append(entry_from(entry))
+def read(witness: Witness, start: Json, claimed: Json, round_id: str | None = None) -> Reading:
+    """Reads from `start` to the end, and checks that the ledger passed through each `claimed` balance."""
+    witness.exhibits["claimed_balances"] = claimed
+    balances = dict(start["balances"])
+    reading = Reading({"cursor": start["cursor"], "balances": balances})
+    met = {name for name, claim in claimed.items() if _same(claim, balances.get(name, {}))}
+    for entry in _entries(witness, reading.position):
+        currency = entry["currency"]
+        _check_sum(balances.get(currency, {}), entry)
+        balances[currency] = entry["balance"]
+        if entry["subject"] == round_id and entry["cause"] != "reversal":
+            reading.of_round.append(entry)
+            met.discard(currency)
+        else:
+            reading.others.append(entry_from(entry))
         if entry["cause"] == "reversal" and entry["subject"].startswith("rnd_"):
-            self._keep_reversal(entry["subject"])
+            _keep_reversal(witness, entry["subject"])
             reading.reversed_rounds.append(entry["subject"])
+        if currency in claimed and _same(claimed[currency], entry["balance"]):
+            met.add(currency)
+    for currency in claimed.keys() - met:
+        reported, due = _describe(claimed[currency]), _describe(balances.get(currency, {}))
+        raise BreachError(
+            "balance", f"it gives the {currency} balance as {reported}, but its ledger says {due}"
+        )
+    return reading
 
-    def _keep_reversal(self, round_id: str) -> None:
-        record = self._transport.get(f"/v1/rounds/{segment(round_id)}")["proof"]["record"]
-        span = {"from": record["time"], "to": format_time(parse_time(record["time"]) + 1)}
 
-        def find(lines: Iterator[Json]) -> Json | None:
-            wanted = digest(record)
-            return next((line for line in lines if line.get("statement", {}).get("record") == wanted), None)
+def _entries(witness: Witness, position: Json) -> Iterator[Json]:
+    while True:
+        page = witness.transport.get("/v1/ledger", after=position["cursor"], limit=_PAGE)
+        witness.exhibits["ledger"] = page
+        yield from page["entries"]
+        is_last = len(page["entries"]) < _PAGE or page["next"] == position["cursor"]
+        position["cursor"] = page["next"]
+        if is_last:
+            return
 
-        reversal = self._transport.read_lines("/v1/proofs", find, **span) or {}
-        require(reversal, "balance", f"its ledger reverses {round_id}, but it has signed no reversal")
-        self._witness.check_past_statement(reversal, REVERSAL)
-        self._witness.exhibits["reversal"] = reversal
-        self._journal.append(reversal)
+
+def _keep_reversal(witness: Witness, round_id: str) -> None:
+    record = witness.transport.get(f"/v1/rounds/{segment(round_id)}")["proof"]["record"]
+    span = {"from": record["time"], "to": format_time(parse_time(record["time"]) + 1)}
+
+    def find(lines: Iterator[Json]) -> Json | None:
+        wanted = digest(record)
+        return next((line for line in lines if line.get("statement", {}).get("record") == wanted), None)
+
+    reversal = witness.transport.read_lines("/v1/proofs", find, **span) or {}
+    require(reversal, "balance", f"its ledger reverses {round_id}, but it has signed no reversal")
+    witness.check_past_statement(reversal, REVERSAL)
+    witness.exhibits["reversal"] = reversal
+    witness.journal.append(reversal)
 
 
 def _check_sum(before: Json, entry: Json) -> None:

@@ -27,7 +27,7 @@ DEMO_RESET = "demo-reset"
 
 
 def folder_name(text: str) -> str:
-    """Text of the house's as one harmless part of a path. Different texts keep different names."""
+    """Makes text that the house chose safe as a folder's name. Different texts get different names."""
     plain = re.sub(r"[^a-z0-9_-]", "-", text)[:80]
     return plain if plain and plain == text else f"{plain}-{hash_text(text)[:8]}"
 
@@ -47,17 +47,13 @@ class Pins:
             self.player = self._identify(pins, api_key)
         self.house: str = pins["house"]
         self.keyring = Keyring(map(load_public_key, pins["keys"]))
-        self.keyring_with_former = (
-            Keyring(map(load_public_key, pins["keys"] + pins["former_keys"]))
-            if pins["former_keys"]
-            else self.keyring
-        )
+        self.keyring_with_former = Keyring(map(load_public_key, pins["keys"] + pins["former_keys"]))
 
     @contextmanager
     def _editing(self) -> Iterator[Json]:
-        path, lock = self.folder / "house.json", files.lock_folder(self.folder, _LOCK_WAIT_S)
+        path = self.folder / "house.json"
         blank: Json = {"house": None, "keys": [], "former_keys": [], "players": {}, "demo_api_key": None}
-        try:
+        with files.lock_folder(self.folder, _LOCK_WAIT_S):
             pins = files.read_document(path, {"type": _PINS, **blank})
             before = deepcopy(pins)
             yield pins
@@ -65,8 +61,6 @@ class Pins:
                 with files.replacing(self.key_path) as draft:
                     draft.write("".join(pins["keys"] + pins["former_keys"]).encode())
                 files.write_document(path, pins)
-        finally:
-            lock.release()
 
     def _pin(self, pins: Json, house: str, given: list[str] | None) -> None:
         if pins["house"] not in (None, house):
@@ -89,10 +83,14 @@ class Pins:
         is_remembered = not api_key and pins["demo_api_key"]
         key = api_key or pins["demo_api_key"] or self._sign_up(pins)
         self._transport.use_key(key)
-        if is_remembered:
-            self._require_demo_player()
-        elif hash_text(key) not in pins["players"]:
-            pins["players"][hash_text(key)] = self._transport.get("/v1/me")["id"]
+        if is_remembered or hash_text(key) not in pins["players"]:
+            try:
+                pins["players"].setdefault(hash_text(key), self._transport.get("/v1/me")["id"])
+            except RefusedError as refusal:
+                if is_remembered and refusal.code == "unauthorized":
+                    cause = "The house no longer knows the demo player that is saved here."
+                    raise self._demo_reset(cause) from None
+                raise
         return str(pins["players"][hash_text(key)])
 
     def _sign_up(self, pins: Json) -> str:
@@ -102,14 +100,6 @@ class Pins:
         pins["demo_api_key"] = key = str(player["api_key"])
         pins["players"][hash_text(key)] = player["id"]
         return key
-
-    def _require_demo_player(self) -> None:
-        try:
-            self._transport.get("/v1/me")
-        except RefusedError as refusal:
-            if refusal.code != "unauthorized":
-                raise
-            raise self._demo_reset("The house no longer knows the demo player that is saved here.") from None
 
 
 def _split_at_last_leak(published: Json) -> tuple[list[str], list[str]]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from cutcard.client import ledger_check
 from cutcard.client.errors import RefusedError, require
 from cutcard.client.journal import Seat, Wager
-from cutcard.client.ledger_check import LedgerCheck
 from cutcard.client.transport import segment
 from cutcard.client.witness import Witness
 from cutcard_verify.protocol.encoding import Json
@@ -12,31 +12,30 @@ from cutcard_verify.protocol.statements import COMMITMENT
 
 
 class Seating:
-    def __init__(self, witness: Witness, ledger: LedgerCheck, table: str) -> None:
-        self._witness = witness
-        self._ledger = ledger
+    def __init__(self, witness: Witness, table: str) -> None:
+        self.witness = witness
         self._journal = witness.journal
-        self._table = table
+        self.table = table
         self.path = f"/v1/tables/{segment(table)}"
 
     @property
     def seat(self) -> Seat:
-        return self._journal.seats[self._table]
+        return self._journal.seats[self.table]
 
     def look(self) -> Json:
         """The house's view of the seat. Looking also makes it end a round that is overdue."""
-        reply = self._witness.exhibits["seat"] = self._take_seat()
-        self._witness.check_commitment(reply["commitment"], self._table)
-        self._witness.check_epoch(reply["commitment"]["statement"]["epoch"], reply["commitment"])
+        reply = self.witness.exhibits["seat"] = self._take_seat()
+        self.witness.check_commitment(reply["commitment"], self.table)
+        self.witness.check_epoch(reply["commitment"]["statement"]["epoch"], reply["commitment"])
         return reply
 
     def catch_up(self) -> None:
-        """For a seat with no bet of ours under way."""
+        """Brings our record of the seat up to the house's. No bet of ours may be under way there."""
         reply = self.look()
         commitment, surprises = reply["commitment"], []
-        if self._table not in self._journal.seats:
+        if self.table not in self._journal.seats:
             self._journal.append(commitment)
-            self._journal.seats[self._table] = Seat(commitment)
+            self._journal.seats[self.table] = Seat(commitment)
         elif commitment["statement"] != self.seat.commitment["statement"]:
             decks = self._follow_chain(commitment)
             surprises.append(f"{decks} deck(s) were played or shuffled")
@@ -45,11 +44,11 @@ class Seating:
             surprises.append("a round was begun")
         if surprises:
             message = (
-                f"At {self._table}, {' and '.join(surprises)}, and not from this journal. "
+                f"At {self.table}, {' and '.join(surprises)}, and not from this journal. "
                 "If that was not you, the house did it (as it may when it changes keys), "
                 "or somebody has your API key."
             )
-            raise self._witness.surprise("played-elsewhere", message, self._table)
+            raise self.witness.stop("played-elsewhere", message, self.table)
         self._journal.save()
 
     def shuffle(self) -> None:
@@ -58,30 +57,30 @@ class Seating:
         self._journal.save()
         body = {"deck_hash": seat.commitment["statement"]["deck_hash"]}
         try:
-            value = self._witness.transport.post(f"{self.path}/shuffle", body)["proof"]
+            value = self.witness.transport.post(f"{self.path}/shuffle", body)["proof"]
         except RefusedError:
             seat.shuffling = False
             self.catch_up()
             raise
-        ending = self._witness.take_proof(value, seat.commitment).record["ending"]
+        ending = self.witness.take_proof(value, seat.commitment).record["ending"]
         require(ending == "reshuffled", "bet", "we asked for a shuffle, but it put a bet on the deck")
-        self._journal.seats[self._table] = Seat(value["receipt"])
+        self._journal.seats[self.table] = Seat(value["receipt"])
         self._journal.save()
 
     def require_trusted_deck(self) -> None:
         """Before a bet. A deck that only a former key signed is changed for a new one."""
-        if not self._witness.trusts(self.seat.commitment["statement"]["key"]):
+        if not self.witness.trusts(self.seat.commitment["statement"]["key"]):
             self.shuffle()
-            self._witness.check_statement(self.seat.commitment, COMMITMENT)
+            self.witness.check_statement(self.seat.commitment, COMMITMENT)
 
     def _take_seat(self) -> Json:
-        """One who pinned the newest key may find an idle deck from before it, which is thrown away."""
-        transport = self._witness.transport
+        """A new seat's deck may be older than the key that the player pinned. It is then thrown away."""
+        transport = self.witness.transport
         reply: Json = transport.post(f"{self.path}/seat")
         deck = reply["commitment"]["statement"]
-        if self._table in self._journal.seats or reply["round"] or self._witness.trusts(deck["key"]):
+        if self.table in self._journal.seats or reply["round"] or self.witness.trusts(deck["key"]):
             return reply
-        if self._witness.trusts(transport.get("/v1/keys")["keys"][-1]["fingerprint"]):
+        if self.witness.trusts(transport.get("/v1/keys")["keys"][-1]["fingerprint"]):
             transport.post(f"{self.path}/shuffle", {"deck_hash": deck["deck_hash"]})
             reply = transport.post(f"{self.path}/seat")
         return reply
@@ -97,18 +96,18 @@ class Seating:
                 deck, wanted = line.get("commitment", {}).get("statement", {}), reached["statement"]
                 is_next = all(deck.get(name) == wanted[name] for name in ("epoch", "number"))
                 if is_next and wanted["number"] < last:
-                    self._witness.take_proof(line, reached)
+                    self.witness.take_proof(line, reached)
                     reached = line["receipt"]
             return reached
 
-        query = {"table": self._table, "from": saved["statement"]["time"]}
-        reached = self._witness.transport.read_lines("/v1/proofs", follow, **query)
+        query = {"table": self.table, "from": saved["statement"]["time"]}
+        reached = self.witness.transport.read_lines("/v1/proofs", follow, **query)
         message = "it changed the deck, and has no proofs that lead from ours to the new one"
         require(reached["statement"] == current["statement"], "fork", message)
-        self._journal.seats[self._table] = Seat(current)
+        self._journal.seats[self.table] = Seat(current)
         return int(last - saved["statement"]["number"])
 
     def _adopt(self, view: Json) -> None:
         is_sealed = view["acceptance"] is not None
-        position = self._ledger.position()
+        position = ledger_check.position(self.witness)
         self.seat.wager = Wager(view["currency"], view["bets"], is_sealed, None, position, view["id"])

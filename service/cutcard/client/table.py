@@ -2,7 +2,6 @@
 
 from cutcard.client.amounts import Amount, read_amount
 from cutcard.client.errors import ClientError
-from cutcard.client.ledger_check import LedgerCheck
 from cutcard.client.models import Round, TableInfo
 from cutcard.client.seating import Seating
 from cutcard.client.wagering import Wagering
@@ -14,14 +13,14 @@ from cutcard_verify.protocol.encoding import format_amount, format_amounts, pars
 class Table:
     """Made by `Client.sit`."""
 
-    def __init__(self, witness: Witness, ledger: LedgerCheck, info: TableInfo) -> None:
+    def __init__(self, witness: Witness, info: TableInfo) -> None:
         self.info = info
         self.round: Round | None = None
         """The latest round that was played or resumed here. It is unfinished where it has `actions`."""
         self._witness = witness
         self._game = read_rules(info.rules)
-        self._seating = Seating(witness, ledger, info.id)
-        self._wagering = Wagering(witness, ledger, self._seating, info.id, self._game)
+        self._seating = Seating(witness, info.id)
+        self._wagering = Wagering(self._seating, self._game)
 
     @property
     def deck_hash(self) -> str:
@@ -35,7 +34,7 @@ class Table:
 
     def resume(self) -> Round | None:
         """Takes up what a crash, a lost connection or a stop left undone. Gives the round, if one was."""
-        with self._witness.watching(self.info.id):
+        with self._witness.checking(self.info.id):
             self.round = None
             seat = self._witness.journal.seats.get(self.info.id)
             if seat and seat.wager:
@@ -62,7 +61,7 @@ class Table:
         if not currency.isascii():
             raise ValueError("a currency is a code such as USDT")
         self._game.check_bets(bets, currency)
-        with self._witness.watching(self.info.id):
+        with self._witness.checking(self.info.id):
             self._require_free_deck()
             self._seating.require_trusted_deck()
             self.round = self._wagering.begin(currency, format_amounts(bets), sealed=seal)
@@ -77,7 +76,7 @@ class Table:
         stake = None if amount is None else read_amount(amount)
         placed = self._game.place(parse_amounts(wager.bets), action, stake)
         raised = format_amount(placed["raise"]) if "raise" in placed else None
-        with self._witness.watching(self.info.id):
+        with self._witness.checking(self.info.id):
             if wager.decision and (wager.decision, wager.raised) != (action, raised):
                 raise ClientError(f"A {wager.decision} has been sent, and may have arrived. Call resume().")
             self.round = self._wagering.decide(wager, action, raised)
@@ -85,7 +84,7 @@ class Table:
 
     def shuffle(self) -> None:
         """Throws the deck away unplayed, and checks its proof."""
-        with self._witness.watching(self.info.id):
+        with self._witness.checking(self.info.id):
             self._require_free_deck()
             self._seating.shuffle()
 

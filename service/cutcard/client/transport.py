@@ -19,7 +19,7 @@ _LARGEST_VALUE_BYTES = 16 * 2**20
 _FIRST_WAIT_S = 0.1
 _LONGEST_WAIT_S = 5.0
 _LONGEST_RETRY_AFTER_S = 60
-# Enough for an upgrade, and well within the 5 minutes between our last sending of a seed and its deadline.
+# Long enough for an upgrade. A seed is sent 5 minutes or more before its deadline, so no retry is late.
 _PATIENCE_S = 120
 _ATTEMPTS_BEFORE_WARNING = 5
 _log = logging.getLogger("cutcard.client")
@@ -39,15 +39,12 @@ class Transport:
         if self.url.scheme not in ("http", "https") or not self.url.host:
             raise ClientError("The house's address must look like https://house.example.")
         self._retries = retries
-        self._http = httpx.Client(base_url=self.url, timeout=timeout)
+        self.http = httpx.Client(base_url=self.url, timeout=timeout)
 
     def use_key(self, api_key: str) -> None:
         if not (api_key.isascii() and api_key.isprintable()):
             raise ClientError("The API key holds a character that no key has. Copy it again.")
-        self._http.headers["Authorization"] = f"Bearer {api_key}"
-
-    def close(self) -> None:
-        self._http.close()
+        self.http.headers["Authorization"] = f"Bearer {api_key}"
 
     def get(self, path: str, **query: Any) -> Any:
         return self._send("GET", path, None, query, _read_json)
@@ -68,7 +65,7 @@ class Transport:
         while True:
             wait = min(_FIRST_WAIT_S * 2 ** min(attempt, 10), _LONGEST_WAIT_S) * random.uniform(0.5, 1)
             try:
-                with self._http.stream(method, path, json=body, params=given) as reply:
+                with self.http.stream(method, path, json=body, params=given) as reply:
                     if reply.status_code == 200:
                         return read(reply)
                     if reply.status_code < 500 and reply.status_code not in (408, 429):
@@ -95,7 +92,7 @@ def _refusal(reply: httpx.Response) -> ClientError:
     try:
         problem = _read_json(reply)
         return RefusedError(problem["detail"], str(problem["code"]), reply.status_code, problem.get("member"))
-    except (ValueError, LookupError, TypeError):
+    except (ValueError, LookupError, TypeError, RecursionError):
         return UnreachableError(f"Status {reply.status_code} came, and not from a Cutcard house.")
 
 
@@ -104,7 +101,7 @@ def _read_json(reply: httpx.Response) -> Any:
     for chunk in reply.iter_bytes():
         body += chunk
         _require_bounded(body)
-    return _parse(body)
+    return json.loads(body)
 
 
 def _json_lines(reply: httpx.Response) -> Iterator[Any]:
@@ -113,16 +110,9 @@ def _json_lines(reply: httpx.Response) -> Iterator[Any]:
     for chunk in reply.iter_bytes():
         *lines, rest = (rest + chunk).split(b"\n")
         _require_bounded(rest)
-        yield from map(_parse, filter(None, lines))
+        yield from map(json.loads, filter(None, lines))
     if rest:
-        yield _parse(rest)
-
-
-def _parse(text: bytes | bytearray) -> Any:
-    try:
-        return json.loads(text)
-    except RecursionError:
-        raise UnreachableError("The reply is nested too deeply to be a Cutcard house's.") from None
+        yield json.loads(rest)
 
 
 def _require_bounded(value: bytes | bytearray) -> None:

@@ -7,39 +7,34 @@ bet on one deck, and is forgotten with that bet, whether the bet was played or r
 import secrets
 from dataclasses import replace
 
-from cutcard.client import comparing
+from cutcard.client import comparing, ledger_check
 from cutcard.client.errors import BreachError, ClientError, RefusedError, require
 from cutcard.client.journal import Seat, Wager
-from cutcard.client.ledger_check import LedgerCheck
 from cutcard.client.models import Round, round_from
 from cutcard.client.seating import Seating
 from cutcard.client.transport import segment
-from cutcard.client.witness import Witness, now_ms
+from cutcard.client.witness import now_ms
 from cutcard_verify.games.game import Game
 from cutcard_verify.games.odds import best_decision
 from cutcard_verify.protocol.encoding import Json, hash_text, parse_amount, parse_amounts
 from cutcard_verify.protocol.statements import ACCEPTANCE
 
 _SEED_BYTES = 32
-# These are given before the house looks for a repeat, so they say nothing of an earlier attempt.
+# The house gives these before it looks for a repeat, so an earlier attempt may still have succeeded.
 _INCONCLUSIVE = ("unauthorized", "forbidden")
 
 
 class Wagering:
-    def __init__(
-        self, witness: Witness, ledger: LedgerCheck, seating: Seating, table: str, game: Game
-    ) -> None:
-        self._witness = witness
-        self._journal = witness.journal
-        self._ledger = ledger
+    def __init__(self, seating: Seating, game: Game) -> None:
         self._seating = seating
-        self._table = table
+        self._witness = seating.witness
+        self._journal = seating.witness.journal
+        self._table = seating.table
         self._game = game
 
     def begin(self, currency: str, bets: dict[str, str], *, sealed: bool) -> Round:
-        seed = secrets.token_hex(_SEED_BYTES)
-        wager = Wager(currency, bets, sealed, seed, self._ledger.position(), seed_sent=not sealed)
-        wager.since = now_ms()
+        seed, position = secrets.token_hex(_SEED_BYTES), ledger_check.position(self._witness)
+        wager = Wager(currency, bets, sealed, seed, position, seed_sent=not sealed, since=now_ms())
         self._seating.seat.wager = wager
         self._journal.save()
         return self.carry_on(wager)
@@ -67,9 +62,8 @@ class Wagering:
 
     def _send_bet(self, wager: Wager) -> Json:
         deck_hash = self._seating.seat.commitment["statement"]["deck_hash"]
-        cut = (
-            {"client_seed_hash": hash_text(wager.seed or "")} if wager.sealed else {"client_seed": wager.seed}
-        )
+        seed = wager.seed or ""
+        cut = {"client_seed_hash": hash_text(seed)} if wager.sealed else {"client_seed": seed}
         body = {"deck_hash": deck_hash, "currency": wager.currency, "bets": wager.bets, **cut}
         try:
             view = self._exhibit(self._witness.transport.post(f"{self._seating.path}/bets", body))
@@ -136,7 +130,7 @@ class Wagering:
                 f"A raise of {refused.raised} at {self._table} was refused for lack of funds, yet "
                 f"{available} is available. Unless that has only just come, the refusal was false."
             )
-            raise self._witness.surprise("refused", message, self._table)
+            raise self._witness.stop("refused", message, self._table)
 
     def _act(self, wager: Wager, body: Json) -> Json:
         return self._exhibit(self._witness.transport.post(f"{_path(wager)}/actions", body))
@@ -174,7 +168,7 @@ class Wagering:
         proof = self._witness.take_proof(view["proof"], self._seating.seat.commitment)
         comparing.compare_proof(proof, view, wager)
         try:
-            reading = self._ledger.read_round(wager, proof, view["balance"])
+            reading = ledger_check.read_round(self._witness, wager, proof, view["balance"])
         except BreachError:
             self._seating.look()  # A restore rewrites the ledger, and this would stop at one.
             raise
@@ -187,7 +181,7 @@ class Wagering:
             other_changes=tuple(reading.others),
         )
         self._journal.seats[self._table] = Seat(view["proof"]["receipt"])
-        if surprise := self._ledger.advance(reading, self._unasked(wager, ended), self._table):
+        if surprise := ledger_check.advance(self._witness, reading, self._unasked(wager, ended), self._table):
             surprise.round = ended
             raise surprise
         return ended

@@ -45,7 +45,7 @@ class Witness:
         """The latest reply of each kind, for the evidence."""
 
     @contextmanager
-    def watching(self, table: str | None = None) -> Iterator[None]:
+    def checking(self, table: str | None = None) -> Iterator[None]:
         """Around every step of play: refuses to start once stopped, and stops at a failed check."""
         if self.journal.stop:
             raise self._stopped(self.journal.stop)
@@ -55,13 +55,9 @@ class Witness:
                 yield
             except (BreachError, CheckError) as breach:
                 if breach.code == "untrusted-key":
-                    raise self.surprise(breach.code, _UNTRUSTED_KEY.format(breach), table) from None
+                    raise self.stop(breach.code, _UNTRUSTED_KEY.format(breach), table) from None
                 message = f"The house broke its word ({breach.code}): {breach}."
-                raise self._stop(breach.code, message, table, is_cheating=True) from None
-
-    def surprise(self, code: str, message: str, table: str | None = None) -> StoppedError:
-        """Saves the state as it now stands, which is where play goes on from once this is acknowledged."""
-        return self._stop(code, message, table, is_cheating=False)
+                raise self.stop(breach.code, message, table, is_cheating=True) from None
 
     def acknowledge(self) -> None:
         stop, self.journal.stop = self.journal.stop, None
@@ -111,7 +107,7 @@ class Witness:
         message = f"The house was restored from a backup at {epoch}, and may have lost rounds and money."
         if lost:
             message += f" The unfinished round at {', '.join(lost)} is void, and will have no proof."
-        raise self.surprise("restored", f"{message} Check your balances against the journal.")
+        raise self.stop("restored", f"{message} Check your balances against the journal.")
 
     def take_proof(self, value: Json, commitment: Json) -> Proof:
         """Checks the proof of the deck that `commitment` is for. Once it is authentic, it is kept."""
@@ -134,7 +130,7 @@ class Witness:
 
     def _follow_rotations(self) -> None:
         published = self.transport.get("/v1/keys")["rotations"]
-        for keyring in {self.pins.keyring, self.pins.keyring_with_former}:
+        for keyring in (self.pins.keyring, self.pins.keyring_with_former):
             keyring.follow(published)
         trusted = []
         for rotation in published:
@@ -145,7 +141,10 @@ class Witness:
             self.journal.append(*trusted)
             self.journal.rotations = digest(trusted)
 
-    def _stop(self, code: str, message: str, table: str | None, *, is_cheating: bool) -> StoppedError:
+    def stop(
+        self, code: str, message: str, table: str | None = None, *, is_cheating: bool = False
+    ) -> StoppedError:
+        """Saves the evidence and the state. Once the stop is acknowledged, play goes on from that state."""
         time_text = format_time(now_ms())
         name = f"evidence-{time_text.replace(':', '')}.json"
         stop = {"code": code, "message": message, "cheating": is_cheating, "table": table, "evidence": name}

@@ -21,8 +21,6 @@ Access = Open | PlayerScope | OperatorScope
 
 async def admit(call: Call, access: Access) -> None:
     """Sets `call.caller`, or refuses."""
-    if access is Open.PROBE:
-        return
     if call.method == "GET":
         call.house.store.require_unmoved()  # A transaction checks this for itself.
     call.caller = await presented_caller(call)

@@ -73,7 +73,7 @@ class GuardedRoute(APIRoute):
                 await self._name_operator_act(call, call.caller.key_id)
             return await run_endpoint(call)
         except (RequestValidationError, RefusedError) as error:
-            # Endpoints look their path up themselves, so only a bad body or query costs this extra read.
+            # A 404 comes before a 422. Endpoints look their path up, so only a 422 needs this extra read.
             if self.exists and getattr(error, "code", Code.INVALID_REQUEST) is Code.INVALID_REQUEST:
                 await self.exists(call)
             raise
@@ -102,7 +102,7 @@ def _is_list(annotation: object) -> bool:
 
 
 def _refuse_nul(call: Call) -> None:
-    """PostgreSQL cannot be asked about text that holds one, and nothing of ours does."""
+    """PostgreSQL fails on text that holds U+0000, and no stored text holds it."""
     if "\0" in call.scope["path"]:
         raise RefusedError(Code.NOT_FOUND, "Nothing has that id.")
     if b"%00" in call.scope["query_string"]:

@@ -14,7 +14,7 @@ READER_WAIT_S = 60
 
 
 class BoundedStream(Response):
-    """One that is cut short lacks its last chunk, so no client takes it for whole."""
+    """A stream that is cut short lacks its last chunk, so the client knows that it is incomplete."""
 
     def __init__(self, call: Call, stream: StreamingResponse) -> None:
         super().__init__()

@@ -1,6 +1,6 @@
 """Whether a bet's return is further from theory than chance explains.
 
-Counting standard deviations would cry wolf: after one long shot in a small sample, after one large
+Counting standard deviations would raise false alarms: after one long shot in a small sample, after one large
 stake, and sooner or later just from looking often. So this is a sequential test. With Y a bet's net win
 less its mean, s a stake and g(y) = (e^y - 1 - y) / y^2, which only rises, for any fixed rate r
 
@@ -12,13 +12,11 @@ tends to half the exact variance. Floats are fine here, since no money follows f
 """
 
 import math
-from typing import Literal
 
 from cutcard.monitoring.distributions import Distribution
+from cutcard.monitoring.events import Alarm
 from cutcard.monitoring.sums import Sums
 from cutcard_verify.protocol.encoding import COIN
-
-Alarm = Literal["high", "low"]
 
 FALSE_ALARM_CHANCE = 1e-6
 # The rates are powers of two, from 4 / max(s) down. Stakes have at most 120 bits.
@@ -41,7 +39,7 @@ def standard_deviation(distribution: Distribution, sums: Sums) -> float:
 
 
 def _is_beyond_chance(distribution: Distribution, sums: Sums, sign: int) -> bool:
-    """By money, which sees a few large stakes, and at level stakes, where those cannot hide the rest."""
+    """Tests the money won, and then the same rounds at one coin each, so large stakes cannot hide a fault."""
     deviations = [(probability, sign * deviation) for probability, deviation in distribution.deviations]
     views = (
         (sums.won - sums.expected, sums.squared_stakes, sums.largest_stake),

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 
 from cutcard.house.tables.table import Rules
 from cutcard_verify.games.odds import Outcome, outcomes
@@ -19,7 +19,7 @@ class Distribution:
     """The most that the bet wins, in each currency that has a cap."""
     depends_on_play: bool
     reach: int
-    """How far bold play can multiply a long shot: a Raise that best play would not make doubles it."""
+    """The factor by which poor play can enlarge a win. At Red Dog, raising on a narrow spread doubles it."""
 
     @cached_property
     def mean(self) -> Fraction:
@@ -46,18 +46,12 @@ class Distribution:
         return expected
 
 
+@cache
 def distributions_of(rules: Rules) -> Mapping[str, Distribution]:
-    if rules.digest not in _by_rules:
-        document = rules.game.document
-        caps = {"six_card": parse_amounts(document.get("six_card_max_win") or {})}
-        reach = 2 if document["game"] == "red-dog" else 1
-        _by_rules[rules.digest] = {
-            bet: Distribution(
-                ends, caps.get(bet, {}), bet == "ante" or document["fold_loses_side_bets"], reach
-            )
-            for bet, ends in outcomes(rules.game).items()
-        }
-    return _by_rules[rules.digest]
-
-
-_by_rules: dict[str, Mapping[str, Distribution]] = {}
+    document = rules.game.document
+    caps = {"six_card": parse_amounts(document.get("six_card_max_win") or {})}
+    reach = 2 if document["game"] == "red-dog" else 1
+    return {
+        bet: Distribution(ends, caps.get(bet, {}), bet == "ante" or document["fold_loses_side_bets"], reach)
+        for bet, ends in outcomes(rules.game).items()
+    }

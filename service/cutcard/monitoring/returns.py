@@ -13,34 +13,37 @@ import orjson
 from cutcard.base.errors import Code, RefusedError
 from cutcard.base.money import load_amounts
 from cutcard.events.feed import place_events
-from cutcard.events.record import record_event
 from cutcard.house.house import House
 from cutcard.house.state import read_state
 from cutcard.house.tables.table import stored_rules
 from cutcard.monitoring.alarm import judge, standard_deviation
 from cutcard.monitoring.distributions import Distribution, distributions_of
+from cutcard.monitoring.events import ALARM, Alarm, BetReturn
 from cutcard.monitoring.sums import Sums, results
 from cutcard.store.base import Reader, Row, Transaction
-from cutcard_verify.protocol.encoding import Json, format_amount
+from cutcard_verify.protocol.encoding import format_amount
 
 _LOCK = "returns"
 _EVENTS_AT_ONCE = 1000
 _CATCH_UP_BATCHES = 20
 # An expired round counts as the fold that it is, or leaving bad hands would look like luck.
 _ENDINGS = ("round.settled", "round.expired")
-_SELECT = "SELECT bet_returns.*, rules FROM bet_returns JOIN game_tables ON game_tables.id = table_id"
+_SELECT = (
+    "SELECT bet_returns.*, rules FROM bet_returns JOIN game_tables ON game_tables.id = table_id "
+    "ORDER BY table_id, bet, currency"
+)
 
 
 @dataclass(slots=True)
-class BetReturn:
+class _Tally:
     table: str
     bet: str
     currency: str
     distribution: Distribution
     sums: Sums = field(default_factory=Sums)
-    alarm: str | None = None
+    alarm: Alarm | None = None
 
-    def view(self) -> Json:
+    def view(self) -> BetReturn:
         sums = self.sums
         excess, spread = sums.won - sums.expected, standard_deviation(self.distribution, sums)
         return {
@@ -59,7 +62,7 @@ class BetReturn:
 
 
 async def stored_returns(reader: Reader) -> list[BetReturn]:
-    return [_from_row(row) for row in await reader.rows(f"{_SELECT} ORDER BY table_id, bet, currency")]
+    return [_from_row(row).view() for row in await reader.rows(_SELECT)]
 
 
 async def counted_position(reader: Reader) -> int:
@@ -70,31 +73,29 @@ async def count_events(house: House) -> bool:
     """Counts the next batch. True where more may wait."""
     await place_events(house.store)
     start = await counted_position(house.store)
-    events = await house.store.rows(
-        "SELECT type, data, position FROM events WHERE position > ? ORDER BY position LIMIT ?",
-        *(start, _EVENTS_AT_ONCE),
-    )
+    query = "SELECT type, data, position FROM events WHERE position > ? ORDER BY position LIMIT ?"
+    events = await house.store.rows(query, start, _EVENTS_AT_ONCE)
     if not events:
         return False
-    # Worked out before the transaction, which holds up bets. A reset or another node makes it stale.
-    before = await stored_returns(house.store)
-    changed = await _add_rounds(house.store, before, events)
-    for found in changed:
-        found.alarm = found.alarm or await _alarm(house.store, found)
+    # The sums are worked out first, since a transaction holds up bets.
+    stored = await house.store.rows(_SELECT)
+    changed = await _add_rounds(house.store, stored, events)
+    unalarmed = [tally for tally in changed if not tally.alarm]
+    for tally in unalarmed:
+        tally.alarm = await _alarm(house.store, tally)
     async with house.store.transaction(_LOCK) as transaction:
         await read_state(transaction)
-        if await counted_position(transaction) != start or await stored_returns(transaction) != before:
-            return True
+        if await counted_position(transaction) != start or await transaction.rows(_SELECT) != stored:
+            return True  # A reset or another node came first, so count again.
         await _save(transaction, changed, events)
-        ringing = {(old.table, old.bet, old.currency) for old in before if old.alarm}
-        for found in changed:
-            if found.alarm and (found.table, found.bet, found.currency) not in ringing:
-                record_event(transaction, "returns.alarm", house.clock(), found.view())
+        for tally in unalarmed:
+            if tally.alarm:
+                ALARM.record(transaction, house.clock(), tally.view())
     return len(events) == _EVENTS_AT_ONCE
 
 
 async def catch_up(house: House) -> bool:
-    """As far as a request can wait for. True where it reached the end of the feed."""
+    """Counts as many events as a request can wait for. True where it reached the end of the feed."""
     for _ in range(_CATCH_UP_BATCHES):
         if not await count_events(house):
             return True
@@ -102,68 +103,58 @@ async def catch_up(house: House) -> bool:
 
 
 async def reset_returns(house: House, table: str, bet: str | None) -> None:
-    if bet is not None and bet not in house.table(table).rules.game.opening_bets:
+    if bet not in (None, *house.table(table).rules.game.opening_bets):
         raise RefusedError(Code.INVALID_REQUEST, "bet: this table has no such opening bet.", "bet")
-    house.table(table)
     await catch_up(house)
     async with house.transaction(_LOCK) as transaction:
         await read_state(transaction)
         transaction.write("DELETE FROM bet_returns WHERE table_id = ? AND bet = COALESCE(?, bet)", table, bet)
 
 
-def _from_row(row: Row) -> BetReturn:
+def _from_row(row: Row) -> _Tally:
     distribution = distributions_of(stored_rules(row["rules"]))[row["bet"]]
-    return BetReturn(
+    return _Tally(
         row["table_id"], row["bet"], row["currency"], distribution, Sums.load(row["sums"]), row["alarm"]
     )
 
 
-async def _add_rounds(reader: Reader, before: list[BetReturn], events: Sequence[Row]) -> list[BetReturn]:
-    earlier = {(old.table, old.bet, old.currency): old for old in before}
-    changed: dict[tuple[str, str, str], BetReturn] = {}
-    for event in events:
-        if event["type"] in _ENDINGS:
-            ended = orjson.loads(event["data"])
-            for bet, stake, won in results(ended):
-                key = (ended["table"], bet, ended["currency"])
-                if key not in changed:
-                    old = earlier.get(key) or BetReturn(
-                        *key, await _distribution(reader, ended["table"], bet)
-                    )
-                    changed[key] = replace(old, sums=replace(old.sums))
-                found = changed[key]
-                found.sums.add(found.distribution, found.currency, stake, won)
-    return list(changed.values())
+async def _add_rounds(reader: Reader, stored: Sequence[Row], events: Sequence[Row]) -> list[_Tally]:
+    """Gives the tallies that the events change."""
+    tallies = {(row["table_id"], row["bet"], row["currency"]): _from_row(row) for row in stored}
+    changed = set()
+    for ended in (orjson.loads(event["data"]) for event in events if event["type"] in _ENDINGS):
+        for bet, stake, won in results(ended):
+            key = (ended["table"], bet, ended["currency"])
+            if key not in tallies:
+                # From the store, since another node may offer a table that this one does not.
+                rules = await reader.value("SELECT rules FROM game_tables WHERE id = ?", ended["table"])
+                tallies[key] = _Tally(*key, distributions_of(stored_rules(rules))[bet])
+            tallies[key].sums.add(tallies[key].distribution, ended["currency"], stake, won)
+            changed.add(key)
+    return [tallies[key] for key in sorted(changed)]
 
 
-async def _distribution(reader: Reader, table: str, bet: str) -> Distribution:
-    """From the store, since another node may offer a table that this one does not."""
-    return distributions_of(
-        stored_rules(await reader.value("SELECT rules FROM game_tables WHERE id = ?", table))
-    )[bet]
-
-
-async def _alarm(reader: Reader, found: BetReturn) -> str | None:
-    """Players finish good hands and leave bad ones, so an alarm must survive the unfinished rounds."""
-    alarm = judge(found.distribution, found.sums)
+async def _alarm(reader: Reader, tally: _Tally) -> Alarm | None:
+    """Players finish good hands and leave bad ones, so "high" must hold with every open round lost."""
+    alarm = judge(tally.distribution, tally.sums)
     if alarm != "high":
         return alarm
-    sums = replace(found.sums)
-    for row in await reader.rows(
+    sums = replace(tally.sums)
+    query = (
         "SELECT bets FROM rounds JOIN seats ON seats.seq = rounds.seat "
-        "WHERE deadline IS NOT NULL AND state = 'open' AND table_id = ? AND currency = ?",
-        *(found.table, found.currency),
-    ):
-        if stake := load_amounts(row["bets"]).get(found.bet):
-            sums.add(found.distribution, found.currency, stake, -stake)
-    return "high" if judge(found.distribution, sums) == "high" else None
+        "WHERE deadline IS NOT NULL AND state = 'open' AND table_id = ? AND currency = ?"
+    )
+    for row in await reader.rows(query, tally.table, tally.currency):
+        if stake := load_amounts(row["bets"]).get(tally.bet):
+            sums.add(tally.distribution, tally.currency, stake, -stake)
+    return "high" if judge(tally.distribution, sums) == "high" else None
 
 
-async def _save(transaction: Transaction, changed: list[BetReturn], events: Sequence[Row]) -> None:
+async def _save(transaction: Transaction, changed: list[_Tally], events: Sequence[Row]) -> None:
     await transaction.write_many(
         "INSERT INTO bet_returns (table_id, bet, currency, sums, alarm) VALUES (?, ?, ?, ?, ?) "
         "ON CONFLICT (table_id, bet, currency) DO UPDATE SET sums = excluded.sums, alarm = excluded.alarm",
-        [(found.table, found.bet, found.currency, found.sums.dump(), found.alarm) for found in changed],
+        [(tally.table, tally.bet, tally.currency, tally.sums.dump(), tally.alarm) for tally in changed],
     )
     await transaction.write_many(
         "INSERT INTO event_counts (type, events) VALUES (?, ?) "

@@ -1,23 +1,24 @@
 """Metrics, and actual against theoretical return."""
 
-from pydantic import BaseModel, Field
+from typing import Annotated
+
+from pydantic import Field
 from starlette.responses import Response
 
-from cutcard.base.fields import Body, Reason, Text
-from cutcard.events.declaring import declared_types
-from cutcard.http.call import Call, Reply
+from cutcard.base.fields import Body, Reason, Text, TypedDict, about
+from cutcard.http.call import Call
 from cutcard.http.paths import table_exists
 from cutcard.http.routing import Routes
 from cutcard.monitoring import metrics, returns
-from cutcard.monitoring.shapes import BetReturn
+from cutcard.monitoring.events import BetReturn
 from cutcard.players.api_keys.keys import OperatorScope
 
-routes = Routes("Watching")
+routes = Routes("Monitoring")
 
 
-class BetReturns(BaseModel):
+class BetReturns(TypedDict):
     returns: list[BetReturn]
-    caught_up: bool = Field(description="False while rounds wait to be counted.")
+    caught_up: Annotated[bool, about("False while rounds wait to be counted.")]
 
 
 class ReturnsResetRequest(Body):
@@ -28,20 +29,18 @@ class ReturnsResetRequest(Body):
 @routes.add("GET /metrics", OperatorScope.METRICS, ["text/plain"])
 async def read_metrics(call: Call) -> Response:
     """Prometheus metrics for the whole house, and the counts of this node's requests."""
-    text = await metrics.render_metrics(call.house, declared_types())
-    return Response(text, media_type=metrics.MEDIA_TYPE)
+    return Response(await metrics.render_metrics(call.house), media_type="text/plain; version=0.0.4")
 
 
-@routes.add("GET /v1/returns", OperatorScope.METRICS, BetReturns)
-async def read_returns(call: Call) -> Reply:
+@routes.add("GET /v1/returns", OperatorScope.METRICS)
+async def read_returns(call: Call) -> BetReturns:
     """Actual against theoretical return, for each table, opening bet and currency."""
     caught_up = await returns.catch_up(call.house)
-    found = await returns.stored_returns(call.house.store)
-    return Reply({"returns": [each.view() for each in found], "caught_up": caught_up})
+    return {"returns": await returns.stored_returns(call.house.store), "caught_up": caught_up}
 
 
-@routes.add("POST /v1/tables/{table}/returns/reset", OperatorScope.ADMIN, BetReturns, exists=table_exists)
-async def reset_returns(call: Call, table: str, body: ReturnsResetRequest) -> Reply:
+@routes.add("POST /v1/tables/{table}/returns/reset", OperatorScope.ADMIN, exists=table_exists)
+async def reset_returns(call: Call, table: str, body: ReturnsResetRequest) -> BetReturns:
     """Counts a table's returns from now on, which also ends its alarms."""
     await returns.reset_returns(call.house, table, body.bet)
     return await read_returns(call)

@@ -40,8 +40,7 @@ class Sums:
         self.expected += expected
         self.squared_stakes += stake * stake
         self.level_excess += (won - expected) * COIN // stake
-        if stake > self.largest_stake:
-            self.largest_stake = stake
+        self.largest_stake = max(self.largest_stake, stake)
 
 
 def results(ended: Json) -> Iterator[tuple[str, int, int]]:

@@ -1,5 +1,6 @@
 """`cutcard play`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -37,8 +38,9 @@ def play(
     ] = False,
 ) -> None:
     """Play in the terminal, checking every deck, payout and balance."""
+    from cutcard.client import Client
     from cutcard.terminal.visit import Visit, run
 
+    connect = partial(Client, url, journal=journal, house_key=house_key, retries=retries)
     stakes = {"ante": ante, "pair_plus": pair_plus, "six_card": six_card}
-    visit = Visit(url, api_key, house_key, journal, retries, acknowledge, table, currency, stakes, seal, auto)
-    raise typer.Exit(run(visit))
+    raise typer.Exit(run(Visit(connect, api_key, acknowledge, table, currency, stakes, seal, auto)))

@@ -3,7 +3,7 @@
 import getpass
 import shlex
 import sys
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,11 +19,8 @@ _FAILED, _CHEATED, _SURPRISED, _INTERRUPTED = 1, 3, 4, 130
 
 @dataclass(frozen=True, repr=False)
 class Visit:
-    url: str
+    connect: Callable[[str | None], Client]
     api_key: str | None
-    house_key: Path | None
-    journal: Path
-    retries: int
     acknowledge: bool
     table: str
     currency: str
@@ -66,17 +63,14 @@ def _connect_afresh_if_asked(visit: Visit, screen: Screen) -> Client:
 
 
 def _connect(visit: Visit) -> Client:
-    def connect(key: str | None) -> Client:
-        return Client(visit.url, key, journal=visit.journal, house_key=visit.house_key, retries=visit.retries)
-
     try:
-        return connect(visit.api_key)
+        return visit.connect(visit.api_key)
     except RefusedError as refusal:
         if visit.api_key or refusal.code != "unauthorized":
             raise
         if not sys.stdin.isatty():
             raise ClientError(f"{refusal} Set CUTCARD_API_KEY.") from None
-    return connect(getpass.getpass("API key (not shown): "))
+    return visit.connect(getpass.getpass("API key (not shown): "))
 
 
 def _play(visit: Visit, sitting: Sitting) -> None:
@@ -123,6 +117,4 @@ def _take_leave(sitting: Sitting) -> None:
 
 
 def _short(path: Path) -> str:
-    with suppress(ValueError):
-        return str(path.relative_to(Path.cwd()))
-    return str(path)
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)

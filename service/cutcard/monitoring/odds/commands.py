@@ -2,9 +2,8 @@
 
 import json
 import sys
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -17,21 +16,11 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 
-class SheetFormat(StrEnum):
-    CSV = "csv"
-    JSON = "json"
-
-
-class ShuffleFormat(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-
-
 @commands.command()
 def odds(
     table: Annotated[str | None, typer.Argument(help="A table's id. Leave it out for all.")] = None,
     par: Annotated[
-        SheetFormat | None,
+        Literal["csv", "json"] | None,
         typer.Option(
             case_sensitive=False, help="Write the PAR sheet: each outcome, its probability and pay."
         ),
@@ -42,9 +31,9 @@ def odds(
     from cutcard.monitoring.odds.par_sheet import par_csv, par_sheet, summary
 
     chosen = _tables(tables, table)
-    if par is SheetFormat.CSV:
+    if par == "csv":
         typer.echo(par_csv(chosen), nl=False)
-    elif par is SheetFormat.JSON:
+    elif par == "json":
         typer.echo(json.dumps({"tables": [par_sheet(each) for each in chosen]}, indent=2))
     else:
         typer.echo("\n\n".join("\n".join(summary(each)) for each in chosen))
@@ -56,11 +45,11 @@ def shuffles(
     table: Annotated[str, typer.Option(help="Whose cards to shuffle.")] = "three-card",
     client_seed: Annotated[str | None, typer.Option(help="Cut every deck with this seed.")] = None,
     form: Annotated[
-        ShuffleFormat,
+        Literal["text", "json"],
         typer.Option(
             "--format", case_sensitive=False, help="json adds the salt, the hash and the uncut deck."
         ),
-    ] = ShuffleFormat.TEXT,
+    ] = "text",
     tables: TablesFile = None,
 ) -> None:
     """Write fresh decks from the dealer's own shuffle, one a line in dealing order, for a test lab."""
@@ -76,7 +65,7 @@ def shuffles(
     for _ in range(count):
         deck = Deck.shuffle(cards)
         line = " ".join(deck.cut(client_seed))
-        if form is ShuffleFormat.JSON:
+        if form == "json":
             committed = {"salt": deck.salt, "deck": deck.text, "deck_hash": deck.hash}
             line = json.dumps({**committed, "client_seed": client_seed, "order": line})
         sys.stdout.write(line + "\n")
