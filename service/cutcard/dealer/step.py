@@ -51,9 +51,7 @@ class Step:
     def load(cls, house: House, transaction: Transaction, row: Row, seat: Seat, not_before: int) -> Self:
         # A clock that is set back must not date a statement before the one that it follows.
         now = max(house.clock(), not_before)
-        return cls(
-            transaction, house.keys, HouseState.of_serving_house(row), Player.from_row(row), seat, now, row
-        )
+        return cls(transaction, house.keys, HouseState.from_row(row), Player.from_row(row), seat, now, row)
 
     def wallet(self, currency: str) -> Wallet:
         """In the currency that the step was loaded for."""

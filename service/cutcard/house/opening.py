@@ -12,10 +12,9 @@ from cutcard.house.high_water import FAILED_OVER, HighWater
 from cutcard.house.house import DEMO_PREFIX, House
 from cutcard.house.key_changes import copy_key_history
 from cutcard.house.keyring import Keyring
-from cutcard.house.state import HOUSE_COLUMNS, HouseState, read_state
 from cutcard.house.tables.configuration import configured_tables
 from cutcard.house.tables.table import Table, stored_rules
-from cutcard.store.base import Store, Transaction
+from cutcard.store.base import Row, Store, Transaction
 from cutcard.store.connect import open_store
 from cutcard.store.migrate import require_current_schema
 
@@ -26,23 +25,24 @@ async def open_house(settings: Settings, clock: Clock = system_clock) -> AsyncIt
     keys = Keyring(settings.keys_dir)
     async with open_store(settings, create=True) as store:
         await require_current_schema(store)
-        # Exclusive, so that nodes which start at once agree on one house.
-        async with store.transaction(exclusive=True) as transaction:
-            state = await _existing(transaction) or await _found(transaction, keys, settings.demo, clock())
-            _require_kind(state, settings.demo)
-            keys.signing_key(state.signing_key)
-            keys.deck_key(state.deck_key)
+        house = await store.row("SELECT * FROM house") or await _found(store, keys, settings.demo, clock())
+        _require_startable(house["retired"])
+        _require_kind(house["id"], settings.demo)
+        # Under no lock, since loading an RSA key is slow.
+        keys.signing_key(house["signing_key"])
+        keys.deck_key(house["deck_key"])
+        async with store.transaction("tables") as transaction:
             tables = await _register_tables(transaction, configured)
-        high_water = HighWater(store, keys.folder, state.id)
+        high_water = HighWater(store, keys.folder, house["id"])
         await _require_current(high_water)
-        for row in await store.rows("SELECT DISTINCT deck_key FROM seats WHERE epoch = ?", state.epoch):
+        for row in await store.rows("SELECT DISTINCT deck_key FROM seats WHERE epoch = ?", house["epoch"]):
             keys.deck_key(row["deck_key"])
         await copy_key_history(store, keys)
         given = settings.operator_key
         operator_key = given.get_secret_value() if given else keys.operator_key()
         operator_key_hash = hashlib.sha256(operator_key.strip().encode()).digest()
         try:
-            yield House(state.id, settings, store, keys, tables, clock, high_water, operator_key_hash)
+            yield House(house["id"], settings, store, keys, tables, clock, high_water, operator_key_hash)
         finally:
             with suppress(UnavailableError):
                 await high_water.advance(is_stopping=True)
@@ -51,7 +51,7 @@ async def open_house(settings: Settings, clock: Clock = system_clock) -> AsyncIt
 async def _require_current(high_water: HighWater) -> None:
     high_water.guard_store()
     try:
-        _require_in_service(await high_water.advance())
+        _require_startable(await high_water.advance())
     except UnavailableError:
         raise SetupError(
             "The store takes no commit. Its disk may be full, it may be a standby, "
@@ -59,37 +59,30 @@ async def _require_current(high_water: HighWater) -> None:
         ) from None
 
 
-def _require_in_service(retired: str | None) -> None:
+def _require_startable(retired: str | None) -> None:
     """After a failover a node starts, since its background work is what freezes the house."""
     if retired and retired != FAILED_OVER:
         raise SetupError(retired)
 
 
-async def _existing(transaction: Transaction) -> HouseState | None:
-    row = await transaction.row(f"SELECT {HOUSE_COLUMNS} FROM house")
-    _require_in_service(row["house_retired"] if row else None)
-    return HouseState.from_row(row) if row else None
+async def _found(store: Store, keys: Keyring, is_demo: bool, now: int) -> Row:
+    # Exclusive, so that nodes which start at once agree on one house.
+    async with store.transaction(exclusive=True) as transaction:
+        if not await transaction.row("SELECT 1 FROM house"):
+            key, deck_key = keys.keys_for_new_house()
+            house_id = (DEMO_PREFIX if is_demo else "house-") + secrets.token_hex(8)
+            transaction.insert(
+                "house", only_row=1, id=house_id, epoch=now, signing_key=key.fingerprint, deck_key=deck_key
+            )
+            transaction.insert("epochs", epoch=now)
+            transaction.insert("signing_keys", fingerprint=key.fingerprint, pem=key.pem, time=now)
+        return (await transaction.rows("SELECT * FROM house"))[0]
 
 
-async def _found(transaction: Transaction, keys: Keyring, is_demo: bool, now: int) -> HouseState:
-    signing_key, deck_key = keys.keys_for_new_house()
-    house_id = (DEMO_PREFIX if is_demo else "house-") + secrets.token_hex(8)
-    transaction.write(
-        "INSERT INTO house (only_row, id, epoch, signing_key, deck_key) VALUES (1, ?, ?, ?, ?)",
-        *(house_id, now, signing_key.fingerprint, deck_key),
-    )
-    transaction.write("INSERT INTO epochs (epoch) VALUES (?)", now)
-    transaction.write(
-        "INSERT INTO signing_keys (fingerprint, pem, time) VALUES (?, ?, ?)",
-        *(signing_key.fingerprint, signing_key.pem, now),
-    )
-    return await read_state(transaction)
-
-
-def _require_kind(state: HouseState, wants_demo: bool) -> None:
-    if state.id.startswith(DEMO_PREFIX) and not wants_demo:
+def _require_kind(house_id: str, wants_demo: bool) -> None:
+    if house_id.startswith(DEMO_PREFIX) and not wants_demo:
         raise SetupError("This store holds play money. Start it with --demo, or name another store.")
-    if wants_demo and not state.id.startswith(DEMO_PREFIX):
+    if wants_demo and not house_id.startswith(DEMO_PREFIX):
         raise SetupError("This store holds real money, and cannot be opened with --demo.")
 
 
@@ -104,9 +97,7 @@ async def _register_tables(transaction: Transaction, configured: Mapping[str, Ta
                 f"A table's rules never change: give the new rules a new id. The stored rules are {rules}"
             )
     for table_id in configured.keys() - stored.keys():
-        transaction.write(
-            "INSERT INTO game_tables (id, rules) VALUES (?, ?)", table_id, configured[table_id].rules.text
-        )
+        transaction.insert("game_tables", id=table_id, rules=configured[table_id].rules.text)
     return tables
 
 

@@ -27,6 +27,9 @@ class HouseState:
 
     @classmethod
     def from_row(cls, row: Row) -> Self:
+        """Refuses where the store is retired, so that no step can act on one."""
+        if row["house_retired"]:
+            raise UnavailableError(row["house_retired"])
         return cls(
             row["house_id"],
             row["house_epoch"],
@@ -35,12 +38,6 @@ class HouseState:
             bool(row["house_closed"]),
             bool(row["house_frozen"]),
         )
-
-    @classmethod
-    def of_serving_house(cls, row: Row) -> Self:
-        if row["house_retired"]:
-            raise UnavailableError(row["house_retired"])
-        return cls.from_row(row)
 
     def require_unfrozen(self) -> None:
         """Guards every bet and every payment out of the house."""
@@ -54,4 +51,13 @@ class HouseState:
 
 async def read_state(reader: Reader) -> HouseState:
     (row,) = await reader.rows(f"SELECT {HOUSE_COLUMNS} FROM house")
-    return HouseState.of_serving_house(row)
+    return HouseState.from_row(row)
+
+
+async def require_in_service(reader: Reader) -> None:
+    """Refuses where the store is retired: it is a backup, has moved, or has gone back in time."""
+    await read_state(reader)
+
+
+async def require_unfrozen(reader: Reader) -> None:
+    (await read_state(reader)).require_unfrozen()

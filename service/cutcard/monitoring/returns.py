@@ -14,7 +14,7 @@ from cutcard.base.errors import Code, RefusedError
 from cutcard.base.money import load_amounts
 from cutcard.events.feed import place_events
 from cutcard.house.house import House
-from cutcard.house.state import read_state
+from cutcard.house.state import require_in_service
 from cutcard.house.tables.table import stored_rules
 from cutcard.monitoring.alarm import judge, standard_deviation
 from cutcard.monitoring.distributions import Distribution, distributions_of
@@ -84,7 +84,7 @@ async def count_events(house: House) -> bool:
     for tally in unalarmed:
         tally.alarm = await _alarm(house.store, tally)
     async with house.store.transaction(_LOCK) as transaction:
-        await read_state(transaction)
+        await require_in_service(transaction)
         if await counted_position(transaction) != start or await transaction.rows(_SELECT) != stored:
             return True  # A reset or another node came first, so count again.
         await _save(transaction, changed, events)
@@ -107,7 +107,7 @@ async def reset_returns(house: House, table: str, bet: str | None) -> None:
         raise RefusedError(Code.INVALID_REQUEST, "bet: this table has no such opening bet.", "bet")
     await catch_up(house)
     async with house.transaction(_LOCK) as transaction:
-        await read_state(transaction)
+        await require_in_service(transaction)
         transaction.write("DELETE FROM bet_returns WHERE table_id = ? AND bet = COALESCE(?, bet)", table, bet)
 
 

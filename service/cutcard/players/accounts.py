@@ -8,7 +8,7 @@ import orjson
 from cutcard.base.errors import Code, RefusedError
 from cutcard.base.fields import TimeText, TypedDict
 from cutcard.house.house import House
-from cutcard.house.state import read_state
+from cutcard.house.state import require_in_service
 from cutcard.players.events import CLOSED, REINSTATED, SUSPENDED
 from cutcard.players.player import find_player
 from cutcard.store.base import Reader, Row, Transaction
@@ -72,7 +72,7 @@ async def search_accounts(house: House, text: str | None, state: str | None, pag
 
 async def change_account_state(house: House, player: str, state: AccountState, reason: str) -> Account:
     async with house.transaction(player) as transaction:
-        await read_state(transaction)
+        await require_in_service(transaction)
         current = (await find_player(transaction, player)).state
         if current != state:
             if current == "closed":

@@ -15,7 +15,7 @@ from cutcard.house.key_changes import KeyChange, KeyKind, copy_key_history, key_
 from cutcard.house.keyring import Keyring
 from cutcard.house.public_keys import Rotation
 from cutcard.house.signer import sign
-from cutcard.house.state import HouseState, read_state
+from cutcard.house.state import HouseState, read_state, require_in_service
 from cutcard.recovery.house_keys.events import KEY_PREPARED, KEY_ROTATED, KeyRotatedData
 from cutcard.store.base import Reader, Transaction
 from cutcard_verify.protocol.encoding import format_time
@@ -32,7 +32,7 @@ async def make_key(keys: Keyring, kind: KeyKind) -> str:
 
 
 async def prepare_key(house: House, kind: KeyKind) -> str:
-    await read_state(house.store)
+    await require_in_service(house.store)
     try:
         key = await make_key(house.keys, kind)
     except SetupError as error:

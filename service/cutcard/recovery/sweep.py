@@ -8,7 +8,7 @@ from cutcard.dealer.seating import discard_deck
 from cutcard.dealer.step import SeatStep, load_seat
 from cutcard.house.house import House
 from cutcard.house.key_changes import key_changes, leaked_keys
-from cutcard.house.state import read_state
+from cutcard.house.state import require_in_service
 from cutcard.recovery.house_keys.events import DECK_REPLACED, DeckReplacedData
 
 # Each may cost a signature, during which the embedded store takes no bet.
@@ -30,7 +30,7 @@ async def sweep_seats(house: House) -> bool:
     # Another node may have gone further, or another rotation have begun the sweep again.
     unchanged = "WHERE successor = ? AND last_seat = ?"
     async with house.transaction(_LOCK, *(seat["player"] for seat in seats)) as transaction:
-        await read_state(transaction)
+        await require_in_service(transaction)
         leaked = leaked_keys(await key_changes(transaction))
         for row in seats:
             if seat := await load_seat(house, transaction, row["player"], row["table_id"]):

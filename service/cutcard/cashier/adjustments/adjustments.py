@@ -8,7 +8,7 @@ from cutcard.base.identifiers import new_id
 from cutcard.base.money import load_amount, require_whole_units
 from cutcard.cashier.adjustments.events import ADJUSTED, AdjustmentFacts
 from cutcard.house.house import House
-from cutcard.house.state import read_state
+from cutcard.house.state import require_in_service, require_unfrozen
 from cutcard.ledger.debts import debt_of
 from cutcard.ledger.entries import HouseAccount, Origin
 from cutcard.ledger.wallet import open_wallet
@@ -54,7 +54,7 @@ async def adjust_balance(
     house: House, player: str, currency: str, change: int, reason: str, reference: str, repays_debt: bool
 ) -> Adjustment:
     async with house.transaction(player, f"adjustment-reference:{reference_key(reference)}") as transaction:
-        await read_state(transaction)
+        await require_in_service(transaction)
         await find_player(transaction, player)
         require_whole_units(change, currency, "amount")
         reference = await resolve_reference(transaction, "adjustments", reference)
@@ -87,7 +87,7 @@ def record_adjustment(transaction: Transaction, new: Adjustment) -> None:
 
 async def _require_debt(transaction: Transaction, repayment: Adjustment) -> None:
     # Until a restore is reconciled, the debt may be another than it seems.
-    (await read_state(transaction)).require_unfrozen()
+    await require_unfrozen(transaction)
     owed = (await debt_of(transaction, repayment.player, repayment.currency)).total
     if not 0 < -repayment.change <= owed:
         detail = f"repays_debt: it takes a debit of at most the debt, which is {format_amount(owed)}."

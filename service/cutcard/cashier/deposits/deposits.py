@@ -10,7 +10,7 @@ from cutcard.cashier.deposits.events import CREDITED, REVERSED, DepositFacts, Re
 from cutcard.cashier.withdrawals.events import WithdrawalState
 from cutcard.cashier.withdrawals.withdrawal import open_withdrawals, release
 from cutcard.house.house import House
-from cutcard.house.state import read_state
+from cutcard.house.state import read_state, require_in_service
 from cutcard.ledger.entries import Origin, PlayerAccount
 from cutcard.ledger.wallet import open_wallet
 from cutcard.players.player import find_player
@@ -65,7 +65,7 @@ async def find_deposit(reader: Reader, deposit_id: str) -> Deposit:
 
 async def credit_deposit(house: House, player: str, currency: str, amount: int, reference: str) -> Deposit:
     async with house.transaction(player, f"deposit-reference:{reference_key(reference)}") as transaction:
-        await read_state(transaction)
+        await require_in_service(transaction)
         owner = await find_player(transaction, player)
         require_whole_units(amount, currency, "amount")
         reference = await resolve_reference(transaction, "deposits", reference)

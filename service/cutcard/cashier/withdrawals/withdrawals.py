@@ -20,7 +20,7 @@ from cutcard.cashier.withdrawals.withdrawal import (
     release,
 )
 from cutcard.house.house import House
-from cutcard.house.state import read_state
+from cutcard.house.state import require_in_service, require_unfrozen
 from cutcard.players.player import find_player
 from cutcard.store.base import Reader, Transaction
 from cutcard.store.references import reference_key, resolve_reference
@@ -50,7 +50,7 @@ async def cancel_withdrawal(house: House, player: str, withdrawal_id: str) -> Wi
         if withdrawal.state is not WithdrawalState.CANCELLED:
             _require(withdrawal.is_unclaimed, withdrawal, "cancelled")
             # After a restore, one that seems unclaimed may have been paid since the backup.
-            (await read_state(transaction)).require_unfrozen()
+            await require_unfrozen(transaction)
             await release(transaction, withdrawal, WithdrawalState.CANCELLED, None, house.clock())
         return withdrawal
 
@@ -81,7 +81,7 @@ async def claim_withdrawal(house: House, withdrawal_id: str, payer: str) -> With
         _require_payer(withdrawal, payer)
         if withdrawal.is_open:
             # Even a repeat: the reply `claimed` tells a payer to pay, and it may have paid since the backup.
-            (await read_state(transaction)).require_unfrozen()
+            await require_unfrozen(transaction)
     # Before the payer pays, so that no copy of the store without this claim can serve.
     if retired := await house.high_water.advance():
         raise UnavailableError(retired)
@@ -113,7 +113,7 @@ async def _locked(
 ) -> AsyncIterator[tuple[Transaction, Withdrawal]]:
     player = (await find_withdrawal(house.store, withdrawal_id, owner)).player
     async with house.transaction(player) as transaction:
-        await read_state(transaction)
+        await require_in_service(transaction)
         yield transaction, await find_withdrawal(transaction, withdrawal_id)
 
 
@@ -132,7 +132,7 @@ async def _same_as_earlier(reader: Reader, new: Withdrawal) -> Withdrawal | None
 
 
 async def _require_payable(reader: Reader, player: str) -> None:
-    (await read_state(reader)).require_unfrozen()
+    await require_unfrozen(reader)
     if (await find_player(reader, player)).state == "suspended":
         detail = "This account is suspended. Its withdrawals wait until it is reinstated or closed."
         raise RefusedError(Code.ACCOUNT_RESTRICTED, detail)

@@ -15,7 +15,7 @@ from cutcard.base.errors import Code, RefusedError
 from cutcard.base.fields import TimeText, TypedDict, about
 from cutcard.base.identifiers import new_id
 from cutcard.house.house import House
-from cutcard.house.state import read_state
+from cutcard.house.state import require_in_service
 from cutcard.players.api_keys.events import KEY_CREATED, KEY_REVOKED, NewKeyData
 from cutcard.players.player import find_player
 from cutcard.store.base import Reader, Row, Transaction
@@ -97,7 +97,7 @@ async def create_key(
 ) -> NewApiKey:
     _require_scopes(caller, scopes if caller.player == owner else _TO_STAND_IN_FOR_A_PLAYER)
     async with house.transaction(owner or _OPERATOR_LOCK) as transaction:
-        await read_state(transaction)
+        await require_in_service(transaction)
         if owner:
             await find_player(transaction, owner)
         now = house.clock()
@@ -118,7 +118,7 @@ async def create_key(
 
 async def revoke_key(house: House, caller: Caller, owner: str | None, key_id: str) -> ApiKey:
     async with house.transaction(owner or _OPERATOR_LOCK) as transaction:
-        await read_state(transaction)
+        await require_in_service(transaction)
         key = await key_view(transaction, owner, key_id)
         if caller.player == owner:
             _require_scopes(caller, key["scopes"])

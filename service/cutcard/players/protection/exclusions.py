@@ -6,7 +6,7 @@ from cutcard.base.clock import DAY_MS
 from cutcard.base.errors import Code, RefusedError
 from cutcard.base.fields import TimeText, TypedDict, about
 from cutcard.house.house import House
-from cutcard.house.state import read_state
+from cutcard.house.state import require_in_service
 from cutcard.players.player import find_player, mark_protected
 from cutcard.players.protection.events import EXCLUSION_STARTED, ExclusionData, ExclusionKind, Setter
 from cutcard.store.base import Reader, Transaction
@@ -46,7 +46,7 @@ async def start_exclusion(
 ) -> None:
     """Give `days` or `until`. With neither, the exclusion is permanent."""
     async with house.transaction(player) as transaction:
-        await read_state(transaction)
+        await require_in_service(transaction)
         await find_player(transaction, player)
         now = house.clock()
         if until is not None and not now < until <= now + MOST_DAYS[kind] * DAY_MS:

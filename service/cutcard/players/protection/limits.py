@@ -10,7 +10,7 @@ from cutcard.base.clock import DAY_MS
 from cutcard.base.errors import Code, RefusedError
 from cutcard.base.money import load_amount, require_whole_units
 from cutcard.house.house import House
-from cutcard.house.state import read_state
+from cutcard.house.state import require_in_service
 from cutcard.players.player import find_player, mark_protected
 from cutcard.players.protection import events
 from cutcard.players.protection.counting import count_backlog
@@ -105,7 +105,7 @@ async def change_limit(house: House, name: LimitName, wanted: int | None, may_lo
     if name.kind in PLAY_KINDS and wanted is not None:
         await count_backlog(house, name.player)
     async with house.transaction(name.player) as transaction:
-        await read_state(transaction)
+        await require_in_service(transaction)
         now = house.clock()
         limits = await limits_in_force(transaction, name.player, now)
         current = next((limit for limit in limits if limit.name == name), None)

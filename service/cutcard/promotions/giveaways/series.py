@@ -12,7 +12,7 @@ from cutcard.base.identifiers import new_id
 from cutcard.base.money import load_amount
 from cutcard.house import secrecy
 from cutcard.house.house import House
-from cutcard.house.state import read_state
+from cutcard.house.state import read_state, require_unfrozen
 from cutcard.promotions.giveaways.draws import Signer
 from cutcard.promotions.giveaways.events import DRAW_OPENED, GIVEAWAY_CREATED, DrawTerms, GiveawayTerms
 from cutcard.promotions.periods import Period, open_period
@@ -98,7 +98,7 @@ def _view(row: Row) -> Giveaway:
 async def _add_giveaway(
     house: House, transaction: Transaction, terms: GiveawayTerms, start: int | None, reference: str | None
 ) -> Giveaway:
-    (await read_state(transaction)).require_unfrozen()
+    await require_unfrozen(transaction)
     now, giveaway_id = house.clock(), new_id("gvw")
     if start is not None and not now < start <= now + _MOST_DAYS_AHEAD * DAY_MS:
         detail = f"start: it must be in the future, by at most {_MOST_DAYS_AHEAD} days, or be left out."

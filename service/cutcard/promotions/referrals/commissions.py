@@ -12,7 +12,7 @@ from cutcard.base.fields import AmountText, Currency, SignedAmountText, TimeText
 from cutcard.base.identifiers import new_id
 from cutcard.base.money import SMALLEST_UNIT, load_amount
 from cutcard.house.house import House
-from cutcard.house.state import read_state
+from cutcard.house.state import require_unfrozen
 from cutcard.ledger.balances import LARGEST_BALANCE
 from cutcard.ledger.entries import Origin
 from cutcard.ledger.reconciliations import repay_shortfall
@@ -80,7 +80,7 @@ async def claim_commission(house: House, player: str, currency: str, reference: 
             raise RefusedError(Code.CONFLICT, detail, "reference")
         if earlier:
             return _claim_view(earlier)
-        (await read_state(transaction)).require_unfrozen()
+        await require_unfrozen(transaction)
         claimable = await _require_claimable(transaction, player, currency)
         wallet = await open_wallet(transaction, player, currency)
         amount = min(claimable, wallet.balance.room)
