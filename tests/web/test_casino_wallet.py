@@ -85,3 +85,27 @@ async def test_the_page_follows_the_money_and_gives_each_amount_part_and_reason(
     await expect(section(tab, "Deposits")).to_contain_text("ReversedReason: Sent twice.")
     [debt] = (await player.get("/v1/balances"))["debts"].values()
     await expect(section(tab, "Your money")).to_contain_text(f"You owe the house {debt} USDT")
+
+
+async def test_a_suspension_between_visits_gives_its_reason(casino):
+    player = await casino.api.new_player()
+    await casino.api.post(f"/v1/players/{player.id}/suspend", {"reason": MARKUP})
+    tab = await arrive(casino, player, "/#/account")
+    for place in (section(tab, "You"), notices(tab)):
+        await expect(place).to_contain_text(f"The house's reason: {MARKUP}")
+
+
+async def test_the_tables_note_gives_each_amount_part_and_reason(casino):
+    tab = await casino.seated()
+    api, player = casino.api, tab.player
+    await tab.deal()
+    body = {"currency": "USDT", "amount": "100", "address": ADDRESS, "reference": "first"}
+    await send_withdrawal(api, await player.post("/v1/withdrawals", body), "0x" + "ab" * 32)
+    await player.post("/v1/limits", {"kind": "deposit", "period": "day", "currency": "USDT", "amount": "1"})
+    await api.deposit(player, "50")
+    await adjust(api, player, "5", "Goodwill")
+    await tab.click("Fold", "ended")
+    await expect(tab.hint).to_contain_text(
+        "Also in your ledger: withdrawal requested \N{MINUS SIGN}100 USDT,"
+        " deposit +50 USDT (withdraw only), adjustment (Goodwill) +5 USDT."
+    )

@@ -8,7 +8,7 @@ import { deckView } from "../ui/deck.js";
 import { download, element, facts, table as grid } from "../ui/dom.js";
 import { betName, handsView, outcomeText } from "../ui/round.js";
 import { proofSteps } from "../ui/steps.js";
-import { button, note, showDialog, warning } from "./widgets.js";
+import { button, command, note, showDialog, warning } from "./widgets.js";
 import { money, tableName, when } from "./words.js";
 
 /** @import { Proof } from "../fair/types.js" */
@@ -54,7 +54,7 @@ export async function showProof(house, proof, caveat) {
       button("Download proof", () => save(house, `proof-${number}`, [proof])),
       keyButton(house),
     ),
-    element("pre", {}, `cutcard-verify --key house.pem cutcard-proof-${number}.jsonl`),
+    command(`cutcard-verify --key house.pem cutcard-proof-${number}.jsonl`),
   );
 }
 
@@ -101,7 +101,7 @@ export function journalButtons(house, player) {
       button("Download journal", saveJournal, { class: "primary" }),
       keyButton(house),
     ),
-    element("pre", {}, "cutcard-verify --key house.pem cutcard-journal.jsonl"),
+    command("cutcard-verify --key house.pem cutcard-journal.jsonl"),
   ];
 }
 
@@ -122,7 +122,7 @@ function explainEmptyJournal(house, player) {
       "A journal stays in the browser where you played, and nothing has been played in this one since its data was last cleared. Download it there, or check the house's own account of all your rounds.",
     ),
     element("div", { class: "row" }, exportButton(player), keyButton(house)),
-    element("pre", {}, "cutcard-verify --key house.pem cutcard-export.jsonl"),
+    command("cutcard-verify --key house.pem cutcard-export.jsonl"),
   ).classList.add("narrow");
 }
 

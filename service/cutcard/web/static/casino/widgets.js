@@ -52,6 +52,12 @@ export function note(text) {
   return element("p", { class: "muted" }, text);
 }
 
+/** A command to copy. Its lines break between words only, never at a flag's hyphen. @param {string} text */
+export function command(text) {
+  const words = text.split(" ").flatMap((word, index) => [index > 0 && " ", element("span", {}, word)]);
+  return element("pre", { class: "command quotable" }, ...words);
+}
+
 /** Nothing, where there is no text. @param {string | false | null} [text] */
 export function warning(text) {
   return text ? element("p", { class: "warn" }, text) : null;

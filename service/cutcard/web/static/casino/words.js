@@ -135,19 +135,24 @@ function capitalised(text) {
 
 /** What else moved a balance, totalled by cause so that no entry can hide behind later ones. @param {LedgerEntry[]} entries */
 export function ledgerNews(entries) {
-  /** @type {Map<string, {cause: string, currency: string, units: bigint}>} */
+  /** @type {Map<string, {cause: string, label: string, units: bigint}>} */
   const totals = new Map();
   for (const entry of entries) {
-    const { currency, change } = entry;
     const name = isPlay(entry) ? "other rounds" : causeName(entry.cause).toLowerCase();
     const cause = entry.reason && !isPlay(entry) ? `${name} (${entry.reason})` : name;
-    const total = totals.get(`${cause} ${currency}`) ?? { cause, currency, units: 0n };
-    total.units += parseChange(change.available) + parseChange(change.withdraw_only);
-    totals.set(`${cause} ${currency}`, total);
+    const changes = new Map([
+      [entry.currency, entry.change.available],
+      [`${entry.currency} (withdraw only)`, entry.change.withdraw_only],
+    ]);
+    for (const [label, change] of changes) {
+      const total = totals.get(`${cause} ${label}`) ?? { cause, label, units: 0n };
+      total.units += parseChange(change);
+      totals.set(`${cause} ${label}`, total);
+    }
   }
   const moves = [...totals.values()]
     .filter(({ units }) => units !== 0n)
-    .map(({ cause, currency, units }) => `${cause} ${money(units, currency, { signed: true })}`);
+    .map(({ cause, label, units }) => `${cause} ${money(units, label, { signed: true })}`);
   return moves.length > 0 ? `Also in your ledger: ${moves.join(", ")}.` : "";
 }
 

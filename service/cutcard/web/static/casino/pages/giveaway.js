@@ -2,7 +2,7 @@
 
 import { download, element, facts, table } from "../../ui/dom.js";
 import { keyButton } from "../evidence.js";
-import { button, note, panel, showDialog, twoLines, valued, warning } from "../widgets.js";
+import { button, command, note, panel, showDialog, twoLines, valued, warning } from "../widgets.js";
 import { counted, ordinal, utcDay, when } from "../words.js";
 import { follow } from "./following.js";
 import { PAGE, readNewest } from "./listing.js";
@@ -126,6 +126,6 @@ function filesView({ house, player }, { id }) {
   return [
     note("This page does not check draws. Save both files, and this command works out the winners again."),
     element("div", { class: "row" }, button("Download the draw", save), keyButton(house)),
-    element("pre", {}, `cutcard-verify --key house.pem --player ${player.id} ${name}`),
+    command(`cutcard-verify --key house.pem --player ${player.id} ${name}`),
   ];
 }

@@ -46,7 +46,13 @@ export async function walletPage(visit) {
     element("div", { class: "columns" }, panel("Your money", own.node, debts.node), withdraw),
     panel("Withdrawals", withdrawals),
     panel("Deposits", deposits),
-    panel("Ledger", note("Every change of a balance, newest first."), ledger),
+    panel(
+      "Ledger",
+      note(
+        "Every change of a balance, newest first. In Three Card Poker, the Play bet is held from the deal.",
+      ),
+      ledger,
+    ),
   ];
 }
 
