@@ -101,7 +101,7 @@ async def test_other_references_and_other_outputs_stay_apart(api, player):
 
 async def test_invisible_characters_are_refused_by_name(api, player):
     await make_each(api, player, "ab")
-    for hidden in "\u200b\ufeff\u00ad\u202e\u3164\ufe0f":
+    for hidden in "\u200b\ufeff\u00ad\u202e\u3164\ufe0f\u2065\ufff0":
         claim = (player, "/v1/referral/claims", {"currency": "USDT", "reference": f"a{hidden}b"})
         for caller, path, body in [*requests(api, player, f"a{hidden}b"), claim]:
             reply = await caller.send("POST", path, body)

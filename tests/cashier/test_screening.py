@@ -49,6 +49,15 @@ def on_segwit(version, program):
     return [(code, bech32.encode(prefix, version, program)) for code, prefix in SEGWIT_PREFIXES.items()]
 
 
+def paying_to(script):
+    program = hashlib.sha256(script).digest()
+    hashes = hash160(script), hash160(b"\x00\x20" + program)
+    in_base58 = [
+        (code, base58(BASE58_VERSIONS[code][1], each)) for code in ("BTC", "LTC", "DOGE") for each in hashes
+    ]
+    return in_base58 + on_segwit(0, program)
+
+
 async def check(player, currency, address, amount=None):
     body = {"currency": currency, "address": address, "amount": amount}
     return await player.send("POST", "/v1/withdrawals/check", body)
@@ -102,12 +111,9 @@ DEAD_ENDS = {
         *(pair for version in range(2, 17) for pair in on_segwit(version, TAPROOT_KEY)),
         *(pair for length in (2, 20, 31, 33, 40) for pair in on_segwit(1, bytes(range(length)))),
     ],
-    "asks for no key": [
-        *((code, base58(BASE58_VERSIONS[code][1], hash160(OP_TRUE))) for code in ("BTC", "LTC", "DOGE")),
-        *on_segwit(0, hashlib.sha256(OP_TRUE).digest()),
-    ],
+    "asks for no key": [pair for script in (OP_TRUE, b"") for pair in paying_to(script)],
     "no valid key": [
-        ("BTC", base58(0x00, hash160(b""))),
+        *(("BTC", base58(0x00, hash160(key))) for key in (b"", bytes(1), bytes(33), b"\x04" + bytes(64))),
         *on_segwit(0, hash160(b"")),
         *(("ETH", "0x" + keccak(key)[12:].hex()) for key in (b"", bytes(64))),
         *on_segwit(1, (FIELD_PRIME + 1).to_bytes(32)),
@@ -145,6 +151,7 @@ async def test_a_payment_link_is_named(player):
         ("BTC", f"bitcoin:{GENESIS}?amount=0.1", "payment link."),
         ("BTC", f"BITCOIN:{GENESIS}?lightning=lnbc{'q' * 600}", "payment link."),
         ("BTC", f"{GENESIS}?amount=0.1", "payment link."),
+        ("BTC", f"https://pay.example/send?coin=0&address={GENESIS}", "payment link."),
         ("LTC", f"litecoin:{base58(0x30)}", "payment link."),
         ("DOGE", f"dogecoin://{base58(0x1E)}", "payment link."),
         ("TRX", f"tron:{base58(0x41)}", "payment link."),
@@ -212,7 +219,9 @@ async def test_a_suspended_player_is_told_that_no_withdrawal_was_made(api, house
     assert (await refused_alike(player, "USDT", ADDRESS))["code"] == "house-frozen"
 
 
-async def test_unscreened_withdrawals_repeat_finish_and_replay(api, monkeypatch, backup, restored):  # noqa: F811
+async def test_unscreened_withdrawals_repeat_and_replay_but_are_not_paid_to_a_dead_end(
+    api, monkeypatch, backup, restored
+):
     async def as_in_version_1(*_):
         pass
 
@@ -225,9 +234,14 @@ async def test_unscreened_withdrawals_repeat_finish_and_replay(api, monkeypatch,
     file = await backup()
     with monkeypatch.context() as patch:
         patch.setattr("cutcard.cashier.withdrawals.withdrawals.screen_withdrawal", as_in_version_1)
+        patch.setattr("cutcard.cashier.withdrawals.withdrawals._require_payable", as_in_version_1)
         made = [await player.post("/v1/withdrawals", body) for body in bodies]
+        made[0] = await take_steps(api, made[0], "approve", "claim")
     assert [await player.post("/v1/withdrawals", body) for body in bodies] == made
-    await take_steps(api, made[0], "approve", "claim", "sent")
+    await take_steps(api, made[0], "claim", "sent")
+    refused = await try_step(api, made[1], "approve")
+    assert refusal(refused) == (409, "conflict")
+    assert "anybody could take" in refused.json()["detail"]
     await take_steps(api, made[1], "reject")
     events = await api.events()
     after = await restored(file, player)

@@ -13,9 +13,10 @@ from cutcard.store.base import Transaction
 SPELLINGS = "SELECT spelling FROM reference_spellings WHERE scope = ? AND key = ?"
 _ADD = "INSERT INTO reference_spellings (scope, key, spelling, may_have_twins) VALUES (?, ?, ?, ?)"
 _HASH = re.compile(r"(?:0x)?([0-9a-f]{64})(?:(:)0*([0-9]+))?", re.IGNORECASE)
-# Fillers, joiners and variation selectors, which Unicode classes as letters, marks or symbols.
+# Fillers, joiners, variation selectors and reserved places, which Unicode does not class as formatting.
 _DRAWN_AS_NOTHING = re.compile(
-    r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0000-\U000e0fff]"
+    r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2065\u2800\u3164\ufe00-\ufe0f\uffa0\ufff0-\ufff8"
+    r"\U000e0000-\U000e0fff]"
 )
 _PER_STORE = ("players", "deposits", "adjustments", "races", "giveaways")
 _PER_PLAYER = ("withdrawals", "commission_claims")

@@ -68,7 +68,7 @@ def read_address(currency: str, address: str) -> Destination:
             if destination := network.read(address):
                 return destination
     # A link is not taken apart, since its amount, token or chain may not be this withdrawal's.
-    if re.search(r"[?&]address=", address):
+    if re.search(r"/transfer\?", address):
         fault = (
             "this is a payment link for a token. Give only the address that follows address= in it: "
             "the first one is the token's contract."

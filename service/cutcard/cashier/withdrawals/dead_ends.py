@@ -27,15 +27,23 @@ _BURNS = {
     "77944d19c052b73ee2286823aa83f8138cb7032f",  # Tron's black hole, TLsV52sR…
     "50929b74c1a04954b78b4b6035e97a5e078a5a0f28ec96d547bfee9ace803ac0",  # BIP 341's point with no key.
 }
+_HASH_OF_NOTHING = "b472a266d0bd89c13706a4132ccfb16f7c3b9fcb"
 # What a faulty wallet shows when its public key is empty or all zeros.
 _MISSING_KEYS = {
-    "b472a266d0bd89c13706a4132ccfb16f7c3b9fcb",
+    _HASH_OF_NOTHING,
+    "9f7fd096d37ed2c0e3f7f0cfc924beef4ffceb68",
+    "29cfc6376255a78451eeb4b129ed8eacffa2feef",
+    "3b4df4363caa9e3bd9da58020d3080be8230a4ae",
     "dcc703c0e500b653ca82273b7bfad8045d85a470",
     "3f17f1962b36e491b30a40b2405849e597ba5fb5",
 }
-# The script OP_TRUE, as P2SH and as P2WSH.
+# The empty script and OP_TRUE, each as P2SH, as P2WSH inside P2SH, and as P2WSH.
 _OPEN_SCRIPTS = {
+    _HASH_OF_NOTHING,
+    "62426ef7c71e744780d9d7540573e736105fad1c",
+    "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855",
     "da1745e9b549bd0bfa1a569971c77eba30cd5a4b",
+    "72c44f957fc011d97e3406667dca5b1c930c4026",
     "4ae81572f06e1b88fd5ced7a1a000945432e83e1551e6f721ee9c00b8cc33260",
 }
 
@@ -45,13 +53,13 @@ def why_lost(destination: Destination) -> str | None:
     kind, payload = destination.kind, destination.payload.hex()
     if kind == "undefined witness":
         return "its witness version or length has no rules yet, so anybody could take what is sent there"
-    if payload in _OPEN_SCRIPTS:
+    if payload in _OPEN_SCRIPTS and kind in ("p2sh", "p2wsh"):
         return "its script asks for no key, so anybody could take what is sent there"
     if token := _TOKEN_CONTRACTS.get(payload):
         return f"it is the contract of {token} itself, so nobody could spend what is sent there"
     if payload in _BURNS or _RUN_OF_ZEROS in destination.payload:
         return "it is a zero, burn or system address, so nobody could spend what is sent there"
-    if (payload in _MISSING_KEYS and kind != "p2sh") or (kind == "p2tr" and not _is_key(destination.payload)):
+    if payload in _MISSING_KEYS or (kind == "p2tr" and not _is_key(destination.payload)):
         return "it was made from no valid key, so nobody could spend what is sent there"
     return None
 

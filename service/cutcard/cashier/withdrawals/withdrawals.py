@@ -6,7 +6,8 @@ from contextlib import asynccontextmanager
 from cutcard.base.errors import Code, RefusedError, UnavailableError
 from cutcard.base.identifiers import new_id
 from cutcard.base.money import require_whole_units
-from cutcard.cashier.withdrawals.addresses import is_same_address, network_of
+from cutcard.cashier.withdrawals.addresses import is_same_address, network_of, read_address
+from cutcard.cashier.withdrawals.dead_ends import why_lost
 from cutcard.cashier.withdrawals.events import WithdrawalState
 from cutcard.cashier.withdrawals.screening import screen_withdrawal
 from cutcard.cashier.withdrawals.withdrawal import (
@@ -59,7 +60,7 @@ async def approve_withdrawal(house: House, withdrawal_id: str) -> Withdrawal:
     async with _locked(house, withdrawal_id) as (transaction, withdrawal):
         if withdrawal.approved is None:
             _require(withdrawal.state is WithdrawalState.PENDING, withdrawal, "approved")
-            await _require_payable(transaction, withdrawal.player)
+            await _require_payable(transaction, withdrawal)
             mark_approved(transaction, withdrawal, house.clock())
         return withdrawal
 
@@ -76,7 +77,7 @@ async def claim_withdrawal(house: House, withdrawal_id: str, payer: str) -> With
     async with _locked(house, withdrawal_id) as (transaction, withdrawal):
         if withdrawal.payer is None:
             _require(withdrawal.state is WithdrawalState.APPROVED, withdrawal, "claimed")
-            await _require_payable(transaction, withdrawal.player)
+            await _require_payable(transaction, withdrawal)
             mark_claimed(transaction, withdrawal, payer, house.clock())
         _require_payer(withdrawal, payer)
         if withdrawal.is_open:
@@ -131,9 +132,12 @@ async def _same_as_earlier(reader: Reader, new: Withdrawal) -> Withdrawal | None
     return earlier
 
 
-async def _require_payable(reader: Reader, player: str) -> None:
+async def _require_payable(reader: Reader, withdrawal: Withdrawal) -> None:
     await require_unfrozen(reader)
-    if (await find_player(reader, player)).state == "suspended":
+    # The request may be older than the rule that refuses its address.
+    if reason := why_lost(read_address(withdrawal.currency, withdrawal.address)):
+        raise RefusedError(Code.CONFLICT, f"Reject this withdrawal. Look at its address: {reason}.")
+    if (await find_player(reader, withdrawal.player)).state == "suspended":
         detail = "This account is suspended. Its withdrawals wait until it is reinstated or closed."
         raise RefusedError(Code.ACCOUNT_RESTRICTED, detail)
 
