@@ -30,7 +30,7 @@ async def totals(reader, period):
 
 async def award_to_all(transaction, period, now):
     for place, player in enumerate(await totals(transaction, period), start=1):
-        award_prize(transaction, period.id, place, player, "BTC", COIN, now)
+        award_prize(transaction, period.id, place, player, "BTC", "1", now)
 
 
 def test_stored_totals_sort_as_numbers():

@@ -1,1 +1,1 @@
-"""Bet races, referral commission and reports: all counted from the event feed, off the betting path."""
+"""Races, giveaways, commission and reports: all counted from the event feed, off the betting path."""

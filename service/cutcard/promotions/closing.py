@@ -14,7 +14,7 @@ from cutcard.house.house import House
 from cutcard.house.state import read_state
 from cutcard.promotions.counting import count_batch, must_reread
 from cutcard.promotions.events import PERIOD_WAITING, WaitingData
-from cutcard.promotions.periods import Period, PeriodState, find_period, finish_period
+from cutcard.promotions.periods import Period, PeriodState, finish_period
 from cutcard.promotions.progress import COUNTING_LOCK, counted_position
 from cutcard.store.base import Reader, Transaction
 
@@ -77,8 +77,7 @@ async def count_all_so_far(house: House) -> None:
 
 
 async def _closable(reader: Reader, period_id: str, now: int) -> Period | None:
-    period = await find_period(reader, period_id)
-    if period is None or period.state is not PeriodState.OPEN or now < period.end + CLOCK_SKEW_MS:
-        return None
+    select = "SELECT * FROM periods WHERE id = ? AND state = 'open' AND waiting = 0 AND ends <= ?"
+    row = await reader.row(select, period_id, now - CLOCK_SKEW_MS)
     # After a restore the store may lack exclusions, which decide who wins.
-    return None if period.waiting or (await read_state(reader)).frozen else period
+    return Period.from_row(row) if row and not (await read_state(reader)).frozen else None

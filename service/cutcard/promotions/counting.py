@@ -14,8 +14,7 @@ from cutcard.events.feed import last_position, place_events
 from cutcard.house.house import House
 from cutcard.promotions.periods import open_periods
 from cutcard.promotions.progress import COUNTING_LOCK, counted_position
-from cutcard.promotions.tally import Tally
-from cutcard.promotions.turnover import Turnover, read_turnover
+from cutcard.promotions.tally import Tally, Turnover, read_turnover
 from cutcard.store.base import Reader, Row, Transaction
 
 # On SQLite a batch holds up every bet, so it is kept small.

@@ -1,11 +1,14 @@
-"""What a demo house starts with: sample rates, referral terms and a race."""
+"""What a demo house starts with: sample rates, referral terms, a race and a giveaway."""
 
 from cutcard.base.clock import DAY_MS, HOUR_MS
 from cutcard.base.money import load_amount
 from cutcard.house.house import House
+from cutcard.house.state import read_state
+from cutcard.promotions.events import PrizeTable
+from cutcard.promotions.giveaways.series import add_giveaway, count_active
 from cutcard.promotions.periods import open_periods
 from cutcard.promotions.progress import COUNTING_LOCK, earliest_start, earliest_uncounted
-from cutcard.promotions.races.races import RACE, RacePlan, add_race
+from cutcard.promotions.races.races import RACE, add_race
 from cutcard.promotions.rates.rates import add_rate, current_rates
 from cutcard.promotions.referrals.events import CommissionBasis
 from cutcard.promotions.referrals.terms import Terms, add_terms, newest_terms
@@ -24,7 +27,8 @@ SAMPLE_RATES = {
     "CRV": "0.4",
 }
 _SHARE = "0.25"
-_PRIZES = tuple(map(load_amount, ("500", "250", "100", "50", "25")))
+_RACE = PrizeTable(name="Daily race", currency="USDT", prizes=["500", "250", "100", "50", "25"])
+_GIVEAWAY = PrizeTable(name="Daily giveaway", currency="USDT", prizes=["250", "100", "50"])
 
 
 async def set_sample_terms(house: House) -> None:
@@ -46,7 +50,17 @@ async def keep_race_running(house: House) -> None:
         now = house.clock()
         if (gap := await _next_gap(transaction, now)) is not None:
             midnight = (gap // DAY_MS + 1) * DAY_MS
-            await add_race(transaction, RacePlan("Daily race", gap, midnight, "USDT", _PRIZES), None, now)
+            await add_race(transaction, _RACE, gap, midnight, reference=None, now=now)
+
+
+async def keep_giveaway_running(house: House, has_beacon: bool) -> None:
+    if await count_active(house.store):
+        return
+    async with house.transaction(COUNTING_LOCK) as transaction:
+        if not await count_active(transaction) and not (await read_state(transaction)).frozen:
+            await add_giveaway(
+                house, transaction, {**_GIVEAWAY, "beacon": has_beacon}, start=None, reference=None
+            )
 
 
 async def _next_gap(reader: Reader, now: int) -> int | None:

@@ -6,6 +6,14 @@ from cutcard.base.fields import AmountText, Currency, TypedDict, about
 from cutcard.events.declaring import EventType
 
 
+class PrizeTable(TypedDict):
+    """What a race, or each day of a giveaway, offers."""
+
+    name: str
+    currency: Currency
+    prizes: Annotated[list[AmountText], about("First place first.")]
+
+
 class OfPeriod(TypedDict):
     kind: Annotated[str, about("Of the period.", examples=["race", "giveaway"])]
     period: Annotated[str, about("The id of the race or draw.")]

@@ -14,6 +14,7 @@ from cutcard.store.base import Reader, Row, Transaction
 from cutcard_verify.protocol.encoding import format_time, hash_text
 
 Pseudonym = Annotated[str, about("Stands for one player in one period.", examples=["7c1e0b9a44d2f368"])]
+MOST_DAYS_AHEAD = 3650
 _PSEUDONYM_DIGITS = 16
 
 
@@ -54,11 +55,6 @@ async def open_period(transaction: Transaction, period: Period) -> None:
         raise RefusedError(Code.INVALID_REQUEST, detail, "end")
     insert = "INSERT INTO periods (id, kind, starts, ends, state) VALUES (?, ?, ?, ?, 'open')"
     transaction.write(insert, period.id, period.kind, period.start, period.end)
-
-
-async def find_period(reader: Reader, period_id: str) -> Period | None:
-    row = await reader.row("SELECT * FROM periods WHERE id = ?", period_id)
-    return Period.from_row(row) if row else None
 
 
 async def open_periods(reader: Reader, kind: str | None = None) -> list[Period]:

@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Sequence
 from typing import Annotated
 
+import orjson
+
 from cutcard.base.errors import Code, RefusedError
 from cutcard.base.fields import TimeText, TypedDict, about
 from cutcard.base.identifiers import new_id
@@ -15,7 +17,7 @@ from cutcard.ledger.balances import LARGEST_BALANCE
 from cutcard.ledger.entries import Origin
 from cutcard.ledger.reconciliations import repay_advance, repay_shortfall
 from cutcard.ledger.wallet import Wallet, open_wallet
-from cutcard.promotions.events import PRIZE_PAID, PRIZE_WAITING, PrizeFacts
+from cutcard.promotions.events import PRIZE_PAID, PRIZE_WAITING, PrizeFacts, PrizeTable
 from cutcard.store.base import Reader, Row, Transaction
 from cutcard.store.paging import Page, newest_first
 from cutcard_verify.protocol.encoding import format_amount, format_time
@@ -36,8 +38,19 @@ class Prizes(TypedDict):
     next: str | None
 
 
-def require_payable(prizes: Sequence[int], currency: str) -> None:
-    """Refuses the prize table of a race or a giveaway's day, unless a balance could hold all of it."""
+def load_prize_table(row: Row) -> PrizeTable:
+    return {"name": row["name"], "currency": row["currency"], "prizes": orjson.loads(row["prizes"])}
+
+
+def dump_prize_table(table: PrizeTable) -> dict[str, str]:
+    """The columns that `races` and `giveaways` share."""
+    prizes = orjson.dumps(table["prizes"]).decode()
+    return {"name": table["name"], "currency": table["currency"], "prizes": prizes}
+
+
+def require_payable(table: PrizeTable) -> None:
+    """Refuses the table unless one balance could hold all of its prizes."""
+    prizes, currency = [load_amount(prize) for prize in table["prizes"]], table["currency"]
     for place, prize in enumerate(prizes):
         require_whole_units(prize, currency, f"prizes.{place}")
     if sum(prizes) > LARGEST_BALANCE:
@@ -47,14 +60,14 @@ def require_payable(prizes: Sequence[int], currency: str) -> None:
 
 
 def award_prize(
-    transaction: Transaction, period_id: str, place: int, player: str, currency: str, amount: int, now: int
+    transaction: Transaction, period_id: str, place: int, player: str, currency: str, amount: str, now: int
 ) -> None:
     """The store refuses a second prize for one place. The caller has passed over excluded players."""
     insert = (
         "INSERT INTO prizes (id, period, place, player, currency, amount, awarded) "
         "VALUES (?, ?, ?, ?, ?, ?, ?)"
     )
-    transaction.write(insert, new_id("prz"), period_id, place, player, currency, format_amount(amount), now)
+    transaction.write(insert, new_id("prz"), period_id, place, player, currency, amount, now)
 
 
 async def pay_prizes(house: House) -> None:

@@ -1,9 +1,13 @@
-"""Adds up a batch of rounds in memory, so that each total that it touches is written once."""
+"""Reads a batch of rounds and adds it up in memory, so that each total that it touches is written once."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
 
-from cutcard.base.money import CURRENCIES
+import orjson
+
+from cutcard.base.money import CURRENCIES, load_amount
 from cutcard.promotions.lookup import Key
 from cutcard.promotions.periods import Period
 from cutcard.promotions.rates.rates import rate_timeline
@@ -11,8 +15,51 @@ from cutcard.promotions.referrals.commissions import accrue
 from cutcard.promotions.referrals.terms import terms_timeline
 from cutcard.promotions.reports.daily_totals import Figures, add_figures, day_of
 from cutcard.promotions.standings import Gain, add_gains
-from cutcard.promotions.turnover import Turnover
-from cutcard.store.base import Transaction
+from cutcard.store.base import Reader, Row, Transaction
+from cutcard_verify.protocol.encoding import parse_time
+
+
+@dataclass(slots=True)
+class Turnover:
+    position: int
+    sign: int
+    """1 for a settlement. -1 for a reversal, whose other members are those of the round it reverses."""
+    settled: int
+    player: str
+    referrer: str | None
+    table: str
+    currency: str
+    staked: int
+    returned: int
+    counted: int
+    theoretical_win: int
+
+    @classmethod
+    def from_event(cls, event: Row) -> Self:
+        data = orjson.loads(event["data"])
+        is_settlement = event["type"] == "round.settled"
+        return cls(
+            event["position"],
+            1 if is_settlement else -1,
+            event["time"] if is_settlement else parse_time(data["settled"]),
+            data["player"],
+            data["referrer"],
+            data["table"],
+            data["currency"],
+            load_amount(data["staked"]),
+            load_amount(data["returned"]),
+            load_amount(data["counted"]),
+            load_amount(data["theoretical_win"]),
+        )
+
+
+async def read_turnover(reader: Reader, first_position: int, last_position: int) -> list[Turnover]:
+    """The settlements and reversals in a stretch of the feed."""
+    select = (
+        "SELECT position, type, time, data FROM events WHERE position BETWEEN ? AND ? "
+        "AND type IN ('round.settled', 'round.reversed') ORDER BY position"
+    )
+    return [Turnover.from_event(event) for event in await reader.rows(select, first_position, last_position)]
 
 
 class Tally:

@@ -4,7 +4,6 @@ import asyncio
 
 from cutcard.base.errors import SetupError
 from cutcard.base.logs import log
-from cutcard.base.money import load_amount
 from cutcard.house.house import House
 from cutcard.house.state import read_state
 from cutcard.players.protection.exclusions import is_excluded
@@ -87,6 +86,6 @@ async def _award(
     player = await transaction.value(select, draw.id, name)
     is_withheld = await is_excluded(transaction, player, now)
     if not is_withheld:
-        amount = load_amount(draw.opening["prizes"][place - 1])
+        amount = draw.opening["prizes"][place - 1]
         award_prize(transaction, draw.id, place, player, draw.opening["currency"], amount, now)
     return {"place": place, "player": player, "pseudonym": name, "withheld": is_withheld}

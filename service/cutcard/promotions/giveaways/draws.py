@@ -14,10 +14,13 @@ from cutcard.base.errors import Code, RefusedError
 from cutcard.house import secrecy
 from cutcard.house.house import House
 from cutcard.house.keyring import Keyring
-from cutcard.house.state import HouseState
-from cutcard.promotions.periods import Period
+from cutcard.house.state import HouseState, read_state
+from cutcard.promotions.giveaways.events import DRAW_CANCELLED
+from cutcard.promotions.periods import Period, PeriodState, finish_period
+from cutcard.promotions.progress import COUNTING_LOCK
 from cutcard.store.base import Reader, Row, Transaction
-from cutcard_verify.protocol.encoding import Json, format_time
+from cutcard_verify.protocol.encoding import Json, digest, format_time
+from cutcard_verify.protocol.statements import DRAW_CANCELLATION
 
 SELECT_DRAWS = (
     "SELECT periods.*, giveaway, name, stage, deck_key, secret, copied_through, entrants, tickets, "
@@ -111,3 +114,27 @@ class Signer:
 
     def signed(self, statement: Json) -> str:
         return orjson.dumps(self.house.keys.signed(statement)).decode()
+
+
+async def cancel_draw(house: House, draw_id: str) -> StoredDraw:
+    async with house.transaction(COUNTING_LOCK, draw_id) as transaction:
+        draw = await find_draw(transaction, draw_id)
+        if draw.listing:
+            raise RefusedError(Code.CONFLICT, "This draw's list is frozen, so it can no longer be cancelled.")
+        if draw.stage is Stage.OPEN:
+            await call_off(house, transaction, draw)
+        return await find_draw(transaction, draw_id)
+
+
+async def call_off(house: House, transaction: Transaction, draw: StoredDraw) -> None:
+    """If a restore may have lost its list, it becomes void: a signed cancellation could contradict that."""
+    state, now = await read_state(transaction), house.clock()
+    stage, ending = Stage.VOID, None
+    if not draw.may_have_lost_its_list(state):
+        signer = Signer(house, state, draw.id, now)
+        cancellation = signer.statement(DRAW_CANCELLATION, opening=digest(draw.opening))
+        stage, ending = Stage.CANCELLED, signer.signed(cancellation)
+    finish_period(transaction, draw.id, PeriodState.CANCELLED, now)
+    end_draw(transaction, draw, stage, ending)
+    is_void = stage is Stage.VOID
+    DRAW_CANCELLED.record(transaction, now, {"draw": draw.id, "giveaway": draw.giveaway, "void": is_void})

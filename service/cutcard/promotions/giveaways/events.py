@@ -2,18 +2,18 @@
 
 from typing import Annotated
 
-from cutcard.base.fields import AmountText, Currency, HashText, TimeText, TypedDict, about
+from cutcard.base.fields import HashText, TimeText, TypedDict, about
 from cutcard.events.declaring import EventType
+from cutcard.promotions.events import PrizeTable
 from cutcard.promotions.periods import Pseudonym
 from cutcard.promotions.unrounded import UsdText
 
 TicketsText = Annotated[UsdText, about("One for each counted US dollar, with up to 36 decimals.")]
 
 
-class GiveawayTerms(TypedDict):
-    name: str
-    currency: Currency
-    prizes: Annotated[list[AmountText], about("Of each day, first place first.")]
+class GiveawayTerms(PrizeTable):
+    """The prizes are those of each day."""
+
     beacon: Annotated[bool, about("Whether its draws mix in a drand round.")]
 
 

@@ -13,8 +13,7 @@ from cutcard.base.clock import MINUTE_MS
 from cutcard.house.house import House
 from cutcard.house.state import read_state
 from cutcard.promotions.closing import close_period
-from cutcard.promotions.giveaways.cancelling import call_off
-from cutcard.promotions.giveaways.draws import Signer, Stage, StoredDraw, draws_at, find_draw
+from cutcard.promotions.giveaways.draws import Signer, Stage, StoredDraw, call_off, draws_at, find_draw
 from cutcard.promotions.giveaways.events import DRAW_FROZEN, ListTotals
 from cutcard.promotions.periods import PeriodState, pseudonym
 from cutcard.promotions.progress import COUNTING_LOCK

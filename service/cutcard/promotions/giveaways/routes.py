@@ -13,7 +13,7 @@ from cutcard.http.call import JSON_LINES, Call
 from cutcard.http.queries import Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
-from cutcard.promotions.giveaways import cancelling, relay, series, views
+from cutcard.promotions.giveaways import draws, relay, series, views
 from cutcard.promotions.giveaways.draws import Stage, find_draw
 from cutcard.promotions.giveaways.events import GiveawayTerms
 from cutcard.promotions.giveaways.series import Giveaway, Giveaways
@@ -49,7 +49,9 @@ class OwnDraws(TypedDict):
 
 def _has_beacon(asked: bool | None) -> bool:
     try:
-        return asked is not False and bool(relay.require_relay() if asked else relay.relay_url())
+        if asked is None:
+            return relay.relay_url() is not None
+        return asked and bool(relay.require_relay())
     except SetupError as error:
         raise RefusedError(Code.CONFLICT, f"beacon: {error}", "beacon") from None
 
@@ -71,27 +73,27 @@ async def list_giveaways(call: Call, page: Paging) -> Giveaways:
 @routes.add("POST /v1/giveaways/{giveaway_id}/stop", OperatorScope.PROMOTIONS)
 async def stop_giveaway(call: Call, giveaway_id: str) -> Giveaway:
     """Opens no more days, and cancels any that has not begun. Today's is still drawn."""
-    return await cancelling.end_giveaway(call.house, giveaway_id, cancels_begun_days=False)
+    return await series.end_giveaway(call.house, giveaway_id, cancels_begun_days=False)
 
 
 @routes.add("POST /v1/giveaways/{giveaway_id}/cancel", OperatorScope.PROMOTIONS)
 async def cancel_giveaway(call: Call, giveaway_id: str) -> Giveaway:
     """Opens no more days, and cancels each draw that is not frozen, today's included."""
-    return await cancelling.end_giveaway(call.house, giveaway_id, cancels_begun_days=True)
+    return await series.end_giveaway(call.house, giveaway_id, cancels_begun_days=True)
 
 
 @routes.add("GET /v1/draws", Open.ANYONE)
 async def list_draws(call: Call, page: Paging, state: StateFilter = None) -> Draws:
     """Each day of each giveaway, the most recently opened first."""
-    draws, following = await views.draws_page(call.house.store, state, page)
-    return {"draws": [await draw_view(call.house, draw) for draw in draws], "next": following}
+    found, following = await views.draws_page(call.house.store, state, page)
+    return {"draws": [await draw_view(call.house, draw) for draw in found], "next": following}
 
 
 @routes.add("GET /v1/tickets", PlayerScope.READ)
 async def list_tickets(call: Call, page: Paging, state: StateFilter = None) -> OwnDraws:
     """As GET /v1/draws, with the player's own pseudonym and tickets in each draw."""
-    draws, following = await views.draws_page(call.house.store, state, page)
-    return {"draws": [await own_view(call.house, draw, call.player) for draw in draws], "next": following}
+    found, following = await views.draws_page(call.house.store, state, page)
+    return {"draws": [await own_view(call.house, draw, call.player) for draw in found], "next": following}
 
 
 @routes.add("GET /v1/draws/{draw_id}", Open.ANYONE)
@@ -111,4 +113,4 @@ async def export_draw(call: Call, draw_id: str) -> StreamingResponse:
 @routes.add("POST /v1/draws/{draw_id}/cancel", OperatorScope.PROMOTIONS, refusals=[Code.CONFLICT])
 async def cancel_draw(call: Call, draw_id: str) -> Draw:
     """Calls off one day whose list is not frozen. The giveaway's other days go on."""
-    return await draw_view(call.house, await cancelling.cancel_draw(call.house, draw_id))
+    return await draw_view(call.house, await draws.cancel_draw(call.house, draw_id))

@@ -1,22 +1,26 @@
-"""A giveaway: a prize table that is drawn for each UTC day, and the opening of its days ahead of time."""
+"""A giveaway: a prize table that is drawn for each UTC day, with each day opened ahead of time."""
 
 import secrets
 from typing import Literal
-
-import orjson
 
 from cutcard.base.clock import DAY_MS, HOUR_MS
 from cutcard.base.errors import Code, RefusedError
 from cutcard.base.fields import TypedDict
 from cutcard.base.identifiers import new_id
-from cutcard.base.money import load_amount
 from cutcard.house import secrecy
 from cutcard.house.house import House
 from cutcard.house.state import read_state, require_unfrozen
-from cutcard.promotions.giveaways.draws import Signer
-from cutcard.promotions.giveaways.events import DRAW_OPENED, GIVEAWAY_CREATED, DrawTerms, GiveawayTerms
-from cutcard.promotions.periods import Period, open_period
-from cutcard.promotions.prizes import require_payable
+from cutcard.promotions.giveaways.draws import Signer, Stage, call_off, draws_at
+from cutcard.promotions.giveaways.events import (
+    DRAW_OPENED,
+    GIVEAWAY_CANCELLED,
+    GIVEAWAY_CREATED,
+    GIVEAWAY_STOPPED,
+    DrawTerms,
+    GiveawayTerms,
+)
+from cutcard.promotions.periods import MOST_DAYS_AHEAD, Period, open_period
+from cutcard.promotions.prizes import dump_prize_table, load_prize_table, require_payable
 from cutcard.promotions.progress import COUNTING_LOCK, earliest_start
 from cutcard.store.base import Reader, Row, Transaction
 from cutcard.store.paging import Page, newest_first
@@ -27,9 +31,7 @@ from cutcard_verify.protocol.statements import DRAW_OPENING
 
 MOST_ACTIVE = 10
 OPENED_AHEAD_MS = 12 * HOUR_MS
-_MOST_DAYS_AHEAD = 3650
-_ACTIVE = "FROM giveaways WHERE state = 'active'"
-_DEMO_PRIZES = ["250", "100", "50"]
+_ACTIVE = "SELECT * FROM giveaways WHERE state = 'active'"
 
 
 class Giveaway(GiveawayTerms):
@@ -44,34 +46,43 @@ class Giveaways(TypedDict):
 
 async def create_giveaway(house: House, terms: GiveawayTerms, start: int | None, reference: str) -> Giveaway:
     """With no `start`, it begins at once."""
-    require_payable([load_amount(prize) for prize in terms["prizes"]], terms["currency"])
+    require_payable(terms)
     async with house.transaction(COUNTING_LOCK) as transaction:
         reference = await resolve_reference(transaction, "giveaways", reference)
         row = await transaction.row("SELECT * FROM giveaways WHERE reference = ?", reference)
         if row is None:
-            return await _add_giveaway(house, transaction, terms, start, reference)
+            return await add_giveaway(house, transaction, terms, start, reference)
         if (_terms(row), row["asked_start"]) != (terms, start):
             raise RefusedError(Code.CONFLICT, "reference: it already names another giveaway.", "reference")
         return _view(row)
 
 
-async def keep_demo_giveaway(house: House, has_beacon: bool) -> None:
-    if await house.store.row(f"SELECT 1 {_ACTIVE}"):
-        return
-    terms = GiveawayTerms(name="Daily giveaway", currency="USDT", prizes=_DEMO_PRIZES, beacon=has_beacon)
-    async with house.transaction(COUNTING_LOCK) as transaction:
-        if not await transaction.row(f"SELECT 1 {_ACTIVE}") and not (await read_state(transaction)).frozen:
-            await _add_giveaway(house, transaction, terms, start=None, reference=None)
+async def end_giveaway(house: House, giveaway_id: str, *, cancels_begun_days: bool) -> Giveaway:
+    # Exclusive, because we cannot lock its draws by id before we have read which they are.
+    async with house.transaction(exclusive=True) as transaction:
+        now, state = house.clock(), "cancelled" if cancels_begun_days else "stopped"
+        if (await find_giveaway(transaction, giveaway_id))["state"] not in (state, "cancelled"):
+            transaction.write("UPDATE giveaways SET state = ? WHERE id = ?", state, giveaway_id)
+            event = GIVEAWAY_CANCELLED if cancels_begun_days else GIVEAWAY_STOPPED
+            event.record(transaction, now, {"giveaway": giveaway_id})
+        for draw in await draws_at(transaction, Stage.OPEN):
+            if draw.giveaway == giveaway_id and (cancels_begun_days or now < draw.period.start):
+                await call_off(house, transaction, draw)
+        return await find_giveaway(transaction, giveaway_id)
 
 
 async def open_coming_days(house: House) -> None:
-    due = f"SELECT * {_ACTIVE} AND opened_until <= ?"
+    due = f"{_ACTIVE} AND opened_until <= ?"
     if not await house.store.row(due, house.clock() + OPENED_AHEAD_MS):
         return
     async with house.transaction(COUNTING_LOCK) as transaction:
         if not (await read_state(transaction)).frozen:
             for row in await transaction.rows(due, house.clock() + OPENED_AHEAD_MS):
                 await _open_day(house, transaction, _view(row), row["opened_until"])
+
+
+async def count_active(reader: Reader) -> int:
+    return len(await reader.rows(_ACTIVE))
 
 
 async def find_giveaway(reader: Reader, giveaway_id: str) -> Giveaway:
@@ -87,31 +98,32 @@ async def giveaways_page(reader: Reader, page: Page) -> Giveaways:
 
 
 def _terms(row: Row) -> GiveawayTerms:
-    prizes = orjson.loads(row["prizes"])
-    return {"name": row["name"], "currency": row["currency"], "prizes": prizes, "beacon": bool(row["beacon"])}
+    return {**load_prize_table(row), "beacon": bool(row["beacon"])}
 
 
 def _view(row: Row) -> Giveaway:
     return {"id": row["id"], **_terms(row), "state": row["state"]}
 
 
-async def _add_giveaway(
+async def add_giveaway(
     house: House, transaction: Transaction, terms: GiveawayTerms, start: int | None, reference: str | None
 ) -> Giveaway:
     await require_unfrozen(transaction)
     now, giveaway_id = house.clock(), new_id("gvw")
-    if start is not None and not now < start <= now + _MOST_DAYS_AHEAD * DAY_MS:
-        detail = f"start: it must be in the future, by at most {_MOST_DAYS_AHEAD} days, or be left out."
+    if start is not None and not now < start <= now + MOST_DAYS_AHEAD * DAY_MS:
+        detail = f"start: it must be in the future, by at most {MOST_DAYS_AHEAD} days, or be left out."
         raise RefusedError(Code.INVALID_REQUEST, detail, "start")
-    if await transaction.value(f"SELECT COUNT(*) {_ACTIVE}") >= MOST_ACTIVE:
+    if await count_active(transaction) >= MOST_ACTIVE:
         raise RefusedError(Code.CONFLICT, f"At most {MOST_ACTIVE} giveaways are active at once.")
-    insert = (
-        "INSERT INTO giveaways (id, name, currency, prizes, beacon, reference, asked_start, opened_until, "
-        "state) VALUES (?, ?, ?, ?, ?, ?, ?, 0, 'active')"
-    )
-    prizes, has_beacon = orjson.dumps(terms["prizes"]).decode(), int(terms["beacon"])
-    transaction.write(
-        insert, giveaway_id, terms["name"], terms["currency"], prizes, has_beacon, reference, start
+    transaction.insert(
+        "giveaways",
+        id=giveaway_id,
+        **dump_prize_table(terms),
+        beacon=int(terms["beacon"]),
+        reference=reference,
+        asked_start=start,
+        opened_until=0,
+        state="active",
     )
     GIVEAWAY_CREATED.record(transaction, now, {"giveaway": giveaway_id, **terms})
     giveaway = await find_giveaway(transaction, giveaway_id)

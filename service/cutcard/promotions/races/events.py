@@ -2,16 +2,14 @@
 
 from typing import Annotated, NotRequired
 
-from cutcard.base.fields import AmountText, Currency, TimeText, TypedDict, about
+from cutcard.base.fields import TimeText, TypedDict, about
 from cutcard.events.declaring import EventType
+from cutcard.promotions.events import PrizeTable
 
 
-class RaceFacts(TypedDict):
-    name: str
+class RaceFacts(PrizeTable):
     start: TimeText
     end: Annotated[TimeText, about("A round that settles at this very time is outside the race.")]
-    currency: Currency
-    prizes: Annotated[list[AmountText], about("First place first.")]
 
 
 class OfRace(TypedDict):

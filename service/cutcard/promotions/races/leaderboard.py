@@ -73,7 +73,7 @@ async def standings_page(house: House, race_id: str, page: Page) -> RaceStanding
 
 
 async def _race_and_awards(house: House, race_id: str) -> tuple[Race, dict[str, str]]:
-    race = (await find_race(house.store, race_id)).view(house.clock())
+    race = await find_race(house.store, race_id, house.clock())
     return race, {prize["player"]: prize["amount"] for prize in await prizes_of_period(house.store, race_id)}
 
 

@@ -9,10 +9,12 @@ from cutcard.http.call import Call
 from cutcard.http.queries import DEFAULT_LIMIT, Limit, Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
+from cutcard.promotions.events import PrizeTable
 from cutcard.promotions.periods import PeriodState
 from cutcard.promotions.races import races
 from cutcard.promotions.races.leaderboard import Leaderboard, RaceStandings, leaderboard_view, standings_page
 from cutcard.promotions.races.races import Race, Races
+from cutcard_verify.protocol.encoding import format_amount
 
 routes = Routes("Promotions")
 
@@ -29,14 +31,14 @@ class RaceRequest(Body):
 
 
 async def _race_exists(call: Call) -> None:
-    await races.find_race(call.house.store, call.path_params["race_id"])
+    await races.find_race(call.house.store, call.path_params["race_id"], call.house.clock())
 
 
 @routes.add("POST /v1/races", OperatorScope.PROMOTIONS, refusals=[Code.CONFLICT])
 async def create_race(call: Call, body: RaceRequest) -> Race:
     """Announces a race. It closes and pays by itself."""
-    plan = races.RacePlan(body.name, body.start, body.end, body.currency, tuple(body.prizes))
-    return (await races.create_race(call.house, plan, body.reference)).view(call.house.clock())
+    table = PrizeTable(name=body.name, currency=body.currency, prizes=list(map(format_amount, body.prizes)))
+    return await races.create_race(call.house, table, body.start, body.end, body.reference)
 
 
 @routes.add("GET /v1/races", Open.ANYONE)
@@ -48,7 +50,7 @@ async def list_races(call: Call, page: Paging, state: PeriodState | None = None)
 @routes.add("GET /v1/races/{race_id}", Open.ANYONE)
 async def get_race(call: Call, race_id: str) -> Race:
     """One race, as it now stands."""
-    return (await races.find_race(call.house.store, race_id)).view(call.house.clock())
+    return await races.find_race(call.house.store, race_id, call.house.clock())
 
 
 @routes.add("GET /v1/races/{race_id}/leaderboard", PlayerScope.READ, exists=_race_exists)
@@ -66,4 +68,4 @@ async def get_standings(call: Call, race_id: str, page: Paging) -> RaceStandings
 @routes.add("POST /v1/races/{race_id}/cancel", OperatorScope.PROMOTIONS, refusals=[Code.CONFLICT])
 async def cancel_race(call: Call, race_id: str) -> Race:
     """Ends a race that has not closed. Nobody wins it."""
-    return (await races.cancel_race(call.house, race_id)).view(call.house.clock())
+    return await races.cancel_race(call.house, race_id)

@@ -138,7 +138,7 @@ async def _set_rate(transaction: Transaction, currency: str, rate: int, start: i
 
 
 async def _queue_revaluation(transaction: Transaction, currency: str, rate: int, start: int) -> int:
-    """Has counting revalue any rounds since `start` that are in the totals at another rate.
+    """Queues a revaluation of any rounds since `start` that were counted at another rate.
 
     Returns the first position in the feed at which a round may have the new rate.
     """
