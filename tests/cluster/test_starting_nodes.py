@@ -1,3 +1,4 @@
+import asyncio
 import socket
 import subprocess
 
@@ -101,9 +102,12 @@ async def test_a_killed_worker_is_replaced_and_sigterm_stops_them_all(new_node, 
     node = new_node("--workers", 2, database_url=postgres.new_database(), redis_url=redis.url).start()
     await eventually(lambda: workers_started(node) == 2, "both workers")
     killed, _ = workers_of(node)
+    killed.suspend()
+    await asyncio.sleep(1)  # So that it dies with the supervisor's ping unanswered.
     killed.kill()
+    async with asyncio.timeout(30):  # Half the time for which the supervisor bears a silent worker.
+        await eventually(lambda: logged(node, f"Child process [{killed.pid}] died"), "its death")
     await eventually(lambda: workers_started(node) == 3, "a new worker")
-    assert logged(node, f"Child process [{killed.pid}] died")
     workers = workers_of(node)
     async with roaming_api([node]) as api:
         player = await api.new_player()

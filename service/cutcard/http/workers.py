@@ -20,6 +20,12 @@ from cutcard.monitoring.requests import counts_shared_by_workers
 
 
 class _Supervisor(Multiprocess):
+    def keep_subprocess_alive(self) -> None:
+        # While we hold the worker's end of its pipe, a ping to one that has just died waits out the minute.
+        for worker in self.processes:
+            worker.child_conn.close()
+        super().keep_subprocess_alive()
+
     def terminate_all(self) -> None:
         self.sockets[0].close()  # Or new connections would queue while the workers finish.
         super().terminate_all()
