@@ -1,1 +1,1 @@
-"""What every subject uses, and which knows none of them."""
+"""Helpers that every subject uses. They import no subject."""

@@ -54,7 +54,7 @@ def _plain_text(text: str) -> str:
 
 
 def _reference(text: str) -> str:
-    """Spaces around it stay, so that a reply gives back what was sent. A line end or a tab cannot."""
+    """Keeps surrounding spaces, so that a reply echoes what was sent. Strips a pasted line end or tab."""
     return _plain_text(text.strip() if _CONTROL_CHARACTER.search(text) else text)
 
 

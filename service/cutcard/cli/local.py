@@ -1,4 +1,4 @@
-"""What the commands share that open the store themselves, rather than call a running service."""
+"""Helpers for commands that open the store themselves, rather than call a running service."""
 
 import asyncio
 import sys

@@ -1,4 +1,4 @@
-"""What the commands share that call a running service as its operator."""
+"""Helpers for commands that call a running service as its operator."""
 
 import inspect
 import os

@@ -1,9 +1,8 @@
 """What is remembered about one address: its house, its keys, and which player each API key is.
 
 Trust comes from the pinned keys and the rotations that they signed, never from the house's list of keys,
-except on the very first visit. A key that was pinned before may have leaked, so it serves only to read what
-is already under way, and no bet goes on a deck that it signed. Several players share these files, so each
-change is made under a lock.
+except on the very first visit. A formerly pinned key may have leaked. It still checks rounds that are under
+way, but no bet goes on a deck that it signed. Players share these files, so each change takes a lock.
 """
 
 import re

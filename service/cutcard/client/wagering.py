@@ -163,14 +163,14 @@ class Wagering:
 
     def _finish(self, wager: Wager, view: Json) -> Round:
         if view["proof"] is None:
-            self._seating.look()  # Only a restore ends a round with no proof, and this would stop at one.
+            self._seating.look()  # If a restore took the proof, this reports that instead.
             raise BreachError("voided", "it ended the round, and gives no proof")
         proof = self._witness.take_proof(view["proof"], self._seating.seat.commitment)
         comparing.compare_proof(proof, view, wager)
         try:
             reading = ledger_check.read_round(self._witness, wager, proof, view["balance"])
         except BreachError:
-            self._seating.look()  # A restore rewrites the ledger, and this would stop at one.
+            self._seating.look()  # If a restore rewrote the ledger, this reports that instead.
             raise
         ended = replace(
             self._round(view, proof.record["dealt"].split()),
@@ -187,7 +187,7 @@ class Wagering:
         return ended
 
     def _unasked(self, wager: Wager, ended: Round) -> tuple[str, str] | None:
-        """A way of ending that passes every check, and that the player must still be told of."""
+        """The code and message of an ending that passes every check, but that the player did not choose."""
         where = f"Round {ended.id} at {self._table}"
         if ended.state == "voided" and (wager.seed_sent or wager.shown):
             return "voided", (

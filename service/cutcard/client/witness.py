@@ -46,7 +46,7 @@ class Witness:
 
     @contextmanager
     def checking(self, table: str | None = None) -> Iterator[None]:
-        """Around every step of play: refuses to start once stopped, and stops at a failed check."""
+        """Wraps every step of play. It raises if play has stopped, and stops play if a check fails."""
         if self.journal.stop:
             raise self._stopped(self.journal.stop)
         self.exhibits = {}
@@ -62,7 +62,7 @@ class Witness:
     def acknowledge(self) -> None:
         stop, self.journal.stop = self.journal.stop, None
         if stop and stop["cheating"]:
-            # What the house contradicted cannot be built on, so it is taken afresh.
+            # The house contradicted this seat and ledger, so both are fetched again.
             self.journal.seats.pop(stop["table"], None)
             self.journal.ledger = None
             if stop["code"] == "epoch":

@@ -1,4 +1,4 @@
-"""Puts the routes together. Whoever serves the app sets `app.state.house` first."""
+"""Puts the routes together. The caller must set `app.state.house` before serving."""
 
 from fastapi import FastAPI
 from fastapi.openapi.docs import get_swagger_ui_html

@@ -33,7 +33,6 @@ class Call(Request):
     house: House
     node: Node
     caller: Caller | None = None
-    _content = b""
 
     @property
     def player(self) -> str:
@@ -50,23 +49,22 @@ class Call(Request):
         declared = self.headers.get("content-length", "0")
         if len(declared) > 18 or int(declared) > MOST_BODY_BYTES:
             raise _too_large()
+        content = b""
         try:
             async with asyncio.timeout(BODY_WAIT_S):
                 async for chunk in self.stream():
-                    self._content += chunk
-                    if len(self._content) > MOST_BODY_BYTES:
+                    content += chunk
+                    if len(content) > MOST_BODY_BYTES:
                         raise _too_large()
         except TimeoutError:
             self.scope[REPLY_HEADERS] = [(b"connection", b"close")]
             detail = f"The body did not arrive within {BODY_WAIT_S} seconds."
             raise RefusedError(Code.INVALID_REQUEST, detail, "body") from None
-
-    async def body(self) -> bytes:
-        return self._content or b"{}"
+        self._body = content or b"{}"  # What Starlette's `body` returns.
 
     async def json(self) -> Any:
         if not hasattr(self, "_json"):
-            self._json = _parse(await self.body())
+            self._json = _parse(self._body)
         return self._json
 
 

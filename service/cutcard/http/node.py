@@ -2,8 +2,6 @@
 
 import asyncio
 import ipaddress
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext
 from typing import Annotated
 
 from limits import RateLimitItem
@@ -11,11 +9,8 @@ from pydantic import Field, PlainValidator
 from pydantic_settings import NoDecode
 
 from cutcard.base.logs import log
-from cutcard.base.settings import EnvironmentSettings, read_settings
-from cutcard.base.shared_redis import SharedRedis
+from cutcard.base.settings import EnvironmentSettings
 from cutcard.events.live.hub import MOST_STREAMS, Hub
-from cutcard.events.live.relay import Relay
-from cutcard.house.house import House
 from cutcard.http.load import STREAM_GRACE_S, LongRequests
 from cutcard.http.rate_limits import RateLimiter, parse_rate
 from cutcard.players.api_keys.key_lookup import KeyLookup
@@ -56,13 +51,3 @@ class Node:
         self.hub.end_all()
         self.long_polls.end_in(0)
         self.streams.end_in(STREAM_GRACE_S)
-
-
-@asynccontextmanager
-async def open_node(house: House, redis: SharedRedis | None) -> AsyncIterator[Node]:
-    settings = read_settings(NodeSettings)
-    limiter = RateLimiter(settings.rate_limit, redis, house.id) if settings.rate_limit else None
-    node = Node(settings.max_requests, limiter)
-    node.hub.follow(house.store)
-    async with Relay(node.hub, redis, house.id).relaying() if redis else nullcontext():
-        yield node

@@ -18,12 +18,14 @@ from cutcard.base.errors import SetupError
 from cutcard.base.logs import log
 from cutcard.base.settings import Settings, read_settings
 from cutcard.base.shared_redis import SharedRedis
+from cutcard.events.live.relay import Relay
 from cutcard.house.house import House
 from cutcard.house.opening import open_house
 from cutcard.http.app import create_app
 from cutcard.http.background import background_work
 from cutcard.http.connections import BoundedConnection
-from cutcard.http.node import NodeSettings, open_node
+from cutcard.http.node import Node, NodeSettings
+from cutcard.http.rate_limits import RateLimiter
 from cutcard.store.connect import as_only_node
 
 
@@ -67,13 +69,19 @@ def uvicorn_config(app: Any, **options: Any) -> uvicorn.Config:
 
 @asynccontextmanager
 async def house_attached(app: FastAPI, settings: Settings) -> AsyncIterator[None]:
+    """Opens all that a serving process needs, and closes it in the opposite order."""
+    node_settings = read_settings(NodeSettings)
     async with AsyncExitStack() as stack:
         redis = SharedRedis(settings.redis_url.get_secret_value()) if settings.redis_url else None
         if redis:
             await stack.enter_async_context(redis.connected())
         stack.enter_context(as_only_node(settings))
         house = app.state.house = await stack.enter_async_context(open_house(settings))
-        app.state.node = await stack.enter_async_context(open_node(house, redis))
+        limiter = RateLimiter(node_settings.rate_limit, redis, house.id) if node_settings.rate_limit else None
+        node = app.state.node = Node(node_settings.max_requests, limiter)
+        node.hub.follow(house.store)
+        if redis:
+            await stack.enter_async_context(Relay(node.hub, redis, house.id).relaying())
         await stack.enter_async_context(background_work(house))
         for table in house.tables.values():
             table.view()  # Enumerates the house edges now, rather than in the first round.
