@@ -16,7 +16,7 @@ async def admit_bet(seat: SeatStep, table: Table, currency: str, bets: dict[str,
     await require_not_excluded(step.transaction, step.player, step.now)
     table.require_within_limits(currency, bets)
     wallet, stakes, hold = step.wallet(currency), sum(bets.values()), table.rules.game.hold(bets)
-    purpose = "This bet, with the Play bet still to come," if hold else "This bet"
+    purpose = "This bet, with the bet still to come," if hold else "This bet"
     wallet.require_available(stakes + hold, purpose, "bets")
     # Twice the stakes, since a decision may double them. A win must never be refused, so its bet is.
     if 2 * stakes * table.rules.best_odds > wallet.balance.room:

@@ -16,6 +16,7 @@ from cutcard.store.base import Reader, Row
 from cutcard.store.paging import Page, newest_first
 
 _PLAYED = "rounds.state <> 'reshuffled'"
+_SELECT_PLAYED = f"{SELECT_ROUNDS} WHERE rounds.player = ? AND {_PLAYED}"
 _LINES_AT_ONCE = 100
 
 
@@ -27,17 +28,14 @@ async def owner_of(reader: Reader, round_id: str) -> str:
 
 
 async def find_round(reader: Reader, player: str, round_id: str) -> shapes.Round:
-    row = await reader.row(
-        f"{SELECT_ROUNDS} WHERE rounds.id = ? AND rounds.player = ? AND {_PLAYED}", round_id, player
-    )
+    row = await reader.row(f"{_SELECT_PLAYED} AND rounds.id = ?", player, round_id)
     if row is None:
         raise no_such_round()
     return _view(row)
 
 
 async def rounds_page(reader: Reader, player: str, page: Page) -> shapes.Rounds:
-    select = f"{SELECT_ROUNDS} WHERE rounds.player = ? AND {_PLAYED}"
-    rows, following = await newest_first(reader, select, player, page=page, seq="rounds.seq")
+    rows, following = await newest_first(reader, _SELECT_PLAYED, player, page=page, seq="rounds.seq")
     return {"rounds": [_view(row) for row in rows], "next": following}
 
 

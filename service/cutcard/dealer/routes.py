@@ -9,12 +9,13 @@ from cutcard.base.errors import Code, RefusedError
 from cutcard.base.fields import Amount, Body, Currency, Hash, Seed
 from cutcard.dealer import actions, betting, seating
 from cutcard.dealer.shapes import ActionName, Round, Seat, Shuffle
+from cutcard.house.tables.shapes import Bets
 from cutcard.http.call import Call
 from cutcard.http.paths import own_round_exists, table_exists
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import PlayerScope
 
-routes = Routes("Play")
+routes = Routes("Play", exists=table_exists)
 TableId = Annotated[str, Path(examples=["three-card"])]
 _STAKE_REFUSALS = (
     Code.CONFLICT,
@@ -23,12 +24,6 @@ _STAKE_REFUSALS = (
     Code.ACCOUNT_RESTRICTED,
     Code.PLAYER_LIMIT,
 )
-
-
-class Bets(Body):
-    ante: Amount | None = None
-    pair_plus: Amount | None = None
-    six_card: Amount | None = None
 
 
 class BetRequest(Body):
@@ -52,7 +47,6 @@ class ShuffleRequest(Body):
 @routes.add(
     "POST /v1/tables/{table}/bets",
     PlayerScope.PLAY,
-    exists=table_exists,
     refusals=[*_STAKE_REFUSALS, Code.STALE_DECK, Code.TABLE_CLOSED, Code.HOUSE_FROZEN],
 )
 async def place_bet(call: Call, table: TableId, body: BetRequest) -> Round:
@@ -88,12 +82,7 @@ async def take_seat(call: Call, table: TableId) -> Seat:
     return await seating.take_seat(call.house, call.player, table)
 
 
-@routes.add(
-    "POST /v1/tables/{table}/shuffle",
-    PlayerScope.PLAY,
-    exists=table_exists,
-    refusals=[Code.STALE_DECK, Code.ROUND_OPEN],
-)
+@routes.add("POST /v1/tables/{table}/shuffle", PlayerScope.PLAY, refusals=[Code.STALE_DECK, Code.ROUND_OPEN])
 async def shuffle(call: Call, table: TableId, body: ShuffleRequest) -> Shuffle:
     """Throws the current deck away unplayed, and reveals it."""
     return await seating.reshuffle(call.house, call.player, table, body.deck_hash)

@@ -2,11 +2,10 @@
 
 from cutcard.base.errors import Code, RefusedError
 from cutcard.dealer import shapes, transitions
-from cutcard.dealer.committing import commit_to_deck
 from cutcard.dealer.deadlines import end_overdue_round
 from cutcard.dealer.round_rows import insert_round
 from cutcard.dealer.rounds import Round, State
-from cutcard.dealer.seats import Commitment, Seat
+from cutcard.dealer.seats import Commitment, Seat, commit_to_deck
 from cutcard.dealer.step import SeatStep, load_round, load_seat, load_used_deck
 from cutcard.house.house import House
 from cutcard.house.state import read_state

@@ -8,9 +8,12 @@ from dataclasses import dataclass
 from typing import Self
 
 from cutcard.dealer import shapes
-from cutcard.house.signer import Signed
+from cutcard.dealer.decks import Deck
+from cutcard.house.keyring import Keyring
+from cutcard.house.signer import Signed, sign
+from cutcard.house.state import HouseState
 from cutcard.house.tables.table import Rules, stored_rules
-from cutcard.store.base import Row
+from cutcard.store.base import Row, Transaction
 from cutcard_verify.protocol.encoding import format_time
 from cutcard_verify.protocol.statements import COMMITMENT
 
@@ -77,6 +80,36 @@ class Commitment:
         statement = seat.commitment_statement(
             number, deck_hash.hex(), previous and previous.hex(), key.hex(), time
         )
-        return cls(
-            number, statement["deck_hash"], time, {"statement": statement, "signature": signature.hex()}
-        )
+        return cls(number, deck_hash.hex(), time, {"statement": statement, "signature": signature.hex()})
+
+
+async def commit_to_deck(
+    transaction: Transaction,
+    keys: Keyring,
+    house: HouseState,
+    seat: Seat,
+    number: int,
+    previous: str | None,
+    now: int,
+) -> Commitment:
+    """`previous` is the digest of the last deck's record, for which the commitment is the receipt."""
+    if seat.epoch != house.epoch:
+        raise ValueError("nothing more is signed for an epoch that a restore has ended")
+    deck = Deck.shuffle(seat.rules.game.deck)
+    deck_hash = deck.hash
+    statement = seat.commitment_statement(number, deck_hash, previous, house.signing_key, now)
+    signed = await sign(keys, statement)
+    transaction.insert(
+        "commitments",
+        seat=seat.seq,
+        number=number,
+        deck_hash=bytes.fromhex(deck_hash),
+        previous=bytes.fromhex(previous) if previous else None,
+        signing_key=bytes.fromhex(house.signing_key),
+        time=now,
+        signature=bytes.fromhex(signed["signature"]),
+    )
+    secret = deck.encrypt(keys.deck_key(house.deck_key), seat.place_of_deck(number))
+    update = "UPDATE seats SET number = ?, round = ?, deck_key = ?, secret = ? WHERE seq = ?"
+    transaction.write(update, number, round_id_for(deck_hash), house.deck_key, secret, seat.seq)
+    return Commitment(number, deck_hash, now, signed)

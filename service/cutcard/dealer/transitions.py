@@ -4,9 +4,9 @@ A round's money is reserved at the bet, and captured when the round ends.
 """
 
 from cutcard.dealer import events, shapes
-from cutcard.dealer.committing import commit_to_deck
 from cutcard.dealer.decks import Deck
 from cutcard.dealer.rounds import Round, State
+from cutcard.dealer.seats import commit_to_deck
 from cutcard.dealer.step import Step
 from cutcard.house.signer import sign
 from cutcard.ledger.entries import Cause, Legs, Origin

@@ -83,11 +83,8 @@ class HighWater:
             transaction.write("UPDATE house SET retired = ?", retired)
         # After a stop there is no later commit to lose. A node that still runs undoes this at its next tick.
         survives_failover = int(is_synchronous or is_stopping)
-        transaction.write(
-            "UPDATE high_water SET ticks = ticks + 1, timeline = ?, survives_failover = ?",
-            timeline,
-            survives_failover,
-        )
+        update = "UPDATE high_water SET ticks = ticks + 1, timeline = ?, survives_failover = ?"
+        transaction.write(update, timeline, survives_failover)
         return Mark(row["epoch"], row["ticks"] + 1), is_synchronous, retired
 
     def _fault(self, row: Row, timeline: str | None) -> str | None:

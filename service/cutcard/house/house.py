@@ -1,7 +1,7 @@
 """What every subject is handed."""
 
 from collections.abc import AsyncIterator, Mapping
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -52,20 +52,15 @@ class House:
         """This house, as an operator holds it: the first change made through it also logs the act."""
         return replace(self, act=OperatorAct(actor, action, details))
 
-    def transaction(self, *locks: str, exclusive: bool = False) -> AbstractAsyncContextManager[Transaction]:
-        """See `Store.transaction`. Read the clock inside it, so that times follow the order of the locks."""
-        opening = self.store.transaction(*locks, exclusive=exclusive)
-        return opening if self.act is None else self._logging(opening, self.act)
-
     @asynccontextmanager
-    async def _logging(
-        self, opening: AbstractAsyncContextManager[Transaction], act: OperatorAct
-    ) -> AsyncIterator[Transaction]:
-        async with opening as transaction:
+    async def transaction(self, *locks: str, exclusive: bool = False) -> AsyncIterator[Transaction]:
+        """See `Store.transaction`. Read the clock inside it, so that times follow the order of the locks."""
+        async with self.store.transaction(*locks, exclusive=exclusive) as transaction:
             yield transaction
-            if transaction.has_written and not act.is_logged:
-                transaction.write(
-                    "INSERT INTO operator_acts (time, actor, action, details) VALUES (?, ?, ?, ?)",
-                    *(self.clock(), act.actor, act.action, orjson.dumps(act.details).decode()),
+            if (act := self.act) and transaction.has_written and not act.is_logged:
+                details = orjson.dumps(act.details).decode()
+                transaction.insert(
+                    "operator_acts", time=self.clock(), actor=act.actor, action=act.action, details=details
                 )
-        act.is_logged |= transaction.has_written
+        if act:
+            act.is_logged |= transaction.has_written

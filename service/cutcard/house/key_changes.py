@@ -13,7 +13,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from cutcard.base.errors import SetupError
 from cutcard.base.logs import log
-from cutcard.house.keyring import PUBLIC_KEY_FILE, Keyring, write_once, write_over
+from cutcard.house.files import new_file
+from cutcard.house.keyring import PUBLIC_KEY_FILE, Keyring, write_once
 from cutcard.store.base import Reader
 from cutcard_verify.protocol.encoding import Json
 
@@ -73,7 +74,8 @@ async def copy_key_history(reader: Reader, keys: Keyring) -> None:
         with suppress(FileNotFoundError):
             if (keys.folder / PUBLIC_KEY_FILE).read_bytes() == to_pin.encode():
                 return
-        write_over(keys.folder / PUBLIC_KEY_FILE, to_pin)
+        with new_file(keys.folder / PUBLIC_KEY_FILE, replace=True) as draft:
+            draft.write_text(to_pin)
     except (SetupError, OSError) as error:
         warn_of_stale_folder(str(error))
 

@@ -115,11 +115,6 @@ def write_once(path: Path, text: str) -> None:
             raise SetupError(f"Cannot write {path}: {error.strerror}.") from None
 
 
-def write_over(path: Path, text: str) -> None:
-    with new_file(path, replace=True) as draft:
-        draft.write_text(text)
-
-
 def _read(path: Path) -> str:
     try:
         return path.read_text("utf-8-sig", errors="replace")

@@ -62,16 +62,12 @@ def _create_schema(target: sqlite3.Connection, version: int) -> list[str]:
     """Leaves every table empty, though a migration may have put rows in an append-only one."""
     for script in MIGRATIONS[:version]:
         target.executescript(in_dialect(script, "sqlite"))
-    objects = target.execute(
-        "SELECT type, name, sql FROM sqlite_master WHERE name NOT GLOB 'sqlite_*'"
-    ).fetchall()
-    triggers = {name: sql for kind, name, sql in objects if kind == "trigger"}
-    tables = [name for kind, name, _ in objects if kind == "table"]
-    removals = [
-        *(f'DROP TRIGGER "{name}"' for name in triggers),
-        *(f'DELETE FROM "{name}"' for name in tables),
-    ]
-    target.executescript(";".join([*removals, *triggers.values()]))
+    named = "SELECT name, sql FROM sqlite_master WHERE type = ? AND name NOT GLOB 'sqlite_*'"
+    triggers = dict(target.execute(named, ["trigger"]))
+    tables = [name for name, _ in target.execute(named, ["table"])]
+    drops = [f'DROP TRIGGER "{name}"' for name in triggers]
+    deletes = [f'DELETE FROM "{name}"' for name in tables]
+    target.executescript(";".join([*drops, *deletes, *triggers.values()]))
     return tables
 
 
@@ -79,7 +75,7 @@ async def _copy_table(snapshot: Snapshot, table: str, target: sqlite3.Connection
     columns = [f'"{name}"' for (name,) in target.execute("SELECT name FROM pragma_table_info(?)", [table])]
     insert = f'INSERT INTO "{table}" VALUES ({", ".join("?" * len(columns))})'
     async for row in snapshot.stream(f'SELECT {", ".join(columns)} FROM "{table}"'):
-        target.execute(insert, [row[index] for index in range(len(columns))])
+        target.execute(insert, tuple(row))
 
 
 def require_restorable(retired: str | None) -> None:

@@ -77,10 +77,10 @@ async def deck_key_uses(reader: Reader, dialect: str) -> dict[str, dict[str, int
     uses: dict[str, dict[str, int]] = defaultdict(dict)
     for table in sorted({row[0] for row in await reader.rows(_TABLES_THAT_NAME_A_KEY[dialect])} - {"house"}):
         current = "AND epoch = (SELECT epoch FROM house)" if table == "seats" else ""
-        for row in await reader.rows(
+        for key, count in await reader.rows(
             f'SELECT deck_key, COUNT(*) FROM "{table}" WHERE deck_key IS NOT NULL {current} GROUP BY deck_key'
         ):
-            uses[row[0]][table] = row[1]
+            uses[key][table] = count
     return dict(uses)
 
 

@@ -24,8 +24,7 @@ from cutcard.recovery.epochs import start_epoch
 from cutcard.store.base import Store
 from cutcard.store.connect import SQLITE_FILE, open_postgres, open_sqlite, open_store
 from cutcard.store.migrate import migrate, require_current_schema
-from cutcard.store.postgres import PostgresStore
-from cutcard.store.postgres_copy import copy_tables
+from cutcard.store.postgres_copy import claim, copy_tables, put_in_service
 from cutcard_verify.protocol.encoding import Json
 
 _UNFINISHED = "A restore into this database has not finished. Run `cutcard restore` again."
@@ -51,7 +50,10 @@ async def restore(
                 await _require_vacant(target)
                 with tempfile.TemporaryDirectory(prefix="cutcard-restore-") as folder:
                     report = await make_store(Path(folder, SQLITE_FILE))
-                    await _fill(target, Path(folder, SQLITE_FILE))
+                    await claim(target, "", _UNFINISHED)
+                    await _require_vacant(target)  # A node may have founded a house meanwhile.
+                    await copy_tables(Path(folder, SQLITE_FILE), target, _UNFINISHED)
+                await put_in_service(target, _UNFINISHED)
     except (OSError, sqlite3.Error) as error:
         raise SetupError(f"Cannot write the restored store: {getattr(error, 'strerror', error)}.") from None
     except UnavailableError:
@@ -131,17 +133,3 @@ async def _require_vacant(target: Store) -> None:
         raise SetupError(
             "The database holds a house, and a restore never replaces one. Name an empty database."
         )
-
-
-async def _fill(target: PostgresStore, source: Path) -> None:
-    # The placeholder keeps a node that starts meanwhile from founding a house. The copy checks for it.
-    async with target.transaction(exclusive=True) as transaction:
-        transaction.write(
-            "INSERT INTO house (only_row, id, epoch, signing_key, deck_key, retired) "
-            "VALUES (1, '', 0, '', '', ?) ON CONFLICT (only_row) DO NOTHING",
-            _UNFINISHED,
-        )
-    await _require_vacant(target)
-    await copy_tables(source, target, _UNFINISHED)
-    async with target.transaction(exclusive=True) as transaction:
-        transaction.write("UPDATE house SET retired = NULL WHERE retired = ?", _UNFINISHED)

@@ -95,8 +95,7 @@ def apply_change(transaction: Transaction, change: KeyChange, now: int) -> None:
         rotation = orjson.dumps(change.rotation).decode() if change.rotation else None
         transaction.insert("signing_keys", fingerprint=key, pem=change.pem, rotation=rotation, time=time)
     if kind is KeyKind.DECK or change.leaked:
-        transaction.write("DELETE FROM key_sweep")
-        transaction.insert("key_sweep", only_row=1, successor=key, last_seat=0)
+        transaction.upsert("key_sweep", {"only_row": 1}, successor=key, last_seat=0)
     data = KeyRotatedData(kind=kind, key=key, previous=previous, leaked=change.leaked)
     KEY_ROTATED.record(transaction, now, data)
 

@@ -11,7 +11,7 @@ from cutcard.house.key_changes import key_changes, leaked_keys
 from cutcard.house.state import require_in_service
 from cutcard.recovery.house_keys.events import DECK_REPLACED, DeckReplacedData
 
-# Each may cost a signature, during which the embedded store takes no bet.
+# Each may cost a signature, during which these players take no bet, and on SQLite nobody does.
 _SEATS_AT_ONCE = 20
 _LOCK = "key-sweep"
 
@@ -21,7 +21,7 @@ async def sweep_seats(house: House) -> bool:
     sweep = await house.store.row("SELECT successor, last_seat FROM key_sweep")
     if sweep is None:
         return False
-    successor, last_seat = sweep["successor"], sweep["last_seat"]
+    successor, last_seat = sweep
     seats = await house.store.rows(
         "SELECT seq, player, table_id FROM seats WHERE seq > ? AND epoch = (SELECT epoch FROM house) "
         f"ORDER BY seq LIMIT {_SEATS_AT_ONCE}",

@@ -5,10 +5,10 @@ Arguments and results are `str`, `int`, `bytes` or None; a flag is 0 or 1.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager
 from inspect import get_annotations
-from typing import Any, ClassVar, Protocol, TypeVar
+from typing import Any, ClassVar, Protocol, Self, TypeVar
 
 Argument = str | int | bytes | None
 Record = TypeVar("Record")
@@ -18,9 +18,11 @@ CHECK_LOCK = "high-water"
 class Row(Protocol):
     def __getitem__(self, column: str | int, /) -> Any: ...
 
+    def __iter__(self) -> Iterator[Any]: ...
+
 
 def from_columns(kind: type[Record], row: Row, **converted: object) -> Record:
-    """Builds a dataclass from the columns that are named as its fields are, but for those `converted`."""
+    """Builds a dataclass or a TypedDict from the columns of its fields' names, but for those `converted`."""
     return kind(**{name: row[name] for name in get_annotations(kind) if name not in converted}, **converted)
 
 
@@ -117,6 +119,12 @@ class Store(Reader):
 
     @abstractmethod
     async def close(self) -> None: ...
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
 
     async def replication(self, reader: Reader) -> tuple[str | None, bool]:
         """The server's timeline, and whether each commit waits for every one of its standbys."""

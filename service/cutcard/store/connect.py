@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import AsyncIterator, Iterator
-from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager, contextmanager
+from contextlib import ExitStack, asynccontextmanager, contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -38,12 +38,8 @@ def as_only_node(settings: Settings) -> Iterator[None]:
 
 @asynccontextmanager
 async def open_store(settings: Settings, create: bool) -> AsyncIterator[Store]:
-    opening: AbstractAsyncContextManager[Store]
-    if settings.database_url:
-        opening = open_postgres(settings.database_url, settings.database_connections)
-    else:
-        opening = open_sqlite(settings.data_dir, create)
-    async with opening as store:
+    url, connections = settings.database_url, settings.database_connections
+    async with open_postgres(url, connections) if url else open_sqlite(settings.data_dir, create) as store:
         if not create and not await store.has_table(store, "house"):
             raise SetupError("The database holds no house. `cutcard serve` makes one.")
         yield store
@@ -51,28 +47,17 @@ async def open_store(settings: Settings, create: bool) -> AsyncIterator[Store]:
 
 @asynccontextmanager
 async def open_postgres(url: SecretStr, connections: int) -> AsyncIterator[PostgresStore]:
-    store = await PostgresStore.connect(url.get_secret_value(), connections)
-    try:
+    async with await PostgresStore.connect(url.get_secret_value(), connections) as store:
         yield store
-    finally:
-        await store.close()
 
 
-@asynccontextmanager
-async def open_sqlite(folder: Path, create: bool) -> AsyncIterator[SqliteStore]:
-    store = _connect_sqlite(folder / SQLITE_FILE, create)
-    try:
-        yield store
-    finally:
-        await store.close()
-
-
-def _connect_sqlite(path: Path, create: bool) -> SqliteStore:
+def open_sqlite(folder: Path, create: bool) -> SqliteStore:
+    path = folder / SQLITE_FILE
     try:
         if not path.exists():
             if not create:
-                raise SetupError(f"There is no store in {path.parent}. `cutcard serve` makes one.")
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                raise SetupError(f"There is no store in {folder}. `cutcard serve` makes one.")
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             path.touch(mode=0o600)
         return SqliteStore(path, checkpoints=create)  # Only a node may create a store.
     except (OSError, sqlite3.Error) as error:

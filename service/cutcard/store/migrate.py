@@ -70,7 +70,7 @@ async def migrate(store: Store) -> int:
             await transaction.run_script(in_dialect(script, store.dialect))
             if "CREATE TABLE reference_spellings" in script:
                 await record_stored_references(transaction)
-            transaction.write("INSERT INTO migrations (version) VALUES (?)", version)
+            transaction.insert("migrations", version=version)
     return found
 
 

@@ -18,10 +18,10 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from cutcard.base.errors import SetupError
-from cutcard.store.base import Row, Store
+from cutcard.store.base import Store
 from cutcard.store.migrate import require_current_schema
 from cutcard.store.postgres import PostgresStore
-from cutcard.store.postgres_copy import copy_tables
+from cutcard.store.postgres_copy import claim, copy_tables, put_in_service
 from cutcard.store.sqlite import DURABILITY_PRAGMAS, MOVED_MARK, SqliteStore
 
 Check = Callable[[Store], Awaitable[None]]
@@ -38,35 +38,26 @@ _WAIT_FOR_NODE_S = 60
 async def move(source: SqliteStore, target: PostgresStore, check: Check, say: Callable[[str], None]) -> None:
     """`check` raises where a store is not whole."""
     await require_current_schema(source)
-    house, seal = await _house_and_seal(source)
+    house = await source.row("SELECT id, retired FROM house")
+    if house is None:
+        raise SetupError("The SQLite store holds no house, so there is nothing to move.")
+    seal = await source.row("SELECT * FROM move") if await source.has_table(source, "move") else None
     if seal is None:
+        if house["retired"]:
+            raise SetupError(house["retired"])
         say("Auditing the SQLite store, which may go on serving meanwhile.")
         await check(source)
     if seal and seal["is_final"]:
         token = await _token_of_final_move(target, house["id"], seal["token"])
     else:
-        token = await _claim(target, house)
+        token = await _claim(target, house["id"])
         _seal(source.path, token)
         say("The SQLite store has stopped serving. Copying.")
         await copy_tables(source.path, target, _UNFINISHED.format(token=token))
         say("Auditing the copy.")
         await check(target)
         _make_final(source.path, token)
-    async with target.transaction(exclusive=True) as transaction:
-        transaction.write(
-            "UPDATE house SET retired = NULL WHERE retired = ?", _UNFINISHED.format(token=token)
-        )
-
-
-async def _house_and_seal(source: Store) -> tuple[Row, Row | None]:
-    house = await source.row("SELECT id, epoch, signing_key, deck_key, retired FROM house")
-    if house is None:
-        raise SetupError("The SQLite store holds no house, so there is nothing to move.")
-    if await source.has_table(source, "move"):
-        return house, await source.row("SELECT token, is_final FROM move")
-    if house["retired"]:
-        raise SetupError(house["retired"])
-    return house, None
+    await put_in_service(target, _UNFINISHED.format(token=token))
 
 
 async def _token_of_final_move(target: Store, house_id: str, token: str) -> str:
@@ -77,22 +68,12 @@ async def _token_of_final_move(target: Store, house_id: str, token: str) -> str:
     return token
 
 
-async def _claim(target: Store, house: Row) -> str:
-    await require_current_schema(target)
-    async with target.transaction(exclusive=True) as transaction:
-        if found := await transaction.row("SELECT id, retired FROM house"):
-            match = _TOKEN.search(found["retired"] or "")
-            if match is None or found["id"] != house["id"]:
-                raise SetupError("The database already holds a house. A move needs an empty database.")
-            return match[1]
-        token = secrets.token_hex(16)
-        transaction.write(
-            "INSERT INTO house (only_row, id, epoch, signing_key, deck_key, retired) "
-            "VALUES (1, ?, ?, ?, ?, ?)",
-            *(house["id"], house["epoch"], house["signing_key"], house["deck_key"]),
-            _UNFINISHED.format(token=token),
-        )
-    return token
+async def _claim(target: Store, house_id: str) -> str:
+    found = await claim(target, house_id, _UNFINISHED.format(token=secrets.token_hex(16)))
+    token = _TOKEN.search(found["retired"] or "")
+    if token is None or found["id"] != house_id:
+        raise SetupError("The database already holds a house. A move needs an empty database.")
+    return token[1]
 
 
 @contextmanager

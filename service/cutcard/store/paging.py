@@ -16,9 +16,7 @@ class Page(NamedTuple):
 
 
 def read_cursor(cursor: str | None, member: str, default: int) -> int:
-    if not cursor:
-        return default
-    return int(_matched(r"[0-9]{1,18}", cursor, member)[0])
+    return int(_matched(r"[0-9]{1,18}", cursor, member)[0]) if cursor else default
 
 
 def read_pair_cursor(cursor: str, member: str) -> tuple[int, int]:

@@ -10,7 +10,7 @@ import re
 import ssl
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING, Self
+from typing import Self
 from weakref import WeakSet
 
 import asyncpg
@@ -18,12 +18,9 @@ import asyncpg
 from cutcard.base.errors import SetupError, UnavailableError
 from cutcard.base.logs import log
 from cutcard.store.base import CHECK_LOCK, Argument, Reader, Row, Snapshot, Store, Transaction
-from cutcard.store.postgres_pool import LONG_STATEMENT_S, FairPool
+from cutcard.store.postgres_pool import LONG_STATEMENT_S, Connection, FairPool
 from cutcard.store.postgres_sql import can_join, combined, numbered
 from cutcard.store.postgres_watch import HangWatch
-
-if TYPE_CHECKING:
-    from cutcard.store.postgres_pool import Connection
 
 # Founding a house makes an RSA key under the exclusive lock, while other nodes wait for it.
 _EXCLUSIVE_S = 30
@@ -56,22 +53,23 @@ _REPLICATION = (
 _STANDBYS_AWAITED = re.compile(r"\s*(?:ANY|FIRST)?\s*(\d+)\s*\(", re.IGNORECASE)
 
 
-async def _begin_exclusive(connection: "Connection") -> None:
-    await connection.execute(
-        f"{_BEGIN}; SET LOCAL lock_timeout = 0; "
-        f"SET LOCAL idle_in_transaction_session_timeout = '{_EXCLUSIVE_S}s'"
-    )
-    await connection.execute(f"SELECT pg_advisory_xact_lock({_HOUSE_LOCK}, 0)", timeout=_EXCLUSIVE_S)
+def _lock_number(name: str) -> int:
+    return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=8).digest()) >> 1
 
 
-def _begin(locks: Sequence[str]) -> str:
-    numbers = {int.from_bytes(hashlib.blake2b(lock.encode(), digest_size=8).digest()) >> 1 for lock in locks}
-    named = "".join(f", pg_advisory_xact_lock({number})" for number in sorted(numbers))
-    return f"{_BEGIN}; SELECT pg_advisory_xact_lock_shared({_HOUSE_LOCK}, 0){named}"
+async def _begin(connection: Connection, locks: Sequence[str], exclusive: bool) -> "_PostgresTransaction":
+    if exclusive:
+        patience = f"SET LOCAL idle_in_transaction_session_timeout = '{_EXCLUSIVE_S}s'"
+        await connection.execute(f"{_BEGIN}; SET LOCAL lock_timeout = 0; {patience}")
+        await connection.execute(f"SELECT pg_advisory_xact_lock({_HOUSE_LOCK}, 0)", timeout=_EXCLUSIVE_S)
+    else:
+        named = "".join(f", pg_advisory_xact_lock({number})" for number in sorted(map(_lock_number, locks)))
+        await connection.execute(f"{_BEGIN}; SELECT pg_advisory_xact_lock_shared({_HOUSE_LOCK}, 0){named}")
+    return _PostgresTransaction(connection, locks, exclusive)
 
 
 class _PostgresTransaction(Transaction):
-    def __init__(self, connection: "Connection", locks: Sequence[str], exclusive: bool) -> None:
+    def __init__(self, connection: Connection, locks: Sequence[str], exclusive: bool) -> None:
         super().__init__(locks, exclusive)
         self._connection = connection
         self._unsent: list[tuple[tuple[str, ...], tuple[Argument, ...]]] = []
@@ -106,7 +104,7 @@ class _PostgresTransaction(Transaction):
 
 
 class _PostgresSnapshot(Snapshot):
-    def __init__(self, connection: "Connection") -> None:
+    def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
     async def rows(self, sql: str, *arguments: Argument) -> Sequence[Row]:
@@ -154,15 +152,14 @@ class PostgresStore(Store):
         return store
 
     @asynccontextmanager
-    async def connection(self) -> AsyncIterator["Connection"]:
+    async def connection(self) -> AsyncIterator[Connection]:
         if self._watch.is_hung:
             raise UnavailableError
         connection, is_sound = None, True
         try:
             connection = await self._pool.borrow()
             if self.connection_check and connection not in self._checked:
-                await connection.execute(_begin([CHECK_LOCK]))
-                transaction = _PostgresTransaction(connection, [CHECK_LOCK], exclusive=False)
+                transaction = await _begin(connection, [CHECK_LOCK], exclusive=False)
                 await self.connection_check(transaction)
                 await transaction.send_writes()
                 await self._pool.commit(connection)
@@ -185,8 +182,7 @@ class PostgresStore(Store):
                 self._pool.give_back(connection, is_sound)
 
     async def replication(self, reader: Reader) -> tuple[str | None, bool]:
-        (row,) = await reader.rows(_REPLICATION)
-        timeline, level, names, standbys = (row[index] for index in range(4))
+        timeline, level, names, standbys = (await reader.rows(_REPLICATION))[0]
         awaited = int(match[1]) if (match := _STANDBYS_AWAITED.match(names)) else 1
         return timeline, level in ("on", "remote_apply") and names.strip() != "" and standbys <= awaited
 
@@ -197,8 +193,7 @@ class PostgresStore(Store):
     @asynccontextmanager
     async def transaction(self, *locks: str, exclusive: bool = False) -> AsyncIterator[Transaction]:
         async with self.connection() as connection:
-            await (_begin_exclusive(connection) if exclusive else connection.execute(_begin(locks)))
-            transaction = _PostgresTransaction(connection, locks, exclusive)
+            transaction = await _begin(connection, locks, exclusive)
             try:
                 yield transaction
                 await transaction.send_writes()
@@ -219,10 +214,8 @@ class PostgresStore(Store):
             await connection.execute("ROLLBACK")
 
     async def has_table(self, reader: Reader, name: str) -> bool:
-        found = await reader.row(
-            "SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = ?", name
-        )
-        return found is not None
+        select = "SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = ?"
+        return await reader.row(select, name) is not None
 
     async def close(self) -> None:
         self._watch.stop()

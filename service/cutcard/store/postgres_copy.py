@@ -4,15 +4,14 @@ import sqlite3
 from contextlib import closing
 from graphlib import TopologicalSorter
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import asyncpg
 
 from cutcard.base.errors import SetupError
+from cutcard.store.base import Row, Store
+from cutcard.store.migrate import require_current_schema
 from cutcard.store.postgres import PostgresStore
-
-if TYPE_CHECKING:
-    from cutcard.store.postgres_pool import Connection
+from cutcard.store.postgres_pool import Connection
 
 _DAY_S = 86_400.0
 _TABLES = (
@@ -22,6 +21,23 @@ _IDENTITIES = (
     "SELECT table_name, column_name FROM information_schema.columns "
     "WHERE table_schema = current_schema() AND is_identity = 'YES'"
 )
+
+
+async def claim(target: Store, house_id: str, retired: str) -> Row:
+    """Gives an empty database a retired house, so that no node founds one. Returns the house that it has."""
+    await require_current_schema(target)
+    async with target.transaction(exclusive=True) as transaction:
+        insert = (
+            "INSERT INTO house (only_row, id, epoch, signing_key, deck_key, retired) "
+            "VALUES (1, ?, 0, '', '', ?) ON CONFLICT (only_row) DO NOTHING"
+        )
+        transaction.write(insert, house_id, retired)
+        return (await transaction.rows("SELECT id, retired FROM house"))[0]
+
+
+async def put_in_service(target: Store, retired: str) -> None:
+    async with target.transaction(exclusive=True) as transaction:
+        transaction.write("UPDATE house SET retired = NULL WHERE retired = ?", retired)
 
 
 async def copy_tables(path: Path, target: PostgresStore, retired: str) -> None:
@@ -43,7 +59,7 @@ async def copy_tables(path: Path, target: PostgresStore, retired: str) -> None:
         raise SetupError(f"The copy failed: {reason}. Mend that and run the command again.") from None
 
 
-async def _replace_all(source: sqlite3.Connection, connection: "Connection") -> None:
+async def _replace_all(source: sqlite3.Connection, connection: Connection) -> None:
     tables = _parents_first(source)
     await _empty(connection, tables)
     for table in tables:
@@ -66,7 +82,7 @@ def _parents_first(source: sqlite3.Connection) -> list[str]:
     return list(order.static_order())
 
 
-async def _empty(connection: "Connection", tables: list[str]) -> None:
+async def _empty(connection: Connection, tables: list[str]) -> None:
     """Of the rows that migrations put in, and of an earlier attempt's. Append-only tables would refuse."""
     for table in tables:
         await connection.execute(f'ALTER TABLE "{table}" DISABLE TRIGGER USER')

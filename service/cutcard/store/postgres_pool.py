@@ -5,16 +5,14 @@ requests then wait out their time and get a 503, while the database has room to 
 """
 
 import asyncio
-from typing import TYPE_CHECKING
+from typing import TypeAlias
 
 import asyncpg
 
 from cutcard.base.errors import UnavailableError
 from cutcard.store.postgres_url import read_url
 
-if TYPE_CHECKING:
-    Connection = asyncpg.Connection[asyncpg.Record]
-
+Connection: TypeAlias = "asyncpg.Connection[asyncpg.Record]"
 LONG_STATEMENT_S = 3600.0
 STATEMENT_S = 5.0
 _WAIT_S = 2.0
@@ -40,7 +38,7 @@ class FairPool:
         self._idle: list[Connection] = []
         self._commits: dict[Connection, asyncio.Task[str]] = {}
 
-    async def borrow(self) -> "Connection":
+    async def borrow(self) -> Connection:
         async with asyncio.timeout(_WAIT_S):
             await self._free.acquire()
         try:
@@ -52,7 +50,7 @@ class FairPool:
             self._free.release()
             raise
 
-    async def commit(self, connection: "Connection") -> None:
+    async def commit(self, connection: Connection) -> None:
         """A commit that waits for a standby is never cancelled: that would show its writes to others."""
         commit = asyncio.create_task(connection.execute("COMMIT", timeout=LONG_STATEMENT_S))
         self._commits[connection] = commit
@@ -62,7 +60,7 @@ class FairPool:
         if status != "COMMIT" or connection.is_closed():
             raise UnavailableError
 
-    def give_back(self, connection: "Connection", is_sound: bool) -> None:
+    def give_back(self, connection: Connection, is_sound: bool) -> None:
         """Closing a connection in an unknown state ends its transaction and frees its locks."""
         commit = self._commits.pop(connection, None)
         if commit and not commit.done():
@@ -75,7 +73,7 @@ class FairPool:
         else:
             connection.terminate()
 
-    def _after_commit(self, commit: asyncio.Task[str], connection: "Connection") -> None:
+    def _after_commit(self, commit: asyncio.Task[str], connection: Connection) -> None:
         self.give_back(connection, is_sound=not commit.cancelled() and commit.exception() is None)
 
     def _on_notice(self, _connection: object, notice: asyncpg.PostgresLogMessage) -> None:
@@ -87,7 +85,7 @@ class FairPool:
         while self._open:
             self._open.pop().terminate()
 
-    async def connect(self) -> "Connection":
+    async def connect(self) -> Connection:
         """Each host has its own time-out, and the one that answered last is asked first."""
         errors = []
         for host in list(self._hosts):
@@ -102,7 +100,7 @@ class FairPool:
         # A host that is merely a standby does not explain why the primary is out of reach.
         raise min(errors, key=lambda error: isinstance(error, asyncpg.TargetServerAttributeNotMatched))
 
-    async def _connect_to(self, url: str) -> "Connection":
+    async def _connect_to(self, url: str) -> Connection:
         connection = await asyncpg.connect(
             url, command_timeout=STATEMENT_S, statement_cache_size=512, max_cached_statement_lifetime=0
         )

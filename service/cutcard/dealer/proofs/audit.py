@@ -42,19 +42,14 @@ async def check(audit: Audit) -> AsyncIterator[str]:
             trusted.check_statement(rotation, ROTATION)
         except (CheckError, UnreadableError) as error:
             yield f"A key rotation does not verify: {error}."
-    async for finding in _check_seats(audit, trusted):
-        yield finding
-    async for finding in _check_rounds(audit, trusted):
-        yield finding
-
-
-async def _check_seats(audit: Audit, trusted: Keyring) -> AsyncIterator[str]:
     async for row in audit.snapshot.stream(_SELECT_SEATS):
         audit.counts["seats"] += 1
         try:
             _check_seat(audit, trusted, row)
         except (ValueError, SetupError) as error:
             yield f"The seat of {row['player']} at {row['table_id']}, at deck {row['number']}: {error}."
+    async for finding in _check_rounds(audit, trusted):
+        yield finding
 
 
 def _check_seat(audit: Audit, trusted: Keyring, row: Row) -> None:
@@ -74,9 +69,8 @@ def _check_seat(audit: Audit, trusted: Keyring, row: Row) -> None:
         raise ValueError("its unplayed deck does not decrypt") from None
     if deck.hash != commitment.deck_hash or row["round"] != round_id_for(deck.hash):
         raise ValueError("its unplayed deck is not the one committed to")
-    if row["dealt"] is not None and row["dealt"].split() != seat.rules.game.shown(
-        deck.cut(row["client_seed"])
-    ):
+    cards = deck.cut(row["client_seed"])
+    if row["dealt"] is not None and row["dealt"].split() != seat.rules.game.shown(cards):
         raise ValueError("its open round shows cards that its deck and seed do not give")
 
 

@@ -29,10 +29,7 @@ async def list_player_rounds(call: Call, player_id: str, page: Paging) -> Rounds
 
 
 @routes.add(
-    "POST /v1/rounds/{round_id}/void",
-    OperatorScope.ADMIN,
-    exists=round_exists,
-    refusals=[Code.CONFLICT],
+    "POST /v1/rounds/{round_id}/void", OperatorScope.ADMIN, exists=round_exists, refusals=[Code.CONFLICT]
 )
 async def void_round(call: Call, round_id: str, body: CorrectionRequest) -> Round:
     """Ends an unfinished round, returns every stake, and reveals the deck."""
@@ -40,10 +37,7 @@ async def void_round(call: Call, round_id: str, body: CorrectionRequest) -> Roun
 
 
 @routes.add(
-    "POST /v1/rounds/{round_id}/reverse",
-    OperatorScope.ADMIN,
-    exists=round_exists,
-    refusals=[Code.CONFLICT],
+    "POST /v1/rounds/{round_id}/reverse", OperatorScope.ADMIN, exists=round_exists, refusals=[Code.CONFLICT]
 )
 async def reverse_round(call: Call, round_id: str, body: CorrectionRequest) -> ReversedRound:
     """Undoes a settled round's stakes and returns. What the player no longer has is booked as a shortfall."""

@@ -1,10 +1,16 @@
-"""The tables, as anyone may see them."""
+"""The tables as anyone may see them, and the bets that they take."""
 
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from cutcard.base.fields import AmountText, TypedDict, about
+from cutcard.base.fields import Amount, AmountText, Body, TypedDict, about
+
+
+class Bets(Body):
+    ante: Amount | None = None
+    pair_plus: Amount | None = None
+    six_card: Amount | None = None
 
 
 class BetLimits(TypedDict):
