@@ -23,9 +23,11 @@ async def test_the_first_start_makes_private_keys_and_a_working_operator_key(tmp
         open_house(Settings(data_dir=tmp_path / "d", keys_dir=tmp_path / "k")) as house,
         serving(house) as api,
     ):
-        files = sorted((tmp_path / "k").iterdir())
+        marks = tmp_path / "k/marks"
+        files = sorted(set((tmp_path / "k").iterdir()) - {marks})
         assert [path.name.split("-")[0] for path in files] == ["deck", "house.pem", "operator.key", "signing"]
-        assert {stat.S_IMODE(path.stat().st_mode) for path in files} == {0o600}
+        assert {stat.S_IMODE(path.stat().st_mode) for path in [*files, marks / house.id]} == {0o600}
+        assert stat.S_IMODE(marks.stat().st_mode) == 0o700
         pem = await api.first_public_key()
         assert pem == (tmp_path / "k/house.pem").read_text()
         assert load_public_key(pem).key_size == 3072
