@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 
+import httpx
 import pytest
 
 from tests.client.playing import finish
@@ -90,6 +91,19 @@ def test_what_moved_the_balance_between_visits_is_shown(cutcard_play, operator):
     player = re.search(r"Player (\w+)", cutcard_play(stdin="q\n").stdout)[1]
     operator(f"/v1/players/{player}/deposits", currency="BTC", amount="7", reference=player)
     assert "Also in your ledger: deposit +7 BTC" in cutcard_play(stdin="q\n").stdout
+
+
+def test_a_ledger_entry_names_the_part_that_moved_and_the_reason(cutcard_play, proxy, api_key, operator):
+    player = re.search(r"Player (\w+)", cutcard_play("--api-key", api_key, stdin="q\n").stdout)[1]
+    limit = {"kind": "deposit", "period": "day", "currency": "BTC", "amount": "1"}
+    headers = {"Authorization": f"Bearer {api_key}"}
+    httpx.post(f"{proxy.url}/v1/limits", json=limit, headers=headers).raise_for_status()
+    operator(f"/v1/players/{player}/deposits", currency="BTC", amount="7", reference=player)
+    adjustment = {"currency": "BTC", "amount": "2", "reason": "Goodwill", "reference": player}
+    operator(f"/v1/players/{player}/adjustments", direction="credit", **adjustment)
+    shown = cutcard_play("--api-key", api_key, stdin="q\n").stdout
+    assert re.search(r"deposit .*\+\d BTC to withdraw only", shown)
+    assert re.search(r"adjustment \+2 BTC \(\w+\): Goodwill", shown)
 
 
 def test_auto_play_calls_where_a_limit_forbids_the_raise(cutcard_play, connect, proxy, api_key):

@@ -22,6 +22,8 @@ class LedgerEntry:
     cause: str
     subject: str
     change: Balance
+    reason: str | None
+    """The operator's, for a correction."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,7 +76,7 @@ def balance_from(view: Json) -> Balance:
 
 def entry_from(view: Json) -> LedgerEntry:
     texts = {name: str(view[name]) for name in ("time", "currency", "cause", "subject")}
-    return LedgerEntry(**texts, change=balance_from(view["change"]))
+    return LedgerEntry(**texts, change=balance_from(view["change"]), reason=view.get("reason"))
 
 
 def table_from(view: Json, closed: list[str]) -> TableInfo:

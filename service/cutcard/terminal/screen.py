@@ -15,6 +15,7 @@ from cutcard_verify.games.three_card import ThreeCardPoker
 
 _SUITS = {"c": ("♣", "green4"), "d": ("♦", "blue3"), "h": ("♥", "red3"), "s": ("♠", "grey0")}
 _BET_NAMES = {"six_card": "6 Card Bonus"}
+_ACCOUNT_LABELS = {"available": "", "held": " held", "withdraw_only": " to withdraw only"}
 
 
 def name_bet(bet: str) -> str:
@@ -61,8 +62,10 @@ class Screen:
 
     def ledger_entries(self, entries: Iterable[LedgerEntry]) -> None:
         for entry in entries:
-            change = f"{entry.change.available:+f} {entry.currency}"
-            self.say(f"  Also in your ledger: {entry.cause} {change} ({entry.subject})", "yellow")
+            moved = ((getattr(entry.change, name), label) for name, label in _ACCOUNT_LABELS.items())
+            change = ", ".join(f"{amount:+f} {entry.currency}{label}" for amount, label in moved if amount)
+            why = f": {entry.reason}" if entry.reason else ""
+            self.say(f"  Also in your ledger: {entry.cause} {change} ({entry.subject}){why}", "yellow")
 
     def round(self, hand: Round, table: TableInfo) -> None:
         game = read_rules(table.rules)
