@@ -219,9 +219,7 @@ async def test_a_suspended_player_is_told_that_no_withdrawal_was_made(api, house
     assert (await refused_alike(player, "USDT", ADDRESS))["code"] == "house-frozen"
 
 
-async def test_unscreened_withdrawals_repeat_and_replay_but_are_not_paid_to_a_dead_end(
-    api, monkeypatch, backup, restored
-):
+async def test_old_dead_ends_repeat_and_replay_but_are_not_paid(api, monkeypatch, backup, restored):  # noqa: F811
     async def as_in_version_1(*_):
         pass
 

@@ -7,13 +7,16 @@ from contextlib import asynccontextmanager
 import pytest
 from structlog.testing import capture_logs
 
+from cutcard.base.clock import HOUR_MS, system_clock
 from cutcard.base.errors import SetupError
 from cutcard.base.settings import Settings
+from cutcard.events.record import record_event
 from cutcard.house.mark_file import Mark, mark_path, raise_mark, read_mark
 from cutcard.house.opening import open_house
 from cutcard.recovery.backup import back_up
 from cutcard.recovery.restore import restore, restore_in_place
 from cutcard.recovery.worker import tick
+from cutcard.store.connect import open_store
 from tests.recovery.steps import unfreeze
 from tests.support.api import Api, refusal
 from tests.support.houses import audit_findings, serving
@@ -24,8 +27,8 @@ ADDRESS = "0x5aAeb6053F3E94C9b9A09f33669435E7Ef1BeAed"
 
 
 @asynccontextmanager
-async def served(settings, *players):
-    async with open_house(settings) as house, serving(house) as api:
+async def served(settings, *players, clock=system_clock):
+    async with open_house(settings, clock) as house, serving(house) as api:
         api.house = house
         for player in players:
             player.http = api.http
@@ -87,6 +90,26 @@ async def test_a_copy_that_lacks_one_round_is_refused_until_the_named_command_is
     await require_refused(settings)
 
 
+async def test_what_a_stale_store_records_hides_no_lost_event(settings, copy_by_hand, clock, tmp_path):
+    clock.now = system_clock() - 5 * HOUR_MS
+    async with served(settings, clock=clock) as api:
+        player = await api.new_player()
+    copy = copy_by_hand()
+    clock.advance(HOUR_MS)
+    async with served(settings, player, clock=clock) as api:
+        await approved_withdrawal(api, player)
+        feed = await api.events()
+    await back_up(copy, tmp_path / "before it is noticed")
+    await require_refused(copy)
+    async with open_store(copy, create=False) as store, store.transaction() as transaction:
+        record_event(transaction, "house.closed", system_clock(), {})  # As background work may.
+
+    await restore_in_place(copy)
+    async with served(copy, player) as api:
+        assert (await api.post("/v1/reconciliation/events", {"events": feed}))["replayed"] == 2
+        assert await player.balance() == {"available": "900", "held": "100"}
+
+
 async def test_a_claim_and_a_clean_stop_leave_no_lag(settings):
     async with served(settings) as api:
         path, house = await approved_withdrawal(api, await api.new_player()), api.house
@@ -112,6 +135,8 @@ async def test_a_restore_stops_the_old_store_even_under_a_running_node(settings,
         for reply in (
             await api.send("POST", f"{path}/claim", {"payer": "teller"}),
             await player.try_bet({"ante": "1"}, deck_hash=deck_hash),
+            await api.send("POST", "/v1/rates", {"rates": {"USDT": "1"}}),
+            await api.send("POST", "/v1/players", {}),
             await api.send("GET", "/readyz"),
         ):
             assert refusal(reply) == (503, "unavailable")

@@ -119,3 +119,35 @@ async def test_entries_that_contradict_their_event_are_refused(api, player, back
         outcome = await after.post(REPLAY, {"events": [deposited | {"entries": [entry | {"legs": legs}]}]})
         assert outcome["failed"][0]["detail"].startswith("entries:")
     assert await money(player) == ("1000", {})
+
+
+async def test_a_claim_in_the_feed_outweighs_a_rejection_by_hand(api, player, backup, restored, kept_feed):
+    path = f"/v1/withdrawals/{(await withdraw(api, player, '1000', steps=1))['id']}"
+    file = await backup()
+    await api.post(f"{path}/claim", {"payer": "hot"})
+    feed = await kept_feed(api)
+    after = await restored(file, player)
+    await after.post(f"{path}/reject", {"reason": "It looks odd."})
+    await replay(after, feed)
+    (listed,) = (await after.get("/v1/reconciliation"))["unreviewed_withdrawals"]
+    assert (listed["state"], listed["payer"]) == ("claimed", "hot")
+    assert await player.balance() == {"available": "0", "held": "1000"}
+
+
+async def test_a_repayment_waits_for_the_event_that_made_its_debt(api, backup, restored):
+    player = await api.new_player({})
+    deposit = await api.deposit(player, "100")
+    await withdraw(api, player, "100")
+    file = await backup()
+    await reverse_deposit(api, deposit)
+    await api.deposit(player, "300")
+    body = {"currency": "USDT", "amount": "100", "direction": "debit", "reason": "Owed.", "reference": "a"}
+    await api.post(f"/v1/players/{player.id}/adjustments", body | {"repays_debt": True})
+    feed, lost = await api.events(), await money(player)
+    after = await restored(file, player)
+    with_a_gap = [event for event in feed if event["type"] != "deposit.reversed"]
+    (failed,) = (await after.post(REPLAY, {"events": with_a_gap}))["failed"]
+    assert "Replay what made it first" in failed["detail"]
+    await replay(after, feed)
+    assert (await after.get("/v1/reconciliation"))["shortfalls"] == []
+    assert await money(player) == lost

@@ -4,9 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import cache
 from types import new_class
-from typing import Any, Generic, TypeVar, cast
-
-from pydantic import BaseModel
+from typing import Generic, TypeVar, cast
 
 from cutcard.base.fields import TypedDict
 from cutcard.events.record import record_event
@@ -30,24 +28,11 @@ class EventType(Generic[DataT]):
         # Types may share a TypedDict, and each still has a schema of its own.
         own = new_class(schema_name(name, "Data"), (data,))
         own.__doc__ = description or data.__doc__
-        _declare(name, own)
+        if _declared.setdefault(name, own) is not own:
+            raise TypeError(f"The event type {name} is declared twice.")
 
     def record(self, transaction: Transaction, now: int, data: DataT) -> None:
         record_event(transaction, self.name, now, cast(Json, data))
-
-
-class EventData(BaseModel):
-    """Declares a type whose data mypy does not check. Prefer an `EventType`."""
-
-    def __init_subclass__(cls, event_type: str | None = None, **options: Any) -> None:
-        super().__init_subclass__(**options)
-        if event_type:
-            _declare(event_type, cls)
-
-
-def _declare(name: str, data: type) -> None:
-    if _declared.setdefault(name, data) is not data:
-        raise TypeError(f"The event type {name} is declared twice.")
 
 
 def schema_name(event_type: str, ending: str) -> str:

@@ -29,6 +29,7 @@ class HighWater:
         self._store = store
         self._path = mark_path(keys_folder, house_id)
         self.mark = Mark()
+        self.is_retired = False
         self._trusts_failover = False
         self._is_kept = True
 
@@ -81,6 +82,10 @@ class HighWater:
         if retired is None and (retired := self._fault(row, timeline)):
             log.error("store.went_back", reason=retired)
             transaction.write("UPDATE house SET retired = ?", retired)
+            transaction.write(
+                "UPDATE high_water SET stale_after = (SELECT COALESCE(MAX(seq), 0) FROM events)"
+            )
+        self.is_retired = retired is not None
         # After a stop there is no later commit to lose. A node that still runs undoes this at its next tick.
         survives_failover = int(is_synchronous or is_stopping)
         update = "UPDATE high_water SET ticks = ticks + 1, timeline = ?, survives_failover = ?"

@@ -11,6 +11,7 @@ from starlette.responses import Response, StreamingResponse
 from typing_extensions import is_typeddict
 
 from cutcard.base.errors import Code, RefusedError, UnavailableError
+from cutcard.house.state import require_in_service
 from cutcard.http.access import Access, Open, admit
 from cutcard.http.call import REPLY_HEADERS, Call, Reply
 from cutcard.http.load import BUSY
@@ -69,6 +70,8 @@ class GuardedRoute(APIRoute):
                 self._refuse_ignored_parameters(call)
             if self.body_field:
                 await call.json()
+            if call.house.high_water.is_retired and call.method != "GET":
+                await require_in_service(call.house.store)
             if call.caller and call.caller.player is None and call.method != "GET":
                 await self._name_operator_act(call, call.caller.key_id)
             return await run_endpoint(call)

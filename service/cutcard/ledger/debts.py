@@ -36,7 +36,7 @@ async def read_debts(reader: Reader, players: Collection[str] | None = None) -> 
         debt.total += change
         if row["cause"] == "restore-shortfall":
             debt.from_restores += change
-        debt.from_restores = min(debt.from_restores, debt.total)
+        debt.from_restores = max(0, min(debt.from_restores, debt.total))
     return debts
 
 

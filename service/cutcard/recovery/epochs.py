@@ -24,6 +24,11 @@ from cutcard_verify.protocol.encoding import Json, format_time
 # How much older than the store's last event a lost one may be, by a slow commit or a node's clock.
 OVERLAP_MS = 10 * MINUTE_MS
 _REFUND_REASON = "The house was restored from a backup."
+# What a stale store has recorded since, such as a backup of itself, must not hide the gap before it.
+_LAST_SOUND_TIME = (
+    "SELECT time FROM events, high_water WHERE seq <= COALESCE(stale_after, seq) "
+    "AND type <> 'house.backed_up' ORDER BY seq DESC LIMIT 1"
+)
 
 
 async def start_epoch(house: House, replaced_keys: Collection[KeyKind]) -> Json:
@@ -44,8 +49,8 @@ async def freeze_after_failover(house: House) -> None:
 async def _start_epoch(house: House, transaction: Transaction, new_keys: Mapping[KeyKind, str]) -> Json:
     transaction.write("UPDATE house SET retired = NULL, frozen = 1")
     timeline, _ = await house.store.replication(transaction)
-    transaction.write("UPDATE high_water SET timeline = ?", timeline)
     restored = await _open_epoch(house, transaction)
+    transaction.write("UPDATE high_water SET timeline = ?, stale_after = NULL", timeline)
     await _follow_rotations(house, transaction)
     for kind, key in new_keys.items():
         await change_key(transaction, house.keys, kind, key, True, house.clock())
@@ -62,11 +67,11 @@ async def _open_epoch(house: House, transaction: Transaction) -> RestoreData:
     last_seq, last_time = (last["seq"], last["time"]) if last else (0, previous)
     epoch = max(house.clock(), 1 + max(previous, last_time, _last_epoch_in_folder(house)))
     # A store that was backed up while frozen still lacks what the restore before this one lost.
+    unreconciled = "SELECT lost_since FROM restores WHERE epoch = ? AND unfrozen IS NULL"
     lost_since = (
-        await transaction.value(
-            "SELECT lost_since FROM restores WHERE epoch = ? AND unfrozen IS NULL", previous
-        )
-        or last_time
+        await transaction.value(unreconciled, previous)
+        or await transaction.value(_LAST_SOUND_TIME)
+        or previous
     )
     transaction.write(
         "UPDATE epochs SET feed_end = ? WHERE epoch = ?", await last_position(transaction), previous
@@ -74,12 +79,7 @@ async def _open_epoch(house: House, transaction: Transaction) -> RestoreData:
     transaction.write("INSERT INTO epochs (epoch, after_event) VALUES (?, ?)", epoch, last_seq)
     transaction.write("UPDATE house SET epoch = ?", epoch)
     transaction.write("DELETE FROM key_sweep")
-    transaction.write(
-        "INSERT INTO restores (epoch, lost_since, last_seen_event) VALUES (?, ?, ?)",
-        epoch,
-        lost_since,
-        last_seq,
-    )
+    transaction.insert("restores", epoch=epoch, lost_since=lost_since, last_seen_event=last_seq)
     # As a script, which may take as long as a large store needs.
     await transaction.run_script(
         f"INSERT INTO seen_events (id) SELECT id FROM events WHERE time >= {lost_since - OVERLAP_MS:d} "

@@ -71,6 +71,8 @@ async def balance_adjusted(reconciler: Reconciler, event: LostEvent) -> None:
     stored = Adjustment.from_row(row) if row else lost
     if replace(stored, id=lost.id, reason=lost.reason, time=lost.time) != lost:
         raise RefusedError(Code.CONFLICT, f"{stored.id} has this reference, with another player or amount.")
+    if lost.repays_debt and row is None:
+        _require_debt(-lost.change, (await debt_of(transaction, lost.player, lost.currency)).total)
     origin = Origin("adjustment", stored.id, reconciler.now, lost.reason)
     await reconciler.book(event, origin, {lost.other_side: -lost.change}, *SPENDING_ACCOUNTS)
     if row is None:
@@ -104,7 +106,10 @@ async def withdrawal_moved(reconciler: Reconciler, event: LostEvent) -> None:
         await reconciler.hold(withdrawal := lost)
     if step == "approved" and withdrawal.state is WithdrawalState.PENDING:
         mark_approved(transaction, withdrawal, now)
-    elif step == "claimed" and withdrawal.is_unclaimed:
+    elif step == "claimed" and withdrawal.payer is None and withdrawal.state is not WithdrawalState.FAILED:
+        if not withdrawal.is_open:
+            # It was released by hand since the restore, but its payer has been told to pay.
+            await reconciler.reopen(withdrawal)
         withdrawal.approved = withdrawal.approved or now
         mark_claimed(transaction, withdrawal, event.text("payer"), now)
     elif step in _RELEASES and withdrawal.is_open:
@@ -120,13 +125,18 @@ async def balance_reconciled(reconciler: Reconciler, event: LostEvent) -> None:
     if event.text("account") != "shortfall" or is_stored:
         return
     change = event.signed_amount("change")
-    if -change > (await debt_of(reconciler.transaction, wallet.player, wallet.currency)).from_restores:
-        raise RefusedError(
-            Code.CONFLICT, "It repays a debt that this store lacks. Replay what made it first."
-        )
+    _require_debt(
+        -change, (await debt_of(reconciler.transaction, wallet.player, wallet.currency)).from_restores
+    )
     origin = Origin("restore-shortfall", subject, reconciler.now)
     await reconciler.book(event, origin, {"shortfall": -change}, *SPENDING_ACCOUNTS)
     record_reconciliation(wallet, origin, "shortfall", change, event.text("origin"), is_replayed=True)
+
+
+def _require_debt(repaid: int, owed: int) -> None:
+    if repaid > owed:
+        detail = "It repays a debt that this store lacks. Replay what made it first."
+        raise RefusedError(Code.CONFLICT, detail)
 
 
 async def _deposits(reconciler: Reconciler, event: LostEvent) -> tuple[Deposit, Deposit | None]:

@@ -9,15 +9,15 @@ from cutcard.base.clock import DAY_MS
 from cutcard.base.errors import Code, RefusedError
 from cutcard.base.identifiers import new_id
 from cutcard.base.money import load_amount, read_typed_amount
+from cutcard.dealer.events import EXPIRED, REVERSED, SETTLED, EndedRoundData
 from cutcard.dealer.round_rows import SELECT_ROUNDS, round_from_row
-from cutcard.events.record import record_event
 from cutcard.house.tables.table import stored_rules
 from cutcard.ledger.entries import Legs, Origin
 from cutcard.players.protection.counting import add_to_day
 from cutcard.recovery.lost_event import LostEvent, read_signed_amount
 from cutcard.recovery.reconciler import Reconciler
-from cutcard.store.base import Reader
-from cutcard_verify.protocol.encoding import Json, format_amount, format_amounts, format_time
+from cutcard.store.base import Reader, Transaction
+from cutcard_verify.protocol.encoding import format_amount, format_amounts, format_time
 
 
 class _Result(NamedTuple):
@@ -40,19 +40,12 @@ async def round_ended(reconciler: Reconciler, event: LostEvent) -> None:
     if state in earlier or (earlier and state != "reversed"):
         return
     stated: Legs = {"house": result.house, "charity": charity}
-    if state == "expired":
-        data["charity"] = format_amount(charity)
-    elif state == "reversed":
+    if state == "reversed":
         if earlier.get("settled") != result:
             detail = f"The store has no such result of {round_id} to undo. Replay its round.settled first."
             raise RefusedError(Code.CONFLICT, detail)
-        shortfall, staked, returned = event.amount("shortfall"), -staked, -returned
-        stated = {"house": -result.house, "shortfall": -shortfall}
-        data |= {
-            "reason": event.text("reason"),
-            "shortfall": format_amount(shortfall),
-            "settled": format_time(settled),
-        }
+        staked, returned = -staked, -returned
+        stated = {"house": -result.house, "shortfall": -event.amount("shortfall")}
         transaction.write("UPDATE rounds SET state = 'reversed' WHERE id = ? AND state = 'settled'", round_id)
     origin = Origin("restored-round", new_id("lst"), reconciler.now, f"Round {round_id} was {state}.")
     await reconciler.book(event, origin, stated, "available")
@@ -68,8 +61,21 @@ async def round_ended(reconciler: Reconciler, event: LostEvent) -> None:
         counted=data["counted"],
         settled=settled,
     )
-    record_event(transaction, event.type, event.time, data)
+    _record_again(transaction, event, data)
     await add_to_day(transaction, player, currency, settled // DAY_MS, staked, returned)
+
+
+def _record_again(transaction: Transaction, event: LostEvent, data: EndedRoundData) -> None:
+    if event.type == SETTLED.name:
+        SETTLED.record(transaction, event.time, data)
+    elif event.type == EXPIRED.name:
+        EXPIRED.record(transaction, event.time, {**data, "charity": format_amount(event.amount("charity"))})
+    else:
+        reason, shortfall = event.text("reason"), format_amount(event.amount("shortfall"))
+        settled = format_time(event.moment("settled"))
+        REVERSED.record(
+            transaction, event.time, {**data, "reason": reason, "shortfall": shortfall, "settled": settled}
+        )
 
 
 async def _earlier_results(reader: Reader, round_id: str) -> dict[str, _Result | None]:
@@ -92,7 +98,7 @@ async def _earlier_results(reader: Reader, round_id: str) -> dict[str, _Result |
     return results
 
 
-async def _figures(reader: Reader, event: LostEvent) -> Json:
+async def _figures(reader: Reader, event: LostEvent) -> EndedRoundData:
     """The members that every ending has, checked, since the workers that count them trust the feed."""
     table, player = event.text("table"), event.text("player")
     if not (rules := await reader.value("SELECT rules FROM game_tables WHERE id = ?", table)):
@@ -109,7 +115,9 @@ async def _figures(reader: Reader, event: LostEvent) -> Json:
         "table": table,
         "currency": event.currency,
         "referrer": await reader.value("SELECT referrer FROM players WHERE id = ?", player),
-        **{name: format_amount(event.amount(name)) for name in ("staked", "returned", "counted")},
+        "staked": format_amount(sums[0]),
+        "returned": format_amount(sums[1]),
+        "counted": format_amount(event.amount("counted")),
         "theoretical_win": format_amount(event.read("theoretical_win", read_signed_amount)),
         "bets": format_amounts(bets),
         "returns": format_amounts(returns),

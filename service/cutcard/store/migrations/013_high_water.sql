@@ -5,6 +5,8 @@ CREATE TABLE high_water (
     -- PostgreSQL's timeline at the last tick. Promoting a standby starts a new one.
     timeline TEXT,
     -- Set where a standby that has this tick lacks no later commit that anybody was told of.
-    survives_failover INTEGER NOT NULL
+    survives_failover INTEGER NOT NULL,
+    -- The last event when the store was found to have gone back. What it lost comes after that one.
+    stale_after BIGINT
 );
 INSERT INTO high_water (only_row, ticks, survives_failover) VALUES (1, 0, 0);
