@@ -11,7 +11,7 @@ class PrizeTable(TypedDict):
 
     name: str
     currency: Currency
-    prizes: Annotated[list[AmountText], about("First place first.")]
+    prizes: Annotated[list[AmountText], about("First place first. A giveaway offers them each day.")]
 
 
 class OfPeriod(TypedDict):

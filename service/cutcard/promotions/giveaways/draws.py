@@ -1,4 +1,4 @@
-"""A draw as the store holds it, and what all its steps share.
+"""A draw as the store holds it, how it is called off, and what all its steps share.
 
 A draw goes from open to frozen to drawn, and never back. Only an open one can be cancelled or become void.
 Its id is the name of the lock that each of these steps takes.

@@ -12,8 +12,6 @@ TicketsText = Annotated[UsdText, about("One for each counted US dollar, with up 
 
 
 class GiveawayTerms(PrizeTable):
-    """The prizes are those of each day."""
-
     beacon: Annotated[bool, about("Whether its draws mix in a drand round.")]
 
 

@@ -1,4 +1,4 @@
-"""A giveaway: a prize table that is drawn for each UTC day, with each day opened ahead of time."""
+"""A giveaway: a prize table that is drawn for each UTC day until it ends. Days are opened ahead of time."""
 
 import secrets
 from typing import Literal

@@ -1,12 +1,15 @@
 """`cutcard rates`."""
 
 import sys
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from cutcard.cli.operator import Operator, OperatorCommands
 from cutcard.cli.output import printable
+
+if TYPE_CHECKING:
+    from cutcard.promotions.rates.preview import RatePreview
 
 commands = OperatorCommands(name="rates", help="The USD rates that promotions count by.")
 
@@ -59,7 +62,7 @@ def history(
     operator.show("GET", "/v1/rates/history", currency=currency, cursor=cursor, limit=limit)
 
 
-def _effect(preview: dict[str, Any]) -> str:
+def _effect(preview: "RatePreview") -> str:
     currency, rate, last = preview["currency"], preview["rate"], preview["last"]
     if last is None:
         return (
