@@ -3,8 +3,6 @@
 import pytest
 from playwright.async_api import expect
 
-from tests.web.casino import PHONE
-
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
@@ -100,43 +98,3 @@ async def test_currency_and_default_chip_are_remembered_and_amounts_stay_exact(c
     await tab.click("Play", "ended")
     await expect(tab.word).to_contain_text("You win 0.0003 ETH")
     await expect(tab.balance).to_have_text("10,000.000300000000000001")
-
-
-async def test_on_a_phone_the_whole_table_fits_and_takes_taps(casino):
-    tab = await casino.seated("three-card-six-bonus", "Ks Qs Js As Ts 2d", device=PHONE)
-    strays = """() => {
-        const isIn = (inner, outer) => inner.left >= outer.left && inner.right <= outer.right + 0.5
-            && inner.top >= outer.top && inner.bottom <= outer.bottom + 0.5;
-        const screen = new DOMRect(0, 0, visualViewport.width, visualViewport.height);
-        return [...document.querySelectorAll("button, select, .card, .chip, .paytable, .paid, .word")]
-            .filter((node) => node.checkVisibility())
-            .filter((node) => !isIn(node.getBoundingClientRect(),
-                node.closest(".cloth")?.getBoundingClientRect() ?? screen))
-            .map((node) => node.textContent);
-    }"""
-    for bet in ("ante", "pair_plus", "six_card"):
-        await tab.spot(bet).tap()
-    for name, phase in [("Deal", "deciding"), ("Play", "ended")]:
-        await tab.button(name).tap()
-        await tab.reaches(phase)
-        assert await tab.page.evaluate(strays) == []
-    await tab.page.set_viewport_size({"width": 740, "height": 360})
-    assert await tab.page.evaluate(strays) == []
-
-
-async def test_on_a_phone_the_longest_hand_names_keep_clear_of_the_paytables(casino):
-    tab = await casino.seated("three-card-six-bonus", "Qs Js Ts Qh Jh Th", device=PHONE)
-    await tab.deal()
-    await tab.click("Play", "ended")
-    overlapped = """() => {
-        const boxes = (selector) => [...document.querySelectorAll(selector)]
-            .map((node) => [node.textContent, node.getBoundingClientRect()]);
-        const meet = (one, other) => one.left < other.right && other.left < one.right
-            && one.top < other.bottom && other.top < one.bottom;
-        return boxes(".hand-name")
-            .filter(([, name]) => boxes(".paytable, .word").some(([, other]) => meet(name, other)))
-            .map(([text]) => text);
-    }"""
-    for size in (PHONE["viewport"], {"width": 390, "height": 844}):
-        await tab.page.set_viewport_size(size)
-        assert await tab.page.evaluate(overlapped) == []

@@ -77,7 +77,7 @@ async def test_hands_are_sorted_and_named_and_each_bet_shows_its_return(casino):
     await tab.click("Play", "ended")
     assert await tab.cards("dealer") == "4s 4h Qd"
     await expect(tab.page.locator(".hand-name")).to_have_text(
-        ["Pair of fours · qualifies", "Straight, three high"]
+        ["Pair of fours qualifies", "Straight, three high"]
     )
     await expect(tab.page.locator(".paid-back")).to_have_text(["Returns 35", "Returns 10", "Returns 10"])
     await expect(tab.page.locator("[data-bet=ante] .paid-bonus")).to_have_text("Bonus 5")
@@ -91,7 +91,7 @@ async def test_hands_are_sorted_and_named_and_each_bet_shows_its_return(casino):
         await expect(tab.dialog.get_by_role("figure", name=deck).locator(".card")).to_have_count(52)
     assert (await tab.verify("Download proof"))["ok"]
     await tab.click("Close")
-    await tab.click("Cutcard: rules")
+    await tab.click("Rules")
     await expect(tab.dialog).to_contain_text("whatever the dealer holds, even if you fold")
 
 

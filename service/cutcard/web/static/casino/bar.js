@@ -44,7 +44,7 @@ function purseView(house, { purse }) {
     worth.textContent = purse.inDollars(purse.available);
     currency.value = purse.currency;
     currency.disabled = purse.isLocked;
-    currency.title = purse.isLocked ? "A round keeps its currency until it ends." : "";
+    currency.title = purse.objectionToChoice ?? "";
   };
   purse.addEventListener("change", update);
   update();

@@ -1,6 +1,7 @@
-/** What this browser remembers besides the journal: the player's key, currency and chips. */
+/** What this browser remembers besides the journal and the session: the currency, chips and switches. */
 
-/** @typedef {{key: string, player: string}} Session */
+/** The table's switches, as they are until the player flips them. */
+const SWITCHES = { pairPlus: "on", bestPlay: "off", sound: "off" };
 
 /** @param {string} name */
 export function preference(name) {
@@ -12,19 +13,13 @@ export function savePreference(name, value) {
   localStorage.setItem(`cutcard.${name}`, value);
 }
 
-/** @param {string} house @returns {Session | null} */
-export function savedSession(house) {
-  const name = `cutcard.session.${house}`;
-  return JSON.parse(sessionStorage.getItem(name) ?? localStorage.getItem(name) ?? "null");
+/** @param {keyof typeof SWITCHES} name */
+export function isOn(name) {
+  return (preference(name) ?? SWITCHES[name]) === "on";
 }
 
-/** @param {string} house @param {Session} session @param {boolean} outlivesTab */
-export function saveSession(house, session, outlivesTab) {
-  forgetSession(house);
-  (outlivesTab ? localStorage : sessionStorage).setItem(`cutcard.session.${house}`, JSON.stringify(session));
-}
-
-/** @param {string} house */
-export function forgetSession(house) {
-  for (const storage of [localStorage, sessionStorage]) storage.removeItem(`cutcard.session.${house}`);
+/** Gives whether it is now on. @param {keyof typeof SWITCHES} name */
+export function toggle(name) {
+  savePreference(name, isOn(name) ? "off" : "on");
+  return isOn(name);
 }

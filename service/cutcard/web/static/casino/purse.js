@@ -38,6 +38,11 @@ export class Purse extends EventTarget {
     return parseAmount(this.balances[this.currency]?.available ?? "0");
   }
 
+  /** Why the currency cannot be changed, or `null`. */
+  get objectionToChoice() {
+    return this.isLocked ? "A round keeps its currency until it ends." : null;
+  }
+
   /** Such as "≈ $12.50", or empty where the currency has no rate. @param {bigint} units */
   inDollars(units, currency = this.currency) {
     return inDollars(units, this.#rates.get(currency));

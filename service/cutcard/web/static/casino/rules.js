@@ -23,6 +23,8 @@ export const FAIRNESS = [
 const CONTROLS = [
   "Pick a chip and click a spot. Shift-click, Backspace or the ✕ chip takes the top chip off.",
   "Press and hold a spot, or press Delete on it, to clear it. A click at the maximum clears it too.",
+  "Or type an amount for the spot that you touched last. ½ and ×2 change every bet, and Max that one.",
+  "Tap a greyed button to see why it is grey.",
   "Keys: D deal, P play, F fold, R raise, C call, U undo, N new game.",
 ];
 
@@ -82,6 +84,7 @@ function threeCardRules(rules, currency) {
       "The 6 Card Bonus pays on the best five of all six cards. It needs an Ante or a Pair Plus beside it.",
     cap !== undefined &&
       `It wins at most ${money(cap, currency)}. A bet large enough to meet that cap faces a higher edge than the one listed.`,
+    `Best play: play Q-6-${rules.tie === "push" ? 4 : 3} or better, and fold the rest.`,
     `A fold ${rules.fold_loses_side_bets ? "loses your side bets too" : "leaves your side bets standing"}.`,
   ];
 }

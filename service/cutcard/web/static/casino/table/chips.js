@@ -6,7 +6,7 @@ import { element } from "../../ui/dom.js";
 const COIN = parseAmount("1");
 /** A tray, in ten-thousandths of its largest chip: 0.01, 0.1, 1, 5, 25 and 100 in USDT. */
 const TRAY = [1n, 10n, 100n, 500n, 2500n, 10_000n];
-const TALLEST_STACK = 10;
+const TALLEST_STACK = 6;
 
 /** The chips for an Ante's limits, from low to high. @param {{min: bigint, max: bigint}} limit */
 export function chipsFor({ min, max }) {
@@ -34,7 +34,7 @@ export function chipView(value, chips) {
   return element(
     "span",
     { class: `chip chip-${colour}`, "data-length": text.length, "aria-hidden": "true" },
-    text,
+    element("span", {}, text),
   );
 }
 

@@ -3,8 +3,8 @@
 import { cardElement } from "../../ui/card.js";
 import { element } from "../../ui/dom.js";
 import { tableName } from "../words.js";
-import { paytables, rowsHit } from "./paytables.js";
-import { sceneOf } from "./scene.js";
+import { paytables, rowAtStake, rowsHit } from "./paytables.js";
+import { sceneOf, toneOf } from "./scene.js";
 
 /** @import { Table } from "../../play/types.js" */
 /** @import { Scene } from "./scene.js" */
@@ -22,7 +22,8 @@ export class Felt {
   #rows;
   #headline = element("strong");
   #detail = element("span");
-  #word = element("p", { class: "word" }, this.#headline, this.#detail);
+  #worth = element("small");
+  #word = element("p", { class: "word" }, this.#headline, this.#worth, this.#detail);
 
   /** @param {Table} table @param {HTMLElement} spots */
   constructor({ id, rules }, spots) {
@@ -42,20 +43,26 @@ export class Felt {
         ),
       };
     });
-    const tables = paytables(rules);
     const motto =
-      rules.game === "red-dog" ? "Neighbours push · Aces are high" : "Dealer plays with queen high or better";
+      rules.game === "red-dog"
+        ? "Aces are high, and neighbours push"
+        : "Dealer plays with queen high or better";
     const [first = null, second = null] = this.#rows.map(({ node }) => node);
     const cloth = element(
       "div",
       { class: "cloth" },
       element("div", { class: "print" }, element("h1", {}, tableName(id)), element("p", {}, motto)),
-      element("div", { class: "centre" }, first, this.#word, second),
+      element("div", { class: "paytables" }, ...paytables(rules)),
+      first,
+      this.#word,
+      second,
       spots,
-      element("div", { class: "side side-left" }, ...tables.slice(0, -1)),
-      element("div", { class: "side side-right" }, ...tables.slice(-1)),
     );
-    this.node = element("div", { class: `felt felt-${rules.game}`, "data-table": id }, cloth);
+    this.node = element(
+      "div",
+      { class: `felt felt-${rules.game}`, "data-table": id },
+      element("div", { class: "rail" }, cloth),
+    );
   }
 
   /** Resolves once the cards have landed. @param {Scene} scene @param {boolean} isAnimated */
@@ -69,7 +76,7 @@ export class Felt {
         const [place, card] = [places[at], rows[index]?.cards[at]];
         if (!place || (place.dataset.holds ?? "undefined") === String(card)) continue;
         const frames = place.dataset.holds === "null" ? TURNED : DEALT;
-        const made = card === undefined ? null : cardElement(card);
+        const made = card === undefined ? null : cardInTwoSizes(card);
         place.dataset.holds = String(card);
         place.replaceChildren(made ?? "");
         name.textContent = "";
@@ -82,18 +89,42 @@ export class Felt {
   }
 
   /** @param {Scene} scene */
-  announce({ rows, headline, detail, net, cards, returns, phase }) {
-    for (const [index, { name }] of this.#rows.entries()) name.textContent = rows[index]?.name ?? "";
-    this.say(headline, detail, net > 0n ? "won" : phase);
+  announce(scene) {
+    const { rows, headline, detail, cards, returns, phase } = scene;
+    for (const [index, { name, standing }] of rows.entries()) {
+      const verdict = standing ? element("span", { class: "standing" }, ` ${standing}`) : "";
+      this.#rows[index]?.name.replaceChildren(name, verdict);
+    }
+    this.say(headline, detail, toneOf(scene));
     const hit = rowsHit(this.#rules, cards, returns);
-    for (const row of this.node.querySelectorAll("tr"))
+    const atStake = phase === "deciding" && rowAtStake(this.#rules, cards);
+    for (const row of this.node.querySelectorAll("tr")) {
       row.classList.toggle("hit", hit.includes(row.dataset.row ?? ""));
+      row.classList.toggle("at-stake", row.dataset.row === atStake);
+    }
+  }
+
+  /** @param {string} dollars what the result is worth */
+  showWorth(dollars) {
+    this.#worth.textContent = dollars;
   }
 
   /** @param {string} headline @param {string} detail */
   say(headline, detail, tone = "") {
     this.#headline.textContent = headline;
     this.#detail.textContent = detail;
+    this.#worth.textContent = "";
     this.#word.dataset.tone = tone;
   }
+}
+
+/** It has its compact face as well, which the style sheet shows where the card is small. @param {string | null} card */
+function cardInTwoSizes(card) {
+  const made = cardElement(card);
+  if (card === null) return made;
+  const [full, compact] = [made.lastElementChild, cardElement(card, { compact: true }).lastElementChild];
+  full?.classList.add("full-face");
+  compact?.classList.add("compact-face");
+  made.append(compact ?? "");
+  return made;
 }

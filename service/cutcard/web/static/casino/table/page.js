@@ -1,44 +1,48 @@
-/** A table: turns the player's gestures into the seat's steps, and shows what comes of them. */
+/** A table: turns the player's gestures into the seat's steps. `TableView` shows what comes of them. */
 
-import { formatAmount } from "../../fair/amount.js";
+import { formatAmount, parseAmount } from "../../fair/amount.js";
 import { Refusal } from "../../play/api.js";
 import { Seat } from "../../play/seat.js";
-import { element } from "../../ui/dom.js";
 import { stopView } from "../evidence.js";
+import { isOn, toggle } from "../preferences.js";
+import { showRules } from "../rules.js";
 import { readTypedAmount } from "../typed-amount.js";
-import { explain } from "../widgets.js";
 import { ledgerNews } from "../words.js";
-import { bettingOptions, lastBets, redDogOptions, threeCardOptions } from "./betting.js";
-import { Controls } from "./controls.js";
-import { Felt } from "./felt.js";
+import { AutoPlay, askForPlan } from "./auto-play.js";
+import { objectionTo } from "./controls.js";
 import { Layout } from "./layout.js";
+import { lastBets, toEverything, whileBetting, whileDeciding } from "./objections.js";
+import { whyRefused } from "./refused.js";
 import { narrate, sceneOf } from "./scene.js";
-import { SealStrip } from "./seal-strip.js";
-import { Spots } from "./spots.js";
-import { Tray } from "./tray.js";
+import { playSound } from "./sound.js";
+import { bestPlay } from "./strategy.js";
+import { TableView } from "./view.js";
 
-/** @import { Table } from "../../play/types.js" */
+/** @import { Decision, Table } from "../../play/types.js" */
 /** @import { Visit } from "../router.js" */
+/** @import { Outcome, Plan } from "./auto-play.js" */
 /** @import { Command } from "./controls.js" */
 /** @import { Gesture } from "./spots.js" */
 
 const LAST_LOOK_MS = 1500;
 const SEALED_POLL_MS = 30_000;
+const CLOSED_POLL_MS = 5_000;
 
 /** @param {Visit} visit @param {Table} table */
 export function tablePage(visit, table) {
   const page = new TablePage(visit, table);
-  return { node: page.node, exit: () => page.exit() };
+  return { node: page.view.node, exit: () => page.exit() };
 }
 
 class TablePage {
-  #tray = new Tray();
-  #narrator = element("p", { id: "narrator", class: "unseen", role: "status" });
-  #stopPlace = element("div", { class: "stop-place" });
   #isBusy = false;
   #isBehind = false;
   #isLeaving = false;
   #message = "";
+  /** The greyed control that the player tried last, as a way to ask why it is grey now. @type {(() => string | null) | null} */
+  #asked = null;
+  /** @type {AutoPlay | null} */
+  #auto = null;
 
   /** @param {Visit} visit @param {Table} table */
   constructor(visit, table) {
@@ -49,29 +53,29 @@ class TablePage {
     this.seat = new Seat({ ...player, trust: house.trust, table }, () => this.#follow());
     this.scene = sceneOf(table.rules, null);
     this.layout = new Layout(table, this.purse.currency);
-    this.#tray.fill(this.layout);
-    this.spots = new Spots(table.rules, (name, gesture) => this.#touch(name, gesture));
-    this.felt = new Felt(table, this.spots.node);
-    this.strip = new SealStrip(visit);
-    this.controls = new Controls(table.rules, this.#tray.node, (command) => this.#obey(command));
-    this.node = element(
-      "div",
-      { class: "table" },
-      this.strip.node,
-      this.felt.node,
-      this.controls.node,
-      this.#narrator,
-      this.#stopPlace,
-    );
-    this.node.addEventListener("keydown", (event) => this.controls.press(event));
-    this.controls.raiseAmount.addEventListener("input", () => this.#render());
+    this.view = new TableView(visit, table, {
+      onCommand: (command) => this.#obey(command),
+      onGesture: (name, gesture) => this.#touch(name, gesture),
+    });
+    const { betField, controls, tray } = this.view;
+    tray.fill(this.layout);
+    betField.input.addEventListener("input", () => {
+      betField.read(this.layout, this.#decimals);
+      this.#sweep();
+    });
+    controls.raiseAmount.addEventListener("input", () => this.#render());
     this.purse.addEventListener("change", () => this.#purseChanged(), { signal });
-    const poll = setInterval(
-      () => this.scene.phase === "sealed" && this.#run(() => this.seat.resume()),
-      SEALED_POLL_MS,
-    );
+    // The bar's currency box has no line of its own on which to say why it is grey.
+    const askOfCurrency = (/** @type {PointerEvent} */ { target }) =>
+      target instanceof HTMLSelectElement && this.#isObjectedTo(() => this.purse.objectionToChoice);
+    document.addEventListener("pointerdown", askOfCurrency, { signal });
+    const polls = [
+      setInterval(() => this.scene.phase === "sealed" && this.#run(() => this.seat.resume()), SEALED_POLL_MS),
+      setInterval(() => this.#isClosed && !document.hidden && this.#readTable(), CLOSED_POLL_MS),
+    ];
     signal.addEventListener("abort", () => {
-      clearInterval(poll);
+      for (const poll of polls) clearInterval(poll);
+      this.#auto?.stop();
       this.seat.leave();
       this.purse.isPaused = false;
       this.purse.choose(this.purse.currency);
@@ -81,6 +85,7 @@ class TablePage {
 
   /** Waits for a round in play. A second press takes the wish back. */
   exit() {
+    this.#auto?.stop();
     const mustWait =
       !this.seat.stop && (this.scene.phase === "deciding" || (this.#isBusy && this.seat.state));
     if (!mustWait) return this.#leave();
@@ -90,14 +95,15 @@ class TablePage {
 
   async #sit() {
     const { house } = this.visit;
-    await this.#run(() => this.seat.resume(), false);
+    const { chip } = this.view.tray;
+    await this.#run(() => this.seat.resume(), { isAnimated: false });
     const { state } = this.seat;
     const unanswered = state?.offers.at(-1);
     if (this.scene.phase === "betting" && unanswered?.currency === this.layout.currency) {
       this.layout.reset(this.layout.repeat(unanswered.bets, 1n));
-    } else if (house.isDemo && state?.commitment.statement.number === 1 && !state.round && this.#tray.chip) {
+    } else if (house.isDemo && state?.commitment.statement.number === 1 && !state.round && chip) {
       // With play money, a newcomer finds an Ante already out.
-      this.layout.reset({ ante: this.#tray.chip });
+      this.layout.reset({ ante: chip });
     }
     this.#message ||= house.takeNews();
     this.#render();
@@ -109,9 +115,17 @@ class TablePage {
     location.assign("#/");
   }
 
+  /** Whether the control is grey, in which case the hint says why. @param {() => string | null} objection */
+  #isObjectedTo(objection) {
+    this.#asked = objection() === null || this.#isBusy ? null : objection;
+    this.#render();
+    return objection() !== null;
+  }
+
   /** @param {string} name @param {Gesture} gesture */
   #touch(name, gesture) {
-    const { chip } = this.#tray;
+    if (this.#isObjectedTo(() => this.#objectionToSpot(name))) return;
+    const { chip } = this.view.tray;
     if (gesture === "clear") this.#edit(() => this.layout.clear(name));
     else if (gesture === "remove" || chip === null) this.#edit(() => this.layout.removeTop(name));
     else this.#edit(() => this.layout.add(name, chip));
@@ -119,40 +133,109 @@ class TablePage {
 
   /** @param {Command} command */
   #obey(command) {
+    if (this.#isObjectedTo(() => objectionTo(this.#objections, command))) return;
     const { layout, seat } = this;
-    this.#message = "";
-    const deal = (/** @type {bigint} */ times) => {
-      if (times) layout.reset(layout.repeat(lastBets(seat.state, layout.currency), times));
-      this.#edit(() => {});
-      this.felt.say("No more bets", "Sealing your bet and cutting the deck");
-      this.#run(() => seat.bet({ currency: layout.currency, bets: layout.amounts }));
+    const rebet = (/** @type {bigint} */ times) => {
+      layout.reset(layout.repeat(lastBets(seat.state, layout.currency), times));
+      this.#deal();
     };
-    const raise = () => formatAmount(readTypedAmount(this.controls.raiseAmount.value, this.#decimals));
+    const raise = () => formatAmount(readTypedAmount(this.view.controls.raiseAmount.value, this.#decimals));
     ({
-      undo: () => this.#edit(() => layout.undo()),
+      halve: () => this.#edit(() => layout.halve()),
       double: () => this.#edit(() => layout.double()),
+      most: () => this.#edit(() => layout.type(layout.most(this.purse.available))),
+      undo: () => this.#edit(() => layout.undo()),
       clearAll: () => this.#edit(() => layout.clearAll()),
       pairPlus: () => this.#edit(() => layout.togglePairPlus()),
       newGame: () => this.#edit(() => layout.reset({})),
-      shuffle: () => this.#run(() => seat.shuffle()),
-      deal: () => deal(0n),
-      rebet: () => deal(1n),
-      rebetDouble: () => deal(2n),
-      play: () => this.#run(() => seat.decide({ action: "play" })),
-      fold: () => this.#run(() => seat.decide({ action: "fold" })),
-      call: () => this.#run(() => seat.decide({ action: "call" })),
-      raise: () => this.#run(() => seat.decide({ action: "raise", amount: raise() })),
+      shuffle: () => this.#act(() => seat.shuffle()),
+      deal: () => this.#deal(),
+      rebet: () => rebet(1n),
+      rebetDouble: () => rebet(2n),
+      play: () => this.#decide({ action: "play" }),
+      fold: () => this.#decide({ action: "fold" }),
+      call: () => this.#decide({ action: "call" }),
+      raise: () => this.#decide({ action: "raise", amount: raise() }),
+      bestPlay: () => toggle("bestPlay"),
+      sound: () => toggle("sound") && playSound("chip"),
+      autoPlay: () => askForPlan(layout, this.#decimals, (plan) => this.#autoPlay(plan)),
+      stopAutoPlay: () => this.#auto?.stop(),
+      rules: () => showRules(this.visit.house, this.table),
     })[command]();
+    this.#render();
   }
 
-  /** Moving a chip sweeps the last hand away. @param {() => void} change */
-  #edit(change) {
-    change();
+  #deal() {
+    const { layout } = this;
+    this.view.betField.forgetTyping();
+    this.#sweep();
+    this.view.felt.say("No more bets", "Sealing your bet and cutting the deck");
+    const stake = { currency: layout.currency, bets: layout.amounts };
+    return this.#act(() => this.seat.bet(stake), layout.needed(layout.bets));
+  }
+
+  /** @param {Decision} decision */
+  #decide(decision) {
+    return this.#act(() => this.seat.decide(decision), parseAmount(decision.amount ?? "0"));
+  }
+
+  /** A step that the player asked for. @param {() => Promise<void>} step */
+  #act(step, stake = 0n) {
     this.#message = "";
+    return this.#run(step, { stake });
+  }
+
+  /** @param {Plan} plan */
+  async #autoPlay(plan) {
+    // Another tab may have played while the plan was being made. The stop-loss was set for the plan's own bets.
+    const { bets, currency } = plan;
+    if (currency !== this.layout.currency || objectionTo(this.#objections, "autoPlay") !== null) {
+      this.#message = "Auto-play did not start, because the table has changed.";
+      return this.#render();
+    }
+    /** @type {Set<string>} */
+    const news = new Set();
+    const keepNews = (/** @type {Outcome} */ outcome) => {
+      if (!outcome.failure) news.add(this.#message);
+      this.#message = "";
+      return outcome;
+    };
+    this.#auto = new AutoPlay(plan, {
+      deal: () => {
+        this.layout.reset(bets);
+        return this.#deal().then(keepNews);
+      },
+      decide: () => this.#decide(bestPlay(this.table.rules, this.scene, this.purse.available)).then(keepNews),
+      obstacle: () => this.layout.objection(bets, this.purse.available),
+      show: () => this.#render(),
+    });
+    this.#lockCurrency();
+    this.#render();
+    this.view.controls.focusNext();
+    const summary = await this.#auto.run();
+    if (this.visit.signal.aborted) return;
+    this.#message = [summary, ...news].filter(Boolean).join(" ");
+    this.#auto = null;
+    this.#lockCurrency();
+    this.#render();
+  }
+
+  /** @param {() => void} moveChips */
+  #edit(moveChips) {
+    moveChips();
+    playSound("chip");
+    this.view.betField.forgetTyping();
+    this.#sweep();
+  }
+
+  /** Moving a chip sweeps the last hand away. */
+  #sweep() {
+    this.#message = "";
+    this.#asked = null;
     if (this.scene.phase === "ended") {
       this.scene = sceneOf(this.table.rules, null);
-      this.felt.layCards(this.scene, false);
-      this.felt.announce(this.scene);
+      this.view.felt.layCards(this.scene, false);
+      this.view.felt.announce(this.scene);
       this.seat.clearTable();
     }
     this.#render();
@@ -160,117 +243,159 @@ class TablePage {
 
   #purseChanged() {
     if (this.purse.currency === this.layout.currency) return this.#render();
-    this.layout = new Layout(this.table, this.purse.currency);
-    this.#tray.fill(this.layout);
+    this.#layOutAfresh({});
     if (this.#isBusy) this.#render();
-    else this.#edit(() => {});
+    else this.#sweep();
+  }
+
+  /** @param {Layout["bets"]} bets */
+  #layOutAfresh(bets) {
+    this.layout = new Layout(this.table, this.purse.currency);
+    this.layout.reset(bets);
+    this.view.tray.fill(this.layout);
+    this.view.betField.forgetTyping();
+  }
+
+  /** The table may have closed, reopened or changed its limits since the lobby listed it. */
+  async #readTable() {
+    const { house } = this.visit;
+    await house.loadTables();
+    const { limits } = house.tables.find(({ id }) => id === this.table.id) ?? this.table;
+    if (JSON.stringify(limits) !== JSON.stringify(this.table.limits)) {
+      this.table = { ...this.table, limits };
+      this.#layOutAfresh(this.layout.bets);
+    }
+    this.#render();
   }
 
   #goOn() {
     this.#message = "";
-    this.node.focus();
-    this.#run(() => this.seat.goOn(), false);
+    this.view.node.focus();
+    this.#run(() => this.seat.goOn(), { isAnimated: false });
   }
 
   /** Another tab took a step. */
   #follow() {
+    this.#auto?.stop("This table is open in another tab.");
     this.#isBehind = this.#isBusy;
     this.#run(() => this.seat.refresh());
   }
 
-  /** @param {() => Promise<void>} step */
-  async #run(step, isAnimated = true) {
-    if (this.#isBusy) return;
-    const hadFocus = this.controls.node.contains(document.activeElement);
+  /** @param {() => Promise<void>} step @returns {Promise<Outcome>} */
+  async #run(step, { isAnimated = true, stake = 0n } = {}) {
+    const outcome = { failure: "", wait: 0 };
+    if (this.#isBusy) return { scene: this.scene, failure: "Another step was under way.", wait: 0 };
+    const hadFocus = this.view.controls.node.contains(document.activeElement);
     this.#isBusy = this.purse.isPaused = true;
-    this.purse.choose(this.purse.currency, true);
+    this.#lockCurrency();
     this.#render();
-    await step().catch((error) => {
-      this.#message = explain(error);
-      if (error instanceof Refusal && error.code === "bet-limit")
-        this.#message += " Visit the lobby for today's limits.";
+    await step().catch(async (error) => {
+      outcome.failure = await whyRefused(error, this.visit.player, stake);
+      outcome.wait = error instanceof Refusal ? error.wait : 0;
+      const isTableStale = error instanceof Refusal && ["table-closed", "bet-limit"].includes(error.code);
+      if (isTableStale) await this.#readTable();
+      // Where Deal is now grey, its own reason says the same, and goes when it no longer holds.
+      if (!(isTableStale && this.#whileBetting.to.deal)) this.#message = outcome.failure;
     });
-    if (this.visit.signal.aborted) return;
-    await this.#stage(isAnimated);
-    this.purse.isPaused = false;
-    await this.purse.refresh();
-    if (this.visit.signal.aborted) return;
-    this.#isBusy = false;
-    this.#settle(hadFocus);
+    if (!this.visit.signal.aborted) await this.#stage(isAnimated);
+    if (!this.visit.signal.aborted) await this.#settle(hadFocus);
+    if (this.seat.stop) outcome.failure ||= "A check needs your attention.";
+    return { scene: this.scene, ...outcome };
   }
 
   /** Lays out what the seat now holds. @param {boolean} isAnimated */
   async #stage(isAnimated) {
     const { state, otherEntries } = this.seat;
-    const scene = sceneOf(this.table.rules, state);
+    const scene = sceneOf(this.table.rules, state, this.purse.currency);
     const isNew = narrate(scene) !== narrate(this.scene);
-    await this.felt.layCards(scene, isAnimated);
+    await this.view.stage(scene, state, isAnimated && isNew);
     if (this.visit.signal.aborted) return;
     this.scene = scene;
-    this.felt.announce(scene);
-    if (state) this.strip.show(state);
     this.purse.choose(scene.currency ?? this.purse.currency, true);
-    if (isNew && scene.phase !== "betting") this.layout.reset(this.layout.repeat(scene.bets, 1n));
-    if (isNew) this.controls.raiseAmount.value = scene.bets.ante ?? "";
-    this.#narrator.textContent = narrate(scene);
+    if (isNew && scene.phase !== "betting") {
+      this.layout.reset(this.layout.repeat(scene.bets, 1n));
+      this.view.betField.forgetTyping();
+    }
+    if (isNew) this.view.controls.raiseAmount.value = scene.bets.ante ?? "";
     this.#message ||= ledgerNews(otherEntries.splice(0));
     this.#render();
   }
 
   /** @param {boolean} hadFocus */
-  #settle(hadFocus) {
-    const { house, player } = this.visit;
+  async #settle(hadFocus) {
+    const { house, player, signal } = this.visit;
+    this.purse.isPaused = false;
+    await this.purse.refresh();
+    if (signal.aborted) return;
     const { stop } = this.seat;
-    const isInPlay = this.scene.phase === "deciding";
-    this.purse.choose(this.purse.currency, isInPlay || this.scene.phase === "sealed");
+    this.#isBusy = false;
+    this.#lockCurrency();
     this.#render();
-    const stopped = stop && stopView(house, player, stop, () => this.#goOn());
-    this.#stopPlace.replaceChildren(stopped ?? "");
-    if (stopped) stopped.focus();
-    else if (hadFocus && document.activeElement === this.node) this.controls.focusNext();
-    if (this.#isLeaving && !isInPlay && !stop) setTimeout(() => this.#isLeaving && this.exit(), LAST_LOOK_MS);
+    this.view.settle(stop && stopView(house, player, stop, () => this.#goOn()), hadFocus);
+    if (this.#isLeaving && this.scene.phase !== "deciding" && !stop)
+      setTimeout(() => this.#isLeaving && this.exit(), LAST_LOOK_MS);
     if (this.#isBehind) this.#follow();
+  }
+
+  #lockCurrency() {
+    const isInPlay = this.scene.phase === "deciding" || this.scene.phase === "sealed";
+    this.purse.choose(this.purse.currency, isInPlay || this.#isBusy || this.#auto !== null);
   }
 
   get #decimals() {
     return this.visit.house.decimals.get(this.layout.currency) ?? 0;
   }
 
-  #options() {
-    const { scene, layout, table } = this;
-    const { available } = this.purse;
-    if (scene.phase === "sealed") return { enabled: {}, hint: "", isObjection: false };
-    if (scene.phase !== "deciding")
-      return bettingOptions(
-        layout,
-        scene,
-        this.seat.state,
-        available,
-        this.visit.house.closed.includes(table.id),
-      );
-    if (table.rules.game !== "red-dog") return threeCardOptions(scene);
-    return redDogOptions(scene, this.controls.raiseAmount.value, this.#decimals, available);
+  get #isClosed() {
+    return this.visit.house.closed.includes(this.table.id);
+  }
+
+  /** Why nothing at all can be done, or `null`. */
+  get #hold() {
+    if (this.#auto) return "Stop auto-play first.";
+    if (this.#isBusy) return "Wait for the dealer.";
+    if (this.seat.stop) return "Play has stopped at this table.";
+    if (this.seat.state === null) return "You have no seat here. Reload to try again.";
+    return this.scene.phase === "sealed" ? "A sealed bet is waiting." : null;
+  }
+
+  get #whileBetting() {
+    const { scene, seat, purse, view } = this;
+    const facts = { scene, state: seat.state, available: purse.available, typo: view.betField.typo };
+    return whileBetting(this.layout, { ...facts, isClosed: this.#isClosed });
+  }
+
+  get #objections() {
+    if (this.#hold) return toEverything(this.#hold);
+    if (this.scene.phase !== "deciding") return this.#whileBetting;
+    const typed = this.view.controls.raiseAmount.value;
+    const raise = { typed, decimals: this.#decimals, available: this.purse.available };
+    return whileDeciding(this.scene, this.table.rules.game === "red-dog" ? raise : null);
+  }
+
+  /** @param {string} name */
+  #objectionToSpot(name) {
+    if (this.#hold) return this.#hold;
+    return this.scene.phase === "deciding" ? "Finish this hand first." : this.layout.objectionToSpot(name);
   }
 
   #render() {
-    const { scene, layout, controls } = this;
-    const focused = this.node.contains(document.activeElement) ? document.activeElement : null;
-    const isHeld = this.#isBusy || this.seat.stop !== null || this.seat.state === null;
-    const { enabled, hint, isObjection } = this.#options();
-    const takesChips = !isHeld && (scene.phase === "betting" || scene.phase === "ended");
-    this.spots.show(
-      layout,
-      scene.phase === "betting" ? layout.amounts : scene.bets,
-      scene.returns,
-      takesChips,
-    );
-    controls.show(isHeld ? {} : enabled, scene.phase === "deciding", layout.isPairPlusOn);
+    const { scene, layout } = this;
+    const objections = this.#objections;
+    const asked = this.#asked?.();
+    const isAdvised = isOn("bestPlay") && scene.phase === "deciding" && !this.#hold;
     const leaving = this.#isLeaving ? "You will leave for the lobby when this round ends." : "";
-    const line = this.#message || leaving || (isHeld ? "" : hint);
-    if (controls.hint.textContent !== line) controls.hint.textContent = line;
-    controls.hint.classList.toggle("warn", line !== hint || isObjection);
-    this.node.dataset.phase = this.#isBusy ? "busy" : this.seat.stop ? "stopped" : scene.phase;
-    // A control that is disabled drops the focus, and the table's keys with it.
-    if (focused?.matches(":disabled, [inert] *, [hidden] *")) this.node.focus({ preventScroll: true });
+    this.view.show({
+      scene,
+      layout,
+      objections,
+      objectionToSpot: (name) => this.#objectionToSpot(name),
+      phase: this.#isBusy ? "busy" : this.seat.stop ? "stopped" : this.#auto ? "auto" : scene.phase,
+      panel: this.#auto ? "auto" : scene.phase === "deciding" ? "deciding" : "betting",
+      isHeld: this.#hold !== null,
+      advice: isAdvised ? bestPlay(this.table.rules, scene, this.purse.available) : null,
+      reasons: asked ? [asked] : objections.foremost,
+      notes: this.#auto ? [this.#auto.status] : [this.#message, leaving],
+    });
   }
 }

@@ -2,11 +2,11 @@
 
 import { parseAmount } from "../../fair/amount.js";
 import { categoryName, sixCardCategory, threeCardHand } from "../../fair/hands.js";
-import { spreadOf } from "../../fair/red-dog.js";
+import { redDogMultiple, spreadOf } from "../../fair/red-dog.js";
 import { element } from "../../ui/dom.js";
 import { betName } from "../../ui/round.js";
 
-/** @import { Amounts, Rules } from "../../fair/types.js" */
+/** @import { Amounts, RedDogRules, Rules } from "../../fair/types.js" */
 
 /** @param {Rules} rules */
 export function paytables(rules) {
@@ -35,19 +35,30 @@ export function paytables(rules) {
   });
 }
 
-/** Each as the `data-row` of its row. @param {Rules} rules @param {string[]} cards @param {Amounts | null} returns */
+/** The rows that paid, each as its `data-row`. @param {Rules} rules @param {string[]} cards @param {Amounts | null} returns */
 export function rowsHit(rules, cards, returns) {
   const paid = (/** @type {string} */ name) => parseAmount(returns?.[name] ?? "0") > 0n;
   if (cards.length === 0) return [];
   if (rules.game === "red-dog") {
-    const isTrips = cards.length === 3 && cards.every((card) => card[0] === cards[0]?.[0]);
-    return [isTrips ? "pair trips" : `spread ${Math.min(spreadOf(cards), rules.spread.length)}`];
+    const spread = spreadOf(cards);
+    if (!returns || cards.length < 3 || redDogMultiple(rules, cards) <= 1n) return [];
+    return [spread < 0 ? "pair trips" : spreadRow(rules, spread)];
   }
   const hand = threeCardHand(cards.slice(0, 3));
   const own = /** @type {const} */ (["ante_bonus", "pair_plus"])
     .filter(paid)
     .map((name) => `${name} ${hand.miniRoyal && rules[name]?.mini_royal ? "mini_royal" : hand.category}`);
   return paid("six_card") ? [...own, `six_card ${sixCardCategory(cards)}`] : own;
+}
+
+/** The row that an undecided hand plays for. @param {Rules} rules @param {string[]} cards */
+export function rowAtStake(rules, cards) {
+  return rules.game === "red-dog" ? spreadRow(rules, spreadOf(cards)) : null;
+}
+
+/** @param {RedDogRules} rules @param {number} spread */
+function spreadRow(rules, spread) {
+  return `spread ${Math.min(spread, rules.spread.length)}`;
 }
 
 /** @param {string} name @param {string} caption @param {[row: string, label: string, odds: number][]} rows */

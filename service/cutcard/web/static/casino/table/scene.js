@@ -12,7 +12,7 @@ import { money, when } from "../words.js";
 /** @import { SeatState } from "../../play/types.js" */
 
 /**
- * @typedef {{who: string, name: string, cards: (string | null | undefined)[]}} Row `null` is face down, and `undefined` an empty place
+ * @typedef {{who: string, name: string, standing?: string, cards: (string | null | undefined)[]}} Row `null` is face down, and `undefined` an empty place
  * @typedef {object} Scene
  * @property {"betting" | "sealed" | "deciding" | "ended"} phase
  * @property {string[]} cards in dealing order
@@ -33,8 +33,11 @@ const SHOWDOWNS = {
   lose: "The dealer's hand is higher.",
 };
 
-/** @param {Rules} rules @param {SeatState | null} state @returns {Scene} */
-export function sceneOf(rules, state) {
+/**
+ * A round in play is shown whatever its currency, and a finished one only in the currency that is chosen.
+ * @param {Rules} rules @param {SeatState | null} state @param {string} [chosen] @returns {Scene}
+ */
+export function sceneOf(rules, state, chosen) {
   const empty = {
     cards: [],
     rows: rowsOf(rules, []),
@@ -62,12 +65,19 @@ export function sceneOf(rules, state) {
     const detail = `This browser cannot safely deal it. Your stake comes back by ${when(due)}.`;
     return { ...empty, phase: "sealed", currency, bets, headline: "A sealed bet is waiting", detail };
   }
-  if (!record) return { ...empty, phase: "betting", headline: "Place your bets" };
+  if (record && record.currency === chosen) return endedScene(rules, record);
+  return { ...empty, phase: "betting", headline: "Place your bets" };
+}
+
+/** @param {Rules} rules @param {DeckRecord} record @returns {Scene} */
+export function endedScene(rules, record) {
   const { currency, bets, returns } = record;
   const cards = splitCards(record.dealt);
   const net = sumAmounts(returns) - sumAmounts(bets);
   const amount = money(net < 0n ? -net : net, String(currency));
-  const headline = net === 0n ? "Stakes returned" : `You ${net > 0n ? "win" : "lose"} ${amount}`;
+  const isPush = Object.entries(bets).every(([name, stake]) => returns[name] === stake);
+  const even = isPush ? "Stakes returned" : "You break even";
+  const headline = net === 0n ? even : `You ${net > 0n ? "win" : "lose"} ${amount}`;
   return {
     phase: "ended",
     cards,
@@ -81,11 +91,18 @@ export function sceneOf(rules, state) {
   };
 }
 
+/** @param {Scene} scene */
+export function toneOf({ phase, net }) {
+  if (phase !== "ended") return phase;
+  return net > 0n ? "won" : net < 0n ? "lost" : "even";
+}
+
 /** The whole scene, for a screen reader. @param {Scene} scene */
 export function narrate({ rows, headline, detail, returns, currency }) {
-  const hands = rows.flatMap(({ who, name, cards }) => {
+  const hands = rows.flatMap(({ who, name, standing, cards }) => {
     const faces = cards.flatMap((card) => (card ? cardName(card) : []));
-    return faces.length > 0 ? `${who}: ${faces.join(", ")}. ${name && `${name}.`}` : [];
+    const verdict = standing ? `${name}, ${standing}.` : name && `${name}.`;
+    return faces.length > 0 ? `${who}: ${faces.join(", ")}. ${verdict}` : [];
   });
   const paid = Object.entries(returns ?? {}).map(
     ([name, amount]) => `${betName(name)} returns ${money(amount, String(currency))}.`,
@@ -103,9 +120,9 @@ function rowsOf(rules, cards) {
   const [player, dealer] = [0, 3].map((from) =>
     cards.length > from ? threeCardHand(cards.slice(from, from + 3)) : null,
   );
-  const standing = dealer && `${dealer.name} · ${dealerQualifies(dealer) ? "qualifies" : "does not qualify"}`;
+  const standing = dealer ? (dealerQualifies(dealer) ? "qualifies" : "does not qualify") : "";
   return [
-    { who: "Dealer", name: standing ?? "", cards: dealer?.cards ?? unseen },
+    { who: "Dealer", name: dealer?.name ?? "", standing, cards: dealer?.cards ?? unseen },
     { who: "You", name: player?.name ?? "", cards: player?.cards ?? unseen },
   ];
 }
@@ -119,12 +136,16 @@ function question(rules, cards) {
 
 /** @param {Rules} rules @param {DeckRecord} record @param {string[]} cards */
 function reason(rules, { ending, decision }, cards) {
-  if (ending !== "settled") return "The bet was never dealt, so it was voided.";
+  if (ending === "expired") return "The round was left unfinished, and expired.";
+  if (ending === "voided")
+    return cards.length > 0 ? "The house voided the round." : "The bet was never dealt, so it was voided.";
   if (rules.game === "red-dog") {
     const [spread, won] = [spreadOf(cards), redDogMultiple(rules, cards) > 1n];
     if (spread === 0) return "Neighbouring ranks: a push.";
     if (spread < 0)
-      return won ? `Three of a kind pays ${rules.three_of_a_kind} to 1.` : "A pair, and no third: a push.";
+      return won
+        ? `Three of a kind pays ${rules.three_of_a_kind} to 1.`
+        : "The third card misses the pair: a push.";
     return `Spread ${spread}: the third card is ${won ? "" : "not "}between.`;
   }
   if (decision !== "play") return decision === "fold" ? "You folded." : "Pair Plus pays on your hand alone.";

@@ -3,14 +3,17 @@
 import { parseAmount } from "../../fair/amount.js";
 import { element } from "../../ui/dom.js";
 import { betName } from "../../ui/round.js";
+import { isOn } from "../preferences.js";
 import { money } from "../words.js";
 import { stackView } from "./chips.js";
+import { showObjection } from "./controls.js";
 
 /** @import { Amounts, Rules } from "../../fair/types.js" */
 /** @import { Layout } from "./layout.js" */
 /** @typedef {"add" | "remove" | "clear"} Gesture */
 
 const HOLD_MS = 550;
+const LONGEST_ON_ONE_LINE = 12;
 /** @type {Record<string, Gesture>} */
 const KEYS = { Backspace: "remove", Delete: "clear" };
 
@@ -31,13 +34,7 @@ export class Spots {
           element("span", { class: "amount" }),
           element("span", { class: "paid" }),
         ];
-        const ring = element(
-          "button",
-          { type: "button", class: "ring" },
-          element("span", { class: "ring-name" }, betName(name)),
-          stack,
-          amount,
-        );
+        const ring = element("button", { type: "button", class: "ring" }, stack);
         listen(ring, (gesture) => onGesture(name, gesture));
         return {
           name,
@@ -45,7 +42,7 @@ export class Spots {
           stack,
           amount,
           paid,
-          node: element("div", { class: "spot", "data-bet": name }, ring, paid),
+          node: element("div", { class: "spot", "data-bet": name }, ring, amount, paid),
         };
       });
     this.node = element(
@@ -55,21 +52,22 @@ export class Spots {
     );
   }
 
-  /** @param {Layout} layout @param {Amounts} bets @param {Amounts | null} returns @param {boolean} isOpen whether chips may move */
-  show(layout, bets, returns, isOpen) {
+  /** @param {Layout} layout @param {Amounts} bets @param {Amounts | null} returns @param {(name: string) => string | null} objectionTo */
+  show(layout, bets, returns, objectionTo) {
     for (const { name, ring, stack, amount, paid, node } of this.#spots) {
       const units = parseAmount(bets[name] ?? "0");
       const label = `${betName(name)} spot: ${units > 0n ? money(units, layout.currency) : "empty"}`;
       if (ring.ariaLabel !== label) stack.replaceChildren(...stackView(units, layout.chips));
       ring.ariaLabel = label;
-      ring.disabled = !isOpen || !layout.takes(name);
+      showObjection(ring, objectionTo(name));
       amount.textContent = units > 0n ? money(units) : "";
+      node.classList.toggle("long", amount.textContent.length > LONGEST_ON_ONE_LINE);
       const back = returns?.[name] === undefined ? null : parseAmount(returns[name]);
       const bonus = name === "ante" && returns?.ante_bonus;
       node.dataset.result = back === null ? "" : back > units ? "won" : back === units ? "push" : "lost";
-      node.classList.toggle("off", name === "pair_plus" && !layout.isPairPlusOn && units === 0n);
+      node.classList.toggle("off", name === "pair_plus" && !isOn("pairPlus") && units === 0n);
       paid.replaceChildren(
-        element("span", { class: "paid-name" }, units > 0n && betName(name)),
+        element("span", { class: "paid-name" }, betName(name)),
         element(
           "span",
           { class: "paid-back" },
@@ -90,7 +88,7 @@ function listen(ring, onGesture) {
     clearTimeout(timer);
     timer = setTimeout(() => {
       wasHeld = true;
-      if (!ring.disabled) onGesture("clear");
+      onGesture("clear");
     }, HOLD_MS);
   });
   for (const type of ["pointerup", "pointerleave", "pointercancel"])

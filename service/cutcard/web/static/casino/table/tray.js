@@ -27,7 +27,7 @@ export class Tray {
       });
       const face =
         chip === null
-          ? element("span", { class: "chip chip-x", "aria-hidden": "true" }, "✕")
+          ? element("span", { class: "chip chip-x", "aria-hidden": "true" }, element("span", {}, "✕"))
           : chipView(chip, chips);
       return element("label", {}, radio, face);
     };

@@ -1,27 +1,25 @@
-/** The strip above the felt: the signed hash of the deck in play, the key, and a mark for each checked deck. */
+/** The signed hash of the deck in play, and the key that signed it. */
 
-import { sumAmounts } from "../../fair/amount.js";
 import { element, facts } from "../../ui/dom.js";
-import { journalButtons, showProof } from "../evidence.js";
+import { journalButtons } from "../evidence.js";
 import { button, note, showDialog } from "../widgets.js";
 import { when } from "../words.js";
 
-/** @import { Commitment, Proof, Signed } from "../../fair/types.js" */
-/** @import { SeatState } from "../../play/types.js" */
+/** @import { Commitment, Signed } from "../../fair/types.js" */
 /** @import { Visit } from "../router.js" */
 
-export class SealStrip {
+export class Seal {
   #visit;
   #shownHash = "";
-  node = element("div", { class: "seal-strip" });
+  node = element("div", { class: "seal-place" });
 
   /** @param {Visit} visit */
   constructor(visit) {
     this.#visit = visit;
   }
 
-  /** @param {SeatState} state */
-  show({ commitment, recent }) {
+  /** @param {Signed<Commitment>} commitment */
+  show(commitment) {
     const { number, deck_hash: hash, key } = commitment.statement;
     if (hash === this.#shownHash) return;
     this.#shownHash = hash;
@@ -36,23 +34,7 @@ export class SealStrip {
       class: "seal",
     });
     seal.append(part("House key", key, "fingerprint"));
-    const marks = [...recent].reverse().map((proof) => element("li", {}, this.#mark(proof)));
-    this.node.replaceChildren(
-      seal,
-      element("ol", { class: "marks", "aria-label": "Checked decks" }, ...marks),
-    );
-  }
-
-  /** @param {Proof} proof */
-  #mark(proof) {
-    const { bets, returns, ending } = proof.record;
-    const label = `Deck ${proof.commitment.statement.number} checked${ending === "reshuffled" ? ", unplayed" : ""}`;
-    const tone = sumAmounts(returns) > sumAmounts(bets) ? "mark mark-won" : "mark";
-    return button("✓", () => showProof(this.#visit.house, proof), {
-      class: tone,
-      "aria-label": label,
-      title: label,
-    });
+    this.node.replaceChildren(seal);
   }
 
   /** @param {Signed<Commitment>} commitment */

@@ -1,0 +1,61 @@
+/** The last few decks of this seat, each checked, and each a way into its round. */
+
+import { cardElement } from "../../ui/card.js";
+import { element } from "../../ui/dom.js";
+import { showProof } from "../evidence.js";
+import { button } from "../widgets.js";
+import { money } from "../words.js";
+import { endedScene, toneOf } from "./scene.js";
+
+/** @import { Proof, Rules } from "../../fair/types.js" */
+/** @import { House } from "../house.js" */
+
+export class RecentHands {
+  #house;
+  #rules;
+  #list = element("ol", { class: "marks" });
+  /** @type {string | undefined} */
+  #newestShown;
+  /** Beside the felt where there is room, and otherwise behind `opener`. */
+  node = element(
+    "section",
+    { id: "recent", class: "recent", popover: "", "aria-label": "Recent hands" },
+    element("h2", {}, "Recent hands"),
+    this.#list,
+    element("p", { class: "muted" }, "Each hand appears here once your browser has checked it."),
+  );
+  opener = element("button", { type: "button", class: "opener", popovertarget: "recent" }, "Hands");
+
+  /** @param {House} house @param {Rules} rules */
+  constructor(house, rules) {
+    this.#house = house;
+    this.#rules = rules;
+  }
+
+  /** @param {Proof[]} proofs oldest first */
+  show(proofs) {
+    const newest = proofs.at(-1)?.commitment.statement.deck_hash;
+    if (newest === this.#newestShown) return;
+    this.#newestShown = newest;
+    this.#list.replaceChildren(...proofs.map((proof) => element("li", {}, this.#mark(proof))).reverse());
+  }
+
+  /** @param {Proof} proof */
+  #mark(proof) {
+    const scene = proof.record.ending === "reshuffled" ? null : endedScene(this.#rules, proof.record);
+    const cards = scene?.rows.at(-1)?.cards.filter((card) => typeof card === "string") ?? [];
+    const made = button(
+      element("span", {}, ...cards.map((card) => cardElement(card, { compact: true }))),
+      () => showProof(this.#house, proof),
+      {
+        class: "mark",
+        "data-tone": scene ? toneOf(scene) : "",
+        "aria-label": `Deck ${proof.commitment.statement.number} checked${scene ? "" : ", unplayed"}`,
+        title: scene?.headline ?? "Shuffled away",
+      },
+    );
+    const result = scene ? money(scene.net, String(scene.currency), { signed: true }) : "Shuffled";
+    made.append(element("b", {}, result), element("span", { class: "good" }, "✓"));
+    return made;
+  }
+}
