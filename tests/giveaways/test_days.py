@@ -10,6 +10,7 @@ from cutcard.players.protection.exclusions import is_excluded
 from cutcard.promotions.giveaways import freezing, series, totals
 from cutcard.promotions.giveaways.drawing import draw_frozen_lists
 from cutcard.promotions.prizes import pay_prizes
+from cutcard.promotions.rates.rates import HOLD_MS
 from cutcard_verify.protocol.encoding import format_time, parse_time
 from tests.giveaways.support import (
     download,
@@ -114,6 +115,7 @@ async def test_a_round_with_no_rate_holds_the_list_back(api, house, clock, draw)
     waiting = await view(api, draw)
     assert (waiting["state"], waiting["waiting_rounds"]) == ("counting", 1)
     await set_rates(api, clock, ETH="2000")
+    clock.advance(HOLD_MS)
     await count(house)
     await finish(house, clock, draw)
     assert (await verdict(api, draw)).report["draws"][0]["tickets"] == "20"

@@ -9,6 +9,7 @@ from cutcard.base.clock import DAY_MS, HOUR_MS
 from cutcard.promotions import closing, prizes
 from cutcard.promotions.closing import CLOCK_SKEW_MS, report_delayed_periods
 from cutcard.promotions.prizes import pay_prizes
+from cutcard.promotions.rates.rates import HOLD_MS
 from tests.giveaways.support import giveaway_request, start_giveaway
 from tests.promotions.support import count, fold, race_request, set_rates, settle_races
 from tests.support.api import refusal
@@ -48,6 +49,7 @@ async def test_a_period_that_ends_without_a_rate_says_so_once(api, house, clock,
     gauges = [f'cutcard_periods_waiting_for_rate{{kind="{kind}"}}' for kind in ("race", "giveaway")]
     assert {f"{gauge} 1.0" for gauge in gauges} <= set(await metrics(api))
     await set_rates(api, clock, ETH="2500")
+    clock.advance(HOLD_MS)
     await settle_races(house)
     assert {f"{gauge} 0.0" for gauge in gauges} <= set(await metrics(api))
     assert len(await api.events("race.closed")) == 1

@@ -9,7 +9,7 @@ from cutcard.promotions.closing import CLOCK_SKEW_MS, close_period
 from cutcard.promotions.periods import Period, open_period
 from cutcard.promotions.prizes import award_prize, pay_prizes
 from cutcard.promotions.progress import COUNTING_LOCK
-from cutcard.promotions.rates.rates import set_rates
+from cutcard.promotions.rates.rates import HOLD_MS, set_rates
 from cutcard.promotions.standings import leaders
 from cutcard.promotions.unrounded import format_unrounded, from_sortable, to_sortable
 from cutcard_verify.protocol.encoding import COIN
@@ -46,6 +46,7 @@ async def test_a_period_waits_for_a_missing_rate_and_then_counts_its_rounds(
     clock.advance(HOUR_MS + CLOCK_SKEW_MS)
     assert not await close_period(house, period.id, award_to_all)
     await set_rates(house, {"USDT": COIN + 1})
+    clock.advance(HOLD_MS)
     await count(house)
     assert await close_period(house, period.id, award_to_all)
     assert await totals(house.store, period) == {player.id: "10.00000000000000001"}

@@ -10,6 +10,7 @@ from cutcard.dealer.actions import Action, act
 from cutcard.promotions.closing import CLOCK_SKEW_MS
 from cutcard.promotions.prizes import pay_prizes
 from cutcard.promotions.races import races
+from cutcard.promotions.rates.rates import HOLD_MS
 from cutcard_verify.protocol.encoding import format_time
 from tests.promotions.support import (
     DEALER_DOES_NOT_QUALIFY,
@@ -121,6 +122,7 @@ async def test_a_late_rate_does_not_cost_a_tie(api, house, clock, race):
     await finish(house, clock)
     assert [(await api.get(race))[name] for name in ("state", "waiting_rounds")] == ["counting", 1]
     await set_rates(api, clock, TRX="0.5")
+    clock.advance(HOLD_MS)
     await settle_races(house)
     assert await standings(api, house, race) == [(early.id, "10"), (late.id, "10")]
     assert (await early.balance("BTC"))["available"] == "0.5"

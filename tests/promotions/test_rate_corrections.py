@@ -14,6 +14,7 @@ from cutcard.base.clock import DAY_MS, HOUR_MS, system_clock
 from cutcard.promotions import counting
 from cutcard.promotions.closing import CLOCK_SKEW_MS
 from cutcard.promotions.races.races import close_ended_races
+from cutcard.promotions.rates.rates import HOLD_MS
 from cutcard_verify.protocol.encoding import format_time
 from tests.giveaways.support import finish, own_part, start_giveaway, verdict, view
 from tests.promotions.recomputation import Recomputation, read_export
@@ -50,7 +51,7 @@ async def test_a_hundred_dollars_counted_as_ten_thousand_does_not_win(api, house
     (preview,) = (await api.post("/v1/rates/preview", {"rates": {"ETH": "250000"}}))["rates"]
     assert preview == {
         **{"currency": "ETH", "rate": "250000", "last": None, "unusual": True},
-        **{"waiting_rounds": 1, "waiting_counted": "0.04", "waiting_usd": "10000"},
+        **{"waiting_rounds": 1, "waiting_counted": "0.04", "waiting_usd": "10000", "ended_periods": []},
     }
     await set_rates(api, clock, ETH="250000")
     await set_rates(api, clock, ETH="2500")
@@ -75,6 +76,28 @@ async def test_a_hundred_dollars_counted_as_ten_thousand_does_not_win(api, house
     assert event["data"] == correction("250000", "2500", start=FIRST)
     acts = await house.store.rows("SELECT action FROM operator_acts WHERE action LIKE '%rate%'")
     assert [row["action"] for row in acts] == ["set_rates"] * 3 + ["correct_rate"]
+
+
+async def test_an_ended_race_leaves_time_to_correct_the_rate_that_it_waited_for(api, house, clock, player):
+    await set_rates(api, clock, USDT="1")
+    race = await api.post("/v1/races", race_request(clock, prizes=["1"]))
+    small = await api.new_player({"ETH": "1"})
+    await fold(small, "0.02", "ETH")
+    await fold(player, "100")
+    clock.advance(HOUR_MS + CLOCK_SKEW_MS)
+    await settle_races(house)
+    previews = (await api.post("/v1/rates/preview", {"rates": {"ETH": "250000", "LTC": "75"}}))["rates"]
+    assert [each["ended_periods"] for each in previews] == [[race["id"]], []]
+
+    await api.post("/v1/rates", {"rates": {"ETH": "250000"}})
+    clock.advance(HOLD_MS - 1)
+    await settle_races(house)
+    assert await standings(api, race) == [(small.id, "5000"), (player.id, "100")]
+    assert await api.events("race.closed") == []
+    await api.post(CORRECTIONS, correction("250000", "2500"))
+    clock.advance(1)
+    await settle_races(house)
+    assert [(await each.balance("BTC"))["available"] for each in (player, small)] == ["1", "0"]
 
 
 async def test_closed_periods_stand_while_the_report_is_corrected(api, house, clock, player):
@@ -218,7 +241,16 @@ async def test_the_commands_show_the_effect_and_ask_only_at_a_terminal(new_node)
         assert json.loads(scripted.stdout) == await api.get("/v1/rates")
         status, shown = at_a_terminal(node, b"n\n", "rates", "set", "ETH=2500", "--yes")
         assert (status, "would count as $2500 from now on, not $250000" in shown) == (0, True)
-        assert node.run(*shown.partition("run: cutcard ")[2].split()).returncode == 0
+        mend_the_old_rate = shown.partition("run: cutcard ")[2].split()
+        status, shown = at_a_terminal(node, b"n\n", *mend_the_old_rate)
+        assert (status, "counts at $250000 would count at $2500" in shown) == (1, True)
+        assert await api.events("rate.corrected") == []
+        assert node.run(*mend_the_old_rate).returncode == 0
+
+        typo = node.run("rates", "set", "ETH=25", stdin="")
+        undo = typo.stderr.partition("undo it with: cutcard ")[2].splitlines()[0]
+        assert node.run(*undo.split()).returncode == 0
+        assert [each["rate"] for each in (await api.get("/v1/rates/history"))["rates"]] == ["2500"] * 3
 
         async def is_corrected():
             return await reported_usd(api) == {player.id: "100"}

@@ -98,6 +98,34 @@ async def test_the_prize_of_a_race_that_the_backup_lacks_is_not_lost(
     assert await available(player) == "1040"
 
 
+@pytest.mark.parametrize("is_paid", [False, True])
+async def test_a_kept_race_with_a_prize_past_the_cap_replays(
+    house, api, player, clock, lose, backup, restored, is_paid
+):
+    """Version 1.0.0 offered and paid such prizes. No replay passes the cap, so the prize stays owed."""
+    file, huge = await backup(), "999999999999999999"
+    await start_race(api, clock)
+    await lose(player, "10")
+    if is_paid:
+        await finish_race(house, clock)
+    else:
+        await api.post(f"/v1/races/{(await api.get('/v1/races'))['races'][0]['id']}/cancel")
+    feed = [{name: event[name] for name in ("id", "type", "time", "data")} for event in await api.events()]
+    for event in feed:
+        event["data"] |= {"race.created": {"prizes": [huge]}, "prize.paid": {"amount": huge}}.get(
+            event["type"], {}
+        )
+
+    after = await restored(file, player)
+    failed = (await after.post(REPLAY, {"events": feed}))["failed"]
+    assert [each["type"] for each in failed] == ["prize.paid"] * is_paid
+    (race,) = (await after.get("/v1/races"))["races"]
+    assert (race["prizes"], race["state"]) == ([huge], "closed" if is_paid else "cancelled")
+    prizes = (await after.get("/v1/prizes"))["prizes"]
+    assert [(each["amount"], each["paid"]) for each in prizes] == [(huge, None)] * is_paid
+    assert await available(player) == "990"
+
+
 async def test_a_lost_round_that_changed_the_places_counts(house, api, player, clock, lose, backup, restored):
     rival = await api.new_player()
     await start_race(api, clock)

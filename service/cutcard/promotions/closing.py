@@ -77,7 +77,10 @@ async def count_all_so_far(house: House) -> None:
 
 
 async def _closable(reader: Reader, period_id: str, now: int) -> Period | None:
-    select = "SELECT * FROM periods WHERE id = ? AND state = 'open' AND waiting = 0 AND ends <= ?"
-    row = await reader.row(select, period_id, now - CLOCK_SKEW_MS)
+    select = (
+        "SELECT * FROM periods WHERE id = ? AND state = 'open' "
+        "AND waiting = 0 AND ends <= ? AND held_until <= ?"
+    )
+    row = await reader.row(select, period_id, now - CLOCK_SKEW_MS, now)
     # After a restore the store may lack exclusions, which decide who wins.
     return Period.from_row(row) if row and not (await read_state(reader)).frozen else None

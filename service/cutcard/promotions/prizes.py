@@ -48,12 +48,15 @@ def dump_prize_table(table: PrizeTable) -> dict[str, str]:
     return {"name": table["name"], "currency": table["currency"], "prizes": prizes}
 
 
+def require_whole_prizes(table: PrizeTable) -> None:
+    for place, prize in enumerate(table["prizes"]):
+        require_whole_units(load_amount(prize), table["currency"], f"prizes.{place}")
+
+
 def require_payable(table: PrizeTable) -> None:
     """Refuses the table unless one balance could hold all of its prizes."""
-    prizes, currency = [load_amount(prize) for prize in table["prizes"]], table["currency"]
-    for place, prize in enumerate(prizes):
-        require_whole_units(prize, currency, f"prizes.{place}")
-    if sum(prizes) > LARGEST_BALANCE:
+    require_whole_prizes(table)
+    if sum(map(load_amount, table["prizes"])) > LARGEST_BALANCE:
         most = format_amount(LARGEST_BALANCE)
         detail = f"prizes: together they are at most {most}, which is all that a balance can hold."
         raise RefusedError(Code.INVALID_REQUEST, detail, "prizes")

@@ -7,7 +7,7 @@ from cutcard.players.player import find_player
 from cutcard.promotions.closing import CLOCK_SKEW_MS
 from cutcard.promotions.events import PrizeTable
 from cutcard.promotions.periods import Period, PeriodState, finish_period
-from cutcard.promotions.prizes import SELECT_PRIZES, pay_prize, require_payable
+from cutcard.promotions.prizes import SELECT_PRIZES, pay_prize, require_whole_prizes
 from cutcard.promotions.progress import earliest_start
 from cutcard.promotions.races.events import RACE_CANCELLED
 from cutcard.promotions.races.races import RACE, award_prizes, find_race, open_race
@@ -49,7 +49,7 @@ async def race_created(reconciler: Reconciler, event: LostEvent) -> None:
         return
     prizes = event.read("prizes", lambda texts: [format_amount(read_typed_amount(text)) for text in texts])
     table = PrizeTable(name=event.text("name"), currency=event.currency, prizes=prizes)
-    require_payable(table)
+    require_whole_prizes(table)  # Version 1.0.0 took prizes past the balance cap, and its feeds must replay.
     start, end = event.moment("start"), event.moment("end")
     asked_start = start if start > event.time + CLOCK_SKEW_MS else None
     # A round of the race's first instant may come before this event, and so have been counted already.

@@ -62,7 +62,7 @@ async def _draw(house: House, draw: StoredDraw) -> None:
             beacon_signature=signature,
             winners=[{"pseudonym": each["pseudonym"], "withheld": each["withheld"]} for each in winners],
         )
-        end_draw(transaction, draw, Stage.DRAWN, signer.signed(result))
+        end_draw(transaction, draw, Stage.DRAWN, await signer.signed(result))
         DRAW_DRAWN.record(transaction, now, {"draw": draw.id, "giveaway": draw.giveaway, "winners": winners})
 
 

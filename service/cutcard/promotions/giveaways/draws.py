@@ -6,7 +6,7 @@ Its id is the name of the lock that each of these steps takes.
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Self
+from typing import Self, cast
 
 import orjson
 
@@ -14,6 +14,7 @@ from cutcard.base.errors import Code, RefusedError
 from cutcard.house import secrecy
 from cutcard.house.house import House
 from cutcard.house.keyring import Keyring
+from cutcard.house.signer import Statement, sign
 from cutcard.house.state import HouseState, read_state
 from cutcard.promotions.giveaways.events import DRAW_CANCELLED
 from cutcard.promotions.periods import Period, PeriodState, finish_period
@@ -112,8 +113,8 @@ class Signer:
         common = {"key": self.state.signing_key, "time": format_time(self.now), "house": self.state.id}
         return {"type": statement_type, **common, "draw": self.draw, **members}
 
-    def signed(self, statement: Json) -> str:
-        return orjson.dumps(self.house.keys.signed(statement)).decode()
+    async def signed(self, statement: Json) -> str:
+        return orjson.dumps(await sign(self.house.keys, cast(Statement, statement))).decode()
 
 
 async def cancel_draw(house: House, draw_id: str) -> StoredDraw:
@@ -133,7 +134,7 @@ async def call_off(house: House, transaction: Transaction, draw: StoredDraw) -> 
     if not draw.may_have_lost_its_list(state):
         signer = Signer(house, state, draw.id, now)
         cancellation = signer.statement(DRAW_CANCELLATION, opening=digest(draw.opening))
-        stage, ending = Stage.CANCELLED, signer.signed(cancellation)
+        stage, ending = Stage.CANCELLED, await signer.signed(cancellation)
     finish_period(transaction, draw.id, PeriodState.CANCELLED, now)
     end_draw(transaction, draw, stage, ending)
     is_void = stage is Stage.VOID

@@ -5,7 +5,6 @@ a time, as a draft. One short transaction then signs the list, which names the p
 Any step can be cut short, or be run by two nodes at once.
 """
 
-import asyncio
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 
@@ -108,7 +107,7 @@ async def _draft_pages(house: House, draw_id: str) -> _Draft:
     draft = _Draft(signer, await _excluded_entrants(house, draw_id))
     async for entries in _pages(house.store, draw_id, draft.left_out):
         page, shares = signer.statement(DRAW_PAGE, entries=entries), total_shares(entries)
-        signed = await asyncio.to_thread(signer.signed, page)
+        signed = await signer.signed(page)
         draft.pages.append(digest(page))
         draft.entrants += len(entries)
         draft.shares += shares
@@ -136,7 +135,7 @@ async def _freeze(house: House, draft: _Draft) -> None:
         }
         listing = signer.statement(DRAW_LIST, opening=digest(draw.opening), pages=draft.pages, **totals)
         update = "UPDATE draws SET stage = 'frozen', list = ? WHERE id = ?"
-        transaction.write(update, signer.signed(listing), draw_id)
+        transaction.write(update, await signer.signed(listing), draw_id)
         await transaction.write_many(
             "DELETE FROM draw_entries WHERE draw = ? AND pseudonym = ?",
             [(draw_id, name) for name in draft.left_out],

@@ -151,6 +151,6 @@ async def _open_day(house: House, transaction: Transaction, giveaway: Giveaway, 
     insert = (
         "INSERT INTO draws (id, giveaway, stage, deck_key, secret, opening) VALUES (?, ?, 'open', ?, ?, ?)"
     )
-    transaction.write(insert, day.id, giveaway["id"], state.deck_key, secret, signer.signed(opening))
+    transaction.write(insert, day.id, giveaway["id"], state.deck_key, secret, await signer.signed(opening))
     transaction.write("UPDATE giveaways SET opened_until = ? WHERE id = ?", day.end, giveaway["id"])
     DRAW_OPENED.record(transaction, now, {"draw": day.id, "giveaway": giveaway["id"], **terms})

@@ -25,10 +25,8 @@ def set_rates(
     if len(given) < len(rates) or not all(given.values()):
         raise typer.BadParameter("give each currency once, as in BTC=60000")
     previews = operator.send("POST", "/v1/rates/preview", {"rates": given}).json()["rates"]
-    if effects := [_effect(preview) for preview in previews if preview["unusual"]]:
-        typer.echo("\n".join(map(printable, effects)), err=True)
-        if not yes and sys.stdin.isatty() and sys.stdout.isatty():
-            typer.confirm("Go ahead?", abort=True, err=True)
+    if effects := [line for preview in previews if preview["unusual"] for line in _effect(preview)]:
+        _confirm(effects, yes)
     operator.show("POST", "/v1/rates", {"rates": given})
 
 
@@ -42,8 +40,11 @@ def correct(
     start: Annotated[
         str | None, typer.Option("--from", help="The wrong rate's, if the history has it more than once.")
     ] = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
     """Replace a wrong rate. Reports and open races and giveaways are revalued, and closed ones stand."""
+    effect = f"Every {currency} round that counts at ${wrong} would count at ${rate}, past rounds included."
+    _confirm([effect], yes)
     body = {"currency": currency, "wrong": wrong, "rate": rate, "from": start, "reason": reason}
     operator.show("POST", "/v1/rates/corrections", body)
 
@@ -62,18 +63,30 @@ def history(
     operator.show("GET", "/v1/rates/history", currency=currency, cursor=cursor, limit=limit)
 
 
-def _effect(preview: "RatePreview") -> str:
+def _confirm(effects: list[str], yes: bool) -> None:
+    typer.echo("\n".join(map(printable, effects)), err=True)
+    if not yes and sys.stdin.isatty() and sys.stdout.isatty():
+        typer.confirm("Go ahead?", abort=True, err=True)
+
+
+def _effect(preview: "RatePreview") -> list[str]:
     currency, rate, last = preview["currency"], preview["rate"], preview["last"]
     if last is None:
-        return (
+        return [
             f"First rate: 1 {currency} counts as ${rate}. Rounds waiting: {preview['waiting_rounds']}. "
-            f"Their {preview['waiting_counted']} {currency} would count as ${preview['waiting_usd']}."
-        )
-    return (
-        f"Far from the last rate: 1 {currency} would count as ${rate} from now on, not ${last['rate']}. "
-        "Earlier rounds keep the last rate. If that was a mistake, run: "
-        f"cutcard rates correct {currency} {last['rate']} {rate} --from {last['from']} --reason TEXT"
-    )
+            f"Their {preview['waiting_counted']} {currency} would count as ${preview['waiting_usd']}.",
+            *(
+                f"{period} is over and waits for this rate. It closes 10 minutes after the rate is set."
+                for period in preview["ended_periods"]
+            ),
+        ]
+    old, command = last["rate"], f"cutcard rates correct {currency}"
+    return [
+        f"Far from the last rate: 1 {currency} would count as ${rate} from now on, not ${old}.",
+        f"If you set ${rate} by mistake, undo it with: {command} {rate} {old} --reason TEXT",
+        f"If ${old} was the mistake, earlier rounds keep it until you run: "
+        f"{command} {old} {rate} --from {last['from']} --reason TEXT",
+    ]
 
 
 def warn_of_missing_rates(operator: Operator) -> None:

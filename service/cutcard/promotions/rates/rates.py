@@ -7,7 +7,7 @@ starts after it was set. Only a correction changes the rate of a round that has 
 from collections.abc import Mapping, Sequence
 from typing import Annotated
 
-from cutcard.base.clock import END_OF_TIME_MS
+from cutcard.base.clock import END_OF_TIME_MS, MINUTE_MS
 from cutcard.base.errors import Code, RefusedError
 from cutcard.base.fields import AmountText, Currency, TimeText, TypedDict, about
 from cutcard.base.money import CURRENCIES, load_amount
@@ -19,6 +19,12 @@ from cutcard.store.base import Reader, Row, Transaction
 from cutcard.store.paging import Page, matching, newest_first
 from cutcard_verify.protocol.encoding import format_amount, format_time
 
+HOLD_MS = 10 * MINUTE_MS
+"""How long periods stay open after a first rate values their waiting rounds, so that it can be corrected."""
+PERIODS_WAITING = (
+    "state = 'open' AND waiting > 0 "
+    "AND ends > (SELECT since FROM rate_backlogs WHERE currency = ? AND rounds > 0)"
+)
 _OF_CURRENCY = "usd_rates WHERE currency = ?"
 _ADD_RATE = (
     "INSERT INTO usd_rates (currency, rate, starts, time, first_position, corrects, wrong) "
@@ -134,6 +140,10 @@ async def _find_rate(reader: Reader, currency: str, rate: str, start: int | None
 async def _set_rate(transaction: Transaction, currency: str, rate: int, start: int, now: int) -> None:
     text, position = format_amount(rate), await _queue_revaluation(transaction, currency, rate, start)
     transaction.write(_ADD_RATE, currency, text, start, now, position, None, None)
+    if start == 0:
+        transaction.write(
+            f"UPDATE periods SET held_until = ? WHERE {PERIODS_WAITING}", now + HOLD_MS, currency
+        )
     RATE_SET.record(transaction, now, {"currency": currency, "rate": text, "from": format_time(start)})
 
 

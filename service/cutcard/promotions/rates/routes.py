@@ -54,8 +54,11 @@ async def set_rates(call: Call, body: RatesRequest) -> rates.UsdRates:
 @routes.add("POST /v1/rates/preview", OperatorScope.PROMOTIONS)
 async def preview_rates(call: Call, body: RatesRequest) -> RatePreviews:
     """What setting these rates would do. It changes nothing."""
+    now = call.house.clock()
     async with call.house.store.snapshot() as snapshot:
-        previews = [await preview_rate(snapshot, currency, rate) for currency, rate in body.rates.items()]
+        previews = [
+            await preview_rate(snapshot, currency, rate, now) for currency, rate in body.rates.items()
+        ]
     return {"rates": previews}
 
 

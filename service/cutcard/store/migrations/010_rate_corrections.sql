@@ -20,5 +20,7 @@ CREATE TABLE revaluations (
 
 -- When the operator was told that it is over and waits for a rate.
 ALTER TABLE periods ADD COLUMN delayed BIGINT;
+-- It stays open until then, so that a first rate that valued its waiting rounds can be corrected.
+ALTER TABLE periods ADD COLUMN held_until BIGINT NOT NULL DEFAULT 0;
 -- When its winner's balance first had no room for it.
 ALTER TABLE prizes ADD COLUMN delayed BIGINT;
