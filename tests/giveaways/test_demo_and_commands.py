@@ -3,7 +3,7 @@
 import asyncio
 import json
 
-from cutcard.promotions.demo import keep_giveaway_running
+from cutcard.promotions.giveaways.worker import keep_demo_giveaway
 from tests.promotions.support import eventually, fold
 from tests.support.api import Api
 from tests.support.verifying import verify
@@ -11,7 +11,7 @@ from tests.support.verifying import verify
 
 async def test_nodes_at_once_keep_exactly_one_demo_giveaway(api, house):
     for states in (["active"], ["active", "cancelled"]):
-        await asyncio.gather(*(keep_giveaway_running(house, has_beacon=False) for _ in range(3)))
+        await asyncio.gather(*(keep_demo_giveaway(house, has_beacon=False) for _ in range(3)))
         giveaways = (await api.get("/v1/giveaways"))["giveaways"]
         assert [giveaway["state"] for giveaway in giveaways] == states
         await api.post(f"/v1/giveaways/{giveaways[0]['id']}/cancel")

@@ -1,11 +1,9 @@
-"""What a demo house starts with: sample rates, referral terms, a race and a giveaway."""
+"""What a demo house starts with: sample rates, referral terms and a race."""
 
 from cutcard.base.clock import DAY_MS, HOUR_MS
 from cutcard.base.money import load_amount
 from cutcard.house.house import House
-from cutcard.house.state import read_state
 from cutcard.promotions.events import PrizeTable
-from cutcard.promotions.giveaways.series import add_giveaway, count_active
 from cutcard.promotions.periods import open_periods
 from cutcard.promotions.progress import COUNTING_LOCK, earliest_start, earliest_uncounted
 from cutcard.promotions.races.races import RACE, add_race
@@ -28,7 +26,6 @@ SAMPLE_RATES = {
 }
 _SHARE = "0.25"
 _RACE = PrizeTable(name="Daily race", currency="USDT", prizes=["500", "250", "100", "50", "25"])
-_GIVEAWAY = PrizeTable(name="Daily giveaway", currency="USDT", prizes=["250", "100", "50"])
 
 
 async def set_sample_terms(house: House) -> None:
@@ -51,16 +48,6 @@ async def keep_race_running(house: House) -> None:
         if (gap := await _next_gap(transaction, now)) is not None:
             midnight = (gap // DAY_MS + 1) * DAY_MS
             await add_race(transaction, _RACE, gap, midnight, reference=None, now=now)
-
-
-async def keep_giveaway_running(house: House, has_beacon: bool) -> None:
-    if await count_active(house.store):
-        return
-    async with house.transaction(COUNTING_LOCK) as transaction:
-        if not await count_active(transaction) and not (await read_state(transaction)).frozen:
-            await add_giveaway(
-                house, transaction, {**_GIVEAWAY, "beacon": has_beacon}, start=None, reference=None
-            )
 
 
 async def _next_gap(reader: Reader, now: int) -> int | None:
