@@ -15,6 +15,7 @@ from tests.support.houses import Clock, audit_findings, serving, stacked_deck
 from tests.support.processes import OPERATOR_KEY, run_command
 
 PATIENCE_MS = 60_000
+HALVE, DOUBLE = "Halve, ½", "Double, \u00d72"
 DESKTOP = {"viewport": {"width": 1024, "height": 700}}
 PHONE = {"viewport": {"width": 375, "height": 630}, "has_touch": True, "is_mobile": True}
 # A deck can be stacked only for a known seed, so a test may name the next one that the page draws.

@@ -42,7 +42,8 @@ FLAWS = """() => {
         if (size < LEAST_TEXT - 0.01) flaws.push(`"${text}" is ${size.toFixed(1)} px`);
         const range = new Range();
         range.selectNode(walker.currentNode);
-        for (const { x, y, width, height } of range.getClientRects()) {
+        // Firefox leaves a picture's scale out of a range's boxes.
+        for (const { x, y, width, height } of (node.ownerSVGElement ? node : range).getClientRects()) {
             // A line's box is taller than its letters.
             const box = new DOMRect(x, y + (height - 0.9 * size) / 2, width, 0.9 * size);
             if (!isWhole(node, box)) flaws.push(`"${text}" is cut off`);

@@ -5,7 +5,7 @@ from itertools import combinations
 import pytest
 from playwright.async_api import expect
 
-from tests.web.casino import Tab, stacking
+from tests.web.casino import DOUBLE, HALVE, Tab, stacking
 from tests.web.wire import tamper
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -41,7 +41,7 @@ async def test_a_bet_is_typed_halved_doubled_and_maxed_and_priced_where_there_is
     await field.press_sequentially("1,25")
     await expect(tab.hint).to_have_text("Total bet 1.25 USDT")
     await expect(worth).to_be_empty()
-    for name, ante in [("Halve", "0.62"), ("Double", "1.24"), ("Max", "50"), ("Undo", "1.24")]:
+    for name, ante in [(HALVE, "0.62"), (DOUBLE, "1.24"), ("Max", "50"), ("Undo", "1.24")]:
         await tab.click(name)
         assert (await field.input_value(), await tab.bets()) == (ante, {"ante": ante})
     for typed, reason in [("1,000", "could mean 1000 or 1"), ("451", "maximum is 450"), ("d", "in digits")]:
@@ -136,6 +136,23 @@ async def test_auto_play_bets_what_its_plan_said_though_another_tab_has_bet_more
     await start_auto_play(tab, "1", "10")
     await expect(tab.hint).to_contain_text("Auto-play ended after 1 round")
     assert [each["bets"]["ante"] for each in (await tab.player.get("/v1/rounds"))["rounds"]] == ["5", "10"]
+
+
+async def test_signing_out_in_another_tab_ends_auto_play_and_leaves_the_table(casino):
+    tab = await casino.seated(cards="Kh 9d 4c Js 8d 3c")
+    other = await Tab.open(casino, tab.page.context, "/#/account")
+    await tab.page.clock.install()
+    await tab.player.post("/v1/pace", {"seconds": 1})
+    await tab.spot("ante").click()
+    await start_auto_play(tab, "9", "100")
+    await expect(tab.hint).to_contain_text("1 of 9 played, up 5 USDT. Waiting 1 second")
+    await other.click("Sign out")
+    await other.dialog.get_by_role("button", name="Sign out").click()
+    await expect(tab.page.get_by_label("API key")).to_be_visible()
+    casino.house.clock.advance(1000)
+    await tab.page.clock.run_for(10_000)
+    await tab.page.keyboard.press("d")
+    assert await decisions(tab) == ["play"]
 
 
 async def test_auto_play_keeps_the_pace_and_ends_at_stop_a_limit_or_a_failed_check(casino):

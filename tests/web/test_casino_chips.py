@@ -3,6 +3,8 @@
 import pytest
 from playwright.async_api import expect
 
+from tests.web.casino import DOUBLE
+
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
@@ -38,12 +40,12 @@ async def test_chips_stack_from_high_to_low_and_come_off_the_top(casino):
 
 async def test_undo_double_clear_all_and_the_pair_plus_switch(casino):
     tab = await casino.seated()
-    for name in ("Undo", "Double", "Clear All", "Re-bet", "Re-bet ×2", "New Game"):  # noqa: RUF001
+    for name in ("Undo", DOUBLE, "Clear All", "Re-bet", "Re-bet ×2", "New Game"):  # noqa: RUF001
         await expect(tab.button(name)).to_be_disabled()
     await tab.spot("ante").click()
     await tab.spot("pair_plus").click()
     for name, bets in [
-        ("Double", {"ante": "10", "pair_plus": "10"}),
+        (DOUBLE, {"ante": "10", "pair_plus": "10"}),
         ("Clear All", {}),
         ("Undo", {"ante": "10", "pair_plus": "10"}),
         ("Undo", {"ante": "5", "pair_plus": "5"}),
@@ -58,7 +60,7 @@ async def test_undo_double_clear_all_and_the_pair_plus_switch(casino):
     assert await tab.bets() == {"ante": "5"}
     await switch.check()
     assert await tab.bets() == {"ante": "5", "pair_plus": "5"}
-    await tab.button("Double").click(click_count=7)
+    await tab.button(DOUBLE).click(click_count=7)
     assert await tab.bets() == {"ante": "450", "pair_plus": "450"}
 
 

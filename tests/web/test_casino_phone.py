@@ -3,8 +3,9 @@
 import pytest
 from playwright.async_api import expect
 
-from tests.web.casino import PHONE, stacking
+from tests.web.casino import DESKTOP, PHONE, stacking
 from tests.web.legibility import flaws_at
+from tests.web.visiting import axe_violations
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -74,3 +75,39 @@ async def test_the_longest_amounts_and_notes_fit_too_and_so_does_a_desk(casino):
     flaws = await flaws_at(tab.page, [*SIZES, (390, 844), (844, 390), (768, 1024), (1024, 700), (1440, 900)])
     # A field scrolls under the caret, and the spot shows the same amount whole.
     assert [flaw for flaw in flaws if not flaw.endswith("in its field")] == []
+
+
+@pytest.mark.parametrize(
+    ("table", "decision", "device"), [("three-card-six-bonus", "Play", PHONE), ("red-dog", "Raise", DESKTOP)]
+)
+async def test_the_table_and_its_dialogs_pass_axe(casino, table, decision, device):
+    tab = await casino.seated(table, HANDS[table], device=device)
+    found = {"betting": await axe_violations(tab.page)}
+    await tab.deal()
+    found["deciding"] = await axe_violations(tab.page)
+    await tab.click(decision, "ended")
+    found["ended"] = await axe_violations(tab.page)
+    for name in ["Auto-play", "Rules", *(["Hands", "Options"] if device is PHONE else [])]:
+        await tab.click(name)
+        found[name] = await axe_violations(tab.page)
+        await tab.page.keyboard.press("Escape")
+    assert found == {name: [] for name in found}
+
+
+async def test_the_measure_finds_each_kind_of_flaw(casino):
+    tab = await casino.seated(device=PHONE)
+    for selector, style, flaw in [
+        (
+            "#balance",
+            "display: block; width: 1em; overflow: hidden; white-space: nowrap",
+            '"1,000" is cut off',
+        ),
+        ("#balance", "font-size: 10px", '"1,000" is 10.0 px'),
+        ("#balance", "position: relative; top: -1em", '"Balance" overlaps "1,000"'),
+        (".betting .primary", "min-height: 0; height: 43px", 'the control "Deal" is '),
+        (".betting .primary", "position: relative; top: 1em", 'the control "Deal" is cut off'),
+    ]:
+        spoiled = tab.page.locator(selector)
+        await spoiled.evaluate("(node, style) => node.style.cssText = style", style)
+        assert flaw in " ".join(await flaws_at(tab.page, SIZES[:1]))
+        await spoiled.evaluate("(node) => node.style.cssText = ''")

@@ -85,7 +85,7 @@ async def test_hands_are_sorted_and_named_and_each_bet_shows_its_return(casino):
         "You: three of diamonds, two of clubs, ace of hearts. Straight, three high. Dealer: four of spades"
     )
 
-    await tab.click("Deck 1 checked")
+    await tab.page.get_by_role("button", name="deck 1 checked").click()
     await expect(tab.dialog).to_contain_text("Every check passed")
     for deck in ("As committed, before the bet", "After the cut, in dealing order"):
         await expect(tab.dialog.get_by_role("figure", name=deck).locator(".card")).to_have_count(52)

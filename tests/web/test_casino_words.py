@@ -4,7 +4,7 @@ import pytest
 from playwright.async_api import expect
 
 from cutcard.base.clock import DAY_MS
-from tests.web.casino import DESKTOP
+from tests.web.casino import DESKTOP, HALVE
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -94,6 +94,9 @@ async def test_words_and_colours_fit_the_result_and_recent_hands_open(casino):
     await tells("You lose 5 USDTSpread 3: the third card is not between.", "lost")
 
     await expect(tab.marks.locator("b")).to_have_text(["\u22125 USDT", "Shuffled", "0 USDT"])
+    await expect(tab.marks.first).to_have_accessible_name(
+        "five of clubs king of hearts nine of diamonds \u22125 USDT deck 3 checked"
+    )
     await tab.marks.first.click()
     await expect(tab.dialog.get_by_role("img", name="king of hearts").first).to_be_visible()
 
@@ -120,9 +123,14 @@ async def test_every_grey_control_says_why_before_any_other_note(casino):
         "Re-bet \u00d72: Your balance must also cover the Play bet: 400 USDT in all."
         " Also in your ledger: deposit +1 USDT."
     )
+    await tab.stack("Kh 9d 4c As 8d 3c")
     await tab.click("Deal", "deciding")
     await casino.api.deposit(tab.player, "1")
     await tab.click("Play", "ended")
+    await expect(tab.button("Deal")).to_be_disabled()
+    await expect(tab.hint).to_have_text(
+        "Your balance must also cover the Play bet: 200 USDT in all. Also in your ledger: deposit +1 USDT."
+    )
     await every_grey_control_says_why()
 
 
@@ -137,7 +145,7 @@ async def test_a_refusal_is_in_a_players_words_and_local_time(casino):
     await expect(tab.hint).to_have_text(
         "Your daily wager limit in USDT leaves 7.5 USDT until 5 Mar 2026, 09:00, and this needs 10."
     )
-    await tab.click("Halve")
+    await tab.click(HALVE)
     await tab.click("Deal")
     await expect(tab.hint).to_have_text("Rounds have a set pace. You can bet again in 1 second.")
     await tab.player.post("/v1/cool-off", {"days": 1})

@@ -30,8 +30,8 @@ const LABELS = {
   stopAutoPlay: "Stop auto-play",
   rules: "Rules",
 };
-/** @type {Partial<Record<Command, string>>} */
-const SPOKEN = { halve: "Halve", double: "Double", autoPlay: "Auto-play" };
+/** Each holds its label, which is what a voice user says. @type {Partial<Record<Command, string>>} */
+const SPOKEN = { halve: "Halve, ½", double: "Double, ×2", autoPlay: "Auto-play" };
 /** @type {Partial<Record<Command, string>>} */
 const KEYS = { undo: "u", newGame: "n", deal: "d", fold: "f", play: "p", call: "c", raise: "r" };
 const SWITCHES = /** @type {const} */ (["pairPlus", "bestPlay", "sound"]);

@@ -50,12 +50,16 @@ export class RecentHands {
       {
         class: "mark",
         "data-tone": scene ? toneOf(scene) : "",
-        "aria-label": `Deck ${proof.commitment.statement.number} checked${scene ? "" : ", unplayed"}`,
         title: scene?.headline ?? "Shuffled away",
       },
     );
     const result = scene ? money(scene.net, String(scene.currency), { signed: true }) : "Shuffled";
-    made.append(element("b", {}, result), element("span", { class: "good" }, "✓"));
+    const checked = {
+      class: "good",
+      role: "img",
+      "aria-label": `deck ${proof.commitment.statement.number} checked`,
+    };
+    made.append(element("b", {}, result), element("span", checked, "✓"));
     return made;
   }
 }

@@ -1,0 +1,53 @@
+"""A hand in the system's own Firefox."""
+
+import shutil
+
+import pytest
+import pytest_asyncio
+
+from tests.support.api import Player
+from tests.web.casino import open_casino, stacking
+from tests.web.firefox import open_firefox
+from tests.web.legibility import flaws_at
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
+SIZES = [(640, 360), (360, 560)]
+DRAW_SEED = "() => Boolean(crypto.getRandomValues = () => Uint8Array.from(%s))"
+DEALERS_CARDS = "() => [...document.querySelectorAll('.row-dealer .card')].map((card) => card.dataset.card)"
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def firefox(tmp_path):
+    program = shutil.which("firefox-esr") or shutil.which("firefox")
+    if program is None:
+        pytest.skip("Firefox is not on the PATH")
+    async with open_firefox(program, tmp_path / "profile") as page:
+        yield page
+    assert page.errors == []
+
+
+async def test_firefox_plays_and_checks_a_hand_on_a_phone_sized_table(firefox, tmp_path, keys_dir):
+    async with open_casino(None, tmp_path, keys_dir, demo=True) as casino:
+        await firefox.set_viewport_size({"width": 360, "height": 560})
+        await firefox.goto(casino.api.url)
+        with stacking("Qs Js Ts Qh Jh 9d") as seed:
+            await firefox.press("[data-table=three-card] a", "\ue007")  # WebDriver's code for Enter
+            await firefox.find(".table[data-phase=betting] .pile .chip")
+        assert await flaws_at(firefox, SIZES) == []
+        await firefox.evaluate(DRAW_SEED % list(bytes.fromhex(seed)))
+        await firefox.press("#purse select", "d")
+        await firefox.click(".table[data-phase=deciding] .deciding .primary")
+        await firefox.find(".table[data-phase=ended] .mark")
+        assert await flaws_at(firefox, SIZES) == []
+
+        session = await firefox.evaluate(
+            f"() => JSON.parse(localStorage['cutcard.session.{casino.house.id}'])"
+        )
+        player = Player(
+            casino.api.http, {"id": session["player"], "api_key": session["key"], "referral_code": None}
+        )
+        (played,) = (await player.get("/v1/rounds"))["rounds"]
+        assert (played["state"], played["currency"], played["decision"]) == ("settled", "USDT", "play")
+        assert await firefox.evaluate(DEALERS_CARDS) == played["cards"]["dealer"] == ["Qh", "Jh", "9d"]
+        await firefox.goto("about:blank")
