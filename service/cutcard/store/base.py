@@ -7,6 +7,7 @@ Arguments and results are `str`, `int`, `bytes` or None; a flag is 0 or 1.
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager
+from functools import cache
 from inspect import get_annotations
 from typing import Any, ClassVar, Protocol, Self, TypeVar
 
@@ -24,6 +25,11 @@ class Row(Protocol):
 def from_columns(kind: type[Record], row: Row, **converted: object) -> Record:
     """Builds a dataclass or a TypedDict from the columns of its fields' names, but for those `converted`."""
     return kind(**{name: row[name] for name in get_annotations(kind) if name not in converted}, **converted)
+
+
+@cache
+def _insert(table: str, *columns: str) -> str:
+    return f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
 
 
 class Reader(ABC):
@@ -69,13 +75,12 @@ class Transaction(Reader):
         """One INSERT, UPDATE or DELETE. It may be sent later, but before the next read or the commit."""
 
     def insert(self, table: str, /, **columns: Argument) -> None:
-        marks = ", ".join("?" * len(columns))
-        self.write(f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks})", *columns.values())
+        self.write(_insert(table, *columns), *columns.values())
 
     def upsert(self, table: str, key: dict[str, Argument], /, **columns: Argument) -> None:
         """Inserts a row or, where one has this `key`, sets its other columns."""
         row = key | columns
-        insert = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+        insert = _insert(table, *row)
         changes = ", ".join(f"{column} = excluded.{column}" for column in columns)
         self.write(f"{insert} ON CONFLICT ({', '.join(key)}) DO UPDATE SET {changes}", *row.values())
 

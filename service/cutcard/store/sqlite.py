@@ -179,6 +179,9 @@ class SqliteStore(Store):
         self._writer_in_use = asyncio.Lock()
         # Transactions and commits begin in the order in which they queue here.
         self._queue = asyncio.Lock()
+        # Clear during a commit. It wakes all its waiters in one pass of the loop, where the queue wakes one.
+        self._between_commits = asyncio.Event()
+        self._between_commits.set()
         self._running: set[Transaction] = set()
         self._one_ended = asyncio.Event()
         self._snapshots = asyncio.Semaphore(_SNAPSHOTS)
@@ -194,6 +197,7 @@ class SqliteStore(Store):
         if self._is_closing:
             raise UnavailableError
         transaction = _SqliteTransaction(self._writer, self._writer_in_use, locks, exclusive)
+        await self._between_commits.wait()
         async with self._queue:
             while any(transaction.conflicts_with(other) for other in self._running):
                 await self._wait_for_an_end()
@@ -237,9 +241,10 @@ class SqliteStore(Store):
     async def _commit(self) -> bool:
         """Every transaction that is ahead of this in the queue joins the batch."""
         async with self._queue:
-            while self._running:
-                await self._wait_for_an_end()
+            self._between_commits.clear()
             try:
+                while self._running:
+                    await self._wait_for_an_end()
                 await asyncio.to_thread(self._writer.execute, "COMMIT")
             except Exception as error:
                 _unavailable(error)
@@ -248,6 +253,7 @@ class SqliteStore(Store):
                 return False
             finally:
                 self._batch = None
+                self._between_commits.set()
             return True
 
     @asynccontextmanager
@@ -266,7 +272,9 @@ class SqliteStore(Store):
 
     async def close(self) -> None:
         self._is_closing = True
-        async with self._queue:  # Those that were waiting have joined a batch by now.
+        await self._between_commits.wait()
+        await asyncio.sleep(0)  # Those that waited for a commit join the queue first.
+        async with self._queue:
             last_batch = self._batch
         if last_batch:
             await asyncio.shield(last_batch)
