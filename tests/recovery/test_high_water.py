@@ -11,7 +11,7 @@ from cutcard.base.clock import HOUR_MS, system_clock
 from cutcard.base.errors import SetupError
 from cutcard.base.settings import Settings
 from cutcard.events.record import record_event
-from cutcard.house.mark_file import Mark, mark_path, raise_mark, read_mark
+from cutcard.house.high_water import Mark, mark_path, raise_mark, read_mark
 from cutcard.house.opening import open_house
 from cutcard.recovery.backup import back_up
 from cutcard.recovery.restore import restore, restore_in_place

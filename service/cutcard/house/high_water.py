@@ -9,19 +9,62 @@ import asyncio
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock
 
 from cutcard.base.errors import SetupError
 from cutcard.base.logs import log
-from cutcard.house.mark_file import Mark, mark_path, raise_mark, read_mark
+from cutcard.house.keyring import write_once
 from cutcard.store.base import CHECK_LOCK, Row, Store, Transaction
 
 TICK_S = 1.0
+_LOCK_WAIT_S = 2
 # Stores are recognised by these words, so they never change.
 STALE = (
     "This store has gone back in time, or a restore has replaced it. "
     "To go on with this one, run `cutcard restore --in-place`, and then reconcile."
 )
 FAILED_OVER = "The database has failed over and may have lost commits. The house is about to freeze."
+
+
+class Mark(NamedTuple):
+    epoch: int = 0
+    ticks: int = 0
+
+
+def mark_path(keys_folder: Path, house_id: str) -> Path:
+    """In a folder of its own, which can be mounted writable where the keys are not."""
+    return keys_folder / "marks" / house_id
+
+
+def read_mark(path: Path) -> Mark:
+    try:
+        # Twice, since a read that meets another node's write may mix two marks into one that is too high.
+        return min(_parse(path), _parse(path))
+    except (FileNotFoundError, NotADirectoryError):
+        return Mark()
+    except (OSError, ValueError):
+        raise SetupError(
+            f"{path} cannot be read, or is damaged. Copy it from another node. "
+            "Or delete it, and run `cutcard restore --in-place` if the store may be an old copy."
+        ) from None
+
+
+def _parse(path: Path) -> Mark:
+    epoch, ticks = map(int, path.read_text("utf-8-sig").split())
+    return Mark(epoch, ticks)
+
+
+def raise_mark(path: Path, mark: Mark) -> None:
+    """Never lowers it. One line of fixed length is overwritten, so any copy of the file is whole."""
+    line = f"{mark.epoch:020} {mark.ticks:020}\n"
+    write_once(path, line)
+    with FileLock(f"{path}.lock", _LOCK_WAIT_S, mode=0o600), path.open("r+") as file:
+        if mark > read_mark(path):
+            file.write(line)
+            file.truncate()
+            os.fsync(file.fileno())
 
 
 class HighWater:

@@ -16,7 +16,6 @@ from cutcard.house.files import new_file
 from cutcard.house.high_water import FAILED_OVER, STALE
 from cutcard.house.house import House
 from cutcard.house.opening import bare_house
-from cutcard.recovery.drafts import copy_sqlite, fold_log_in
 from cutcard.recovery.events import BACKED_UP
 from cutcard.store.base import Snapshot, Store
 from cutcard.store.connect import open_store
@@ -97,3 +96,22 @@ async def _record(house: House, size: int) -> None:
             BACKED_UP.record(transaction, house.clock(), {"bytes": size})
     except UnavailableError:
         log.warning("backup.not_recorded")
+
+
+def copy_sqlite(source: Path, draft: Path) -> None:
+    """In one step, and so from one read transaction, which holds up no writer."""
+    with (
+        closing(sqlite3.connect(f"{source.resolve().as_uri()}?mode=ro", uri=True)) as reading,
+        closing(sqlite3.connect(draft)) as writing,
+    ):
+        reading.backup(writing)
+
+
+def fold_log_in(draft: Path) -> None:
+    """Leaves WAL mode, so that the one file is all of it, and opens on a read-only disk.
+
+    Closing a store folds its log in too, but says nothing when a full disk stops it half way.
+    """
+    with closing(sqlite3.connect(draft)) as connection:
+        # The statement commits, and so can fail, only after its one row has been read.
+        connection.execute("PRAGMA journal_mode = DELETE").fetchall()

@@ -15,11 +15,10 @@ from cutcard.base.clock import Clock, system_clock
 from cutcard.base.errors import SetupError, UnavailableError
 from cutcard.base.settings import Settings
 from cutcard.house.files import new_file
+from cutcard.house.high_water import Mark
 from cutcard.house.key_changes import KeyKind, copy_key_history, warn_of_stale_folder
-from cutcard.house.mark_file import Mark
 from cutcard.house.opening import bare_house
-from cutcard.recovery.backup import IS_BACKUP, require_restorable
-from cutcard.recovery.drafts import copy_sqlite, fold_log_in
+from cutcard.recovery.backup import IS_BACKUP, copy_sqlite, fold_log_in, require_restorable
 from cutcard.recovery.epochs import start_epoch
 from cutcard.store.base import Store
 from cutcard.store.connect import SQLITE_FILE, open_postgres, open_sqlite, open_store

@@ -18,9 +18,8 @@ import asyncpg
 from cutcard.base.errors import SetupError, UnavailableError
 from cutcard.base.logs import log
 from cutcard.store.base import CHECK_LOCK, Argument, Reader, Row, Snapshot, Store, Transaction
-from cutcard.store.postgres_pool import LONG_STATEMENT_S, Connection, FairPool
+from cutcard.store.postgres_pool import LONG_STATEMENT_S, Connection, FairPool, HangWatch
 from cutcard.store.postgres_sql import can_join, combined, numbered
-from cutcard.store.postgres_watch import HangWatch
 
 # Founding a house makes an RSA key under the exclusive lock, while other nodes wait for it.
 _EXCLUSIVE_S = 30
