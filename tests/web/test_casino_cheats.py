@@ -50,16 +50,14 @@ async def test_a_signed_false_record_stops_play_with_evidence_against_the_house(
 async def test_a_house_that_pays_less_than_its_proof_is_stopped_at_every_table(casino, monkeypatch):
     tab = await casino.seated(cards=WINNING_CARDS)
     await tab.deal()
-    honest = Wallet.post
+    honest = Wallet.capture
     skim = 10**12
     casino.is_honest = False
 
-    def post_less(wallet, *entry, available, house, **legs):
-        honest(wallet, *entry, available=available - skim, house=house + skim, **legs)
+    def pay_less(wallet, origin, reservation, shares):
+        honest(wallet, origin, reservation, shares | {"house": shares["house"] + skim})
 
-    monkeypatch.setattr(
-        Wallet, "post", lambda *entry, **legs: (post_less if "house" in legs else honest)(*entry, **legs)
-    )
+    monkeypatch.setattr(Wallet, "capture", pay_less)
     await tab.click("Play")
     assert await tab.stop_code("fault") == "balance"
     await expect(tab.page.get_by_role("alert")).to_contain_text("by +9.999999 USDT, but its proof says +10")
