@@ -70,5 +70,6 @@ async def restore_to(house, position):
         epoch = await transaction.value("SELECT epoch FROM house")
         transaction.write("DELETE FROM events WHERE position > ?", position)
         transaction.write("UPDATE epochs SET feed_end = ? WHERE epoch = ?", position, epoch)
-        transaction.write("INSERT INTO epochs (epoch) VALUES (?)", epoch + 1000)
+        last_event = await transaction.value("SELECT MAX(seq) FROM events")
+        transaction.insert("epochs", epoch=epoch + 1000, after_event=last_event or 0)
         transaction.write("UPDATE house SET epoch = ?", epoch + 1000)
