@@ -82,7 +82,9 @@ async def test_the_longest_amounts_and_notes_fit_too_and_so_does_a_desk(casino):
 )
 async def test_the_table_and_its_dialogs_pass_axe(casino, table, decision, device):
     tab = await casino.seated(table, HANDS[table], device=device)
+    seed = await tab.page.evaluate("localStorage['next seed']")
     found = {"betting": await axe_violations(tab.page)}
+    await tab.name_seed(seed)  # Again, since axe draws random bytes too, and took it.
     await tab.deal()
     found["deciding"] = await axe_violations(tab.page)
     await tab.click(decision, "ended")
