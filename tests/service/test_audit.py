@@ -26,6 +26,20 @@ DAMAGE = [
     ("DELETE FROM rounds WHERE state = 'reshuffled'", "its chain has a gap"),
     ("UPDATE seats SET number = number - 1", "not at its newest commitment"),
     ("UPDATE seats SET secret = (SELECT secret FROM seats WHERE table_id = 'red-dog')", "does not decrypt"),
+    ("UPDATE seats SET round = 'rnd_0' WHERE table_id = 'red-dog'", "not the one committed to"),
+    ("UPDATE rounds SET number = 99 WHERE state = 'open'", "have lost their seat or their commitment"),
+    ("UPDATE rounds SET state = 'voided', deadline = NULL WHERE state = 'open'", "and has no proof"),
+    ("UPDATE house SET epoch = epoch + 1", "a restore has ended its epoch"),
+    (
+        "INSERT INTO restores (epoch, lost_since, last_seen_event) SELECT epoch, 0, 0 FROM house",
+        "without having been reconciled",
+    ),
+    (
+        "INSERT INTO ledger (player, currency, cause, subject, legs, available, held, withdraw_only, time) "
+        """SELECT player, currency, 'x', 'dep_', '{"held":"-1","house":"1"}', '0', '0', '0', 0 """
+        "FROM balances",
+        "takes the balance below zero",
+    ),
     ("DELETE FROM events WHERE type = 'round.settled'", "1 rounds were settled, and 0 events"),
     (
         "INSERT INTO ledger (player, currency, cause, subject, legs, available, held, withdraw_only, time) "

@@ -143,3 +143,22 @@ async def test_closing_stops_new_bets_and_lets_a_sealed_round_finish(api, player
     assert elsewhere.status_code == (409 if scope == "/v1/house" else 200)
     await api.post(f"{scope}/open")
     assert (await player.play({"ante": "1"}))["state"] == "settled"
+
+
+@pytest.mark.damages_the_store
+async def test_a_damaged_round_keeps_no_other_from_ending(api, house, player, clock):
+    other = await api.new_player()
+    for each in (player, other):
+        await each.bet({"ante": "10"}, client_seed_hash=hash_text("s"))
+        clock.advance(1)
+    async with house.transaction(player.id) as transaction:
+        transaction.write("UPDATE seats SET secret = ? WHERE player = ?", bytes(40), player.id)
+    clock.advance(HOUR_MS)
+    await end_overdue_rounds(house)
+    assert [(await each.balance())["available"] for each in (player, other)] == ["980", "1000"]
+
+
+async def test_a_bet_is_refused_where_its_win_would_not_fit(api):
+    player = await api.new_player({"USDT": str(10**17 - 5)})
+    assert refusal(await player.try_bet({"ante": "10"})) == (422, "bet-limit")
+    assert await player.balance() == {"available": str(10**17 - 5), "held": "0"}
