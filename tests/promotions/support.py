@@ -18,7 +18,7 @@ async def count(house):
 
 
 async def fold(player, ante, currency="USDT", table="three-card"):
-    """A round that counts exactly its Ante, whatever the cards."""
+    """A round that counts exactly its Ante, whatever the cards. Stack them to know what it returns."""
     return await player.act(await player.bet({"ante": ante}, table, currency), "fold")
 
 

@@ -33,7 +33,8 @@ async def test_a_last_step_brings_the_steps_that_the_feed_lacks(api, player, bac
     assert await player.balance() == {"available": "700", "held": "300"}
 
 
-async def test_a_step_that_comes_again_under_another_id_moves_nothing(api, player, backup, restored):
+async def test_a_step_that_comes_again_under_another_id_moves_nothing(api, player, backup, restored, stack):
+    await stack(player, DEALER_DOES_NOT_QUALIFY)
     file = await backup()
     await reverse_deposit(api, await api.deposit(player, "50"))
     await api.deposit(player, "20")
@@ -121,7 +122,8 @@ async def test_an_event_at_odds_with_the_store_is_named(api, player, clock, stac
     assert await money(player) == ("1057", {})
 
 
-async def test_a_round_from_before_a_restore_is_not_reversed(player, backup, restored):
+async def test_a_round_from_before_a_restore_is_not_reversed(player, backup, restored, stack):
+    await stack(player, DEALER_DOES_NOT_QUALIFY)
     played = await fold(player, "10")
     after = await restored(await backup(), player)
     await unfreeze(after)
