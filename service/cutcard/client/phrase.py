@@ -7,7 +7,7 @@ import re
 import secrets
 import unicodedata
 
-from embit import bip39
+from embit import bip39  # type: ignore[import-untyped]
 
 _WORDS = 12
 _RANDOM_BYTES = 16

@@ -60,7 +60,7 @@ async function phraseOf(bits) {
 function wordsIn(typed) {
   const found = [...typed.normalize("NFKC").toLowerCase().matchAll(NUMBERED_WORD)];
   // A list that was saved in two columns is copied as 1, 7, 2, 8 and so on.
-  const numbered = found.toSorted((left, right) => Number(left[1]) - Number(right[1]));
+  const numbered = [...found].sort((left, right) => Number(left[1]) - Number(right[1]));
   const isNumbered = numbered.every(([, number], at) => Number(number) === at + 1);
   return (isNumbered ? numbered : found).map(([, , word]) => word ?? "");
 }
