@@ -9,9 +9,16 @@ import { Purse } from "./purse.js";
 import { endEverySession, forgetKey, savedSession, saveSession } from "./session.js";
 import { Mistake } from "./words.js";
 
+/** @import { Secrets } from "../play/secrets.js" */
 /** @import { Storage } from "../play/storage.js" */
 /** @import { Currency, Table } from "../play/types.js" */
-/** @typedef {{id: string, key: string, api: Api, journal: Journal, purse: Purse, outbox: Outbox}} Player */
+/** @import { Session } from "./session.js" */
+
+/**
+ * A player who signed in with an API key alone has no `secrets`.
+ * @typedef {{id: string, key: string, secrets: Secrets | undefined, api: Api, journal: Journal, purse: Purse,
+ *   outbox: Outbox}} Player
+ */
 
 /** Tells of `player` when someone signs in or out in any tab, and passes on `offline` and `online`. */
 export class House extends EventTarget {
@@ -97,14 +104,14 @@ export class House extends EventTarget {
 
   #followSession() {
     const session = savedSession(this.id);
-    if (session?.key === this.player?.key) return;
+    if (session?.key === this.player?.key && session?.secrets?.play === this.player?.secrets?.play) return;
     this.player?.purse.close();
-    this.player = session && this.#admit(session.key, session.player);
+    this.player = session && this.#admit(session);
     this.dispatchEvent(new Event("player"));
   }
 
-  /** @param {string} key @param {string} id @returns {Player} */
-  #admit(key, id) {
+  /** @param {Session} session @returns {Player} */
+  #admit({ key, player: id, secrets }) {
     const api = new Api(key);
     this.#relay(api);
     api.addEventListener("unauthorized", () => {
@@ -114,7 +121,7 @@ export class House extends EventTarget {
       this.#followSession();
     });
     const journal = new Journal(this.#storage, this.id, id);
-    return { id, key, api, journal, purse: new Purse(api), outbox: new Outbox(api, id) };
+    return { id, key, secrets, api, journal, purse: new Purse(api), outbox: new Outbox(api, id) };
   }
 
   /** @param {Api} api */

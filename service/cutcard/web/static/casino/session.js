@@ -5,7 +5,8 @@
 
 import { preference, savePreference } from "./preferences.js";
 
-/** @typedef {{key: string, player: string, signOuts?: number}} Session */
+/** @import { Secrets } from "../play/secrets.js" */
+/** @typedef {{key: string, player: string, secrets?: Secrets, signOuts?: number}} Session */
 
 /** @param {string} house @returns {Session | null} */
 export function savedSession(house) {
