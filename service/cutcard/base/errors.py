@@ -21,6 +21,8 @@ class Code(StrEnum):
     UNAVAILABLE = "unavailable"
     BET_LIMIT = "bet-limit"
     WRONG_SEED = "wrong-seed"
+    SIGNATURE_REQUIRED = "signature-required"
+    WRONG_SIGNATURE = "wrong-signature"
     INVALID_REQUEST = "invalid-request"
     INTERNAL = "internal"
 

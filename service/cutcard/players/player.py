@@ -6,7 +6,10 @@ from typing import Self
 from cutcard.base.errors import Code, RefusedError
 from cutcard.store.base import Reader, Row, Transaction
 
-PLAYER_COLUMNS = "players.id AS player_id, players.referrer, players.state AS player_state, players.protected"
+PLAYER_COLUMNS = (
+    "players.id AS player_id, players.referrer, players.state AS player_state, players.protected, "
+    "players.play_key AS player_play_key, players.withdrawal_key AS player_withdrawal_key"
+)
 
 
 @dataclass(slots=True)
@@ -16,10 +19,20 @@ class Player:
     state: str
     """`active`, `suspended` or `closed`."""
     protected: bool
+    play_key: str | None
+    withdrawal_key: str | None
+    """Ed25519 public keys, in hex. An account has both or neither."""
 
     @classmethod
     def from_row(cls, row: Row) -> Self:
-        return cls(row["player_id"], row["referrer"], row["player_state"], bool(row["protected"]))
+        return cls(
+            row["player_id"],
+            row["referrer"],
+            row["player_state"],
+            bool(row["protected"]),
+            row["player_play_key"],
+            row["player_withdrawal_key"],
+        )
 
 
 async def find_player(reader: Reader, player_id: str) -> Player:
