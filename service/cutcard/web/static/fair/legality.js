@@ -7,7 +7,7 @@ import { spreadOf } from "./red-dog.js";
 import { wasDealt } from "./settle.js";
 import { sixCardCap } from "./three-card.js";
 
-/** @import { DeckRecord, Proof, Rules } from "./types.js" */
+/** @import { DeckRecord, Proof, Rules, SignedProof } from "./types.js" */
 
 const EXPIRY_MILLISECONDS = 90 * 24 * 60 * 60 * 1000;
 
@@ -19,6 +19,7 @@ export function illegality(proof) {
     betProblem(rules, record) ??
     decisionProblem(rules, record) ??
     secondBetProblem(record) ??
+    (proof.type === "cutcard.proof.v2" ? (reserveProblem(proof) ?? voidProblem(proof)) : null) ??
     expiryProblem(proof)
   );
 }
@@ -78,10 +79,29 @@ function secondBetProblem({ bets, decision }) {
     : null;
 }
 
+/** @param {SignedProof} proof */
+function reserveProblem({ rules, acceptance, record: { bets } }) {
+  const reserved = parseAmount(acceptance.statement.reserved);
+  const ante = parseAmount(bets.ante ?? "0");
+  if (rules.game === "three-card-poker") return reserved === ante ? null : "the reserve is not the Ante";
+  if (reserved > ante) return "the reserve is above the Ante";
+  return parseAmount(bets.raise ?? "0") > reserved ? "the Raise is above what was reserved for it" : null;
+}
+
+/** @param {SignedProof} proof */
+function voidProblem(proof) {
+  if (proof.record.ending !== "voided") return null;
+  if (wasDealt(proof.record)) return "the house voided a signed round after the deal";
+  return endedEarly(proof) ? "the house voided a signed round in under 90 days" : null;
+}
+
 /** @param {Proof} proof */
-function expiryProblem({ record, acceptance, commitment }) {
+function expiryProblem(proof) {
+  return proof.record.ending === "expired" && endedEarly(proof) ? "the round expired in under 90 days" : null;
+}
+
+/** @param {Proof} proof */
+function endedEarly({ record, acceptance, commitment }) {
   const waited = Date.parse(record.time) - Date.parse((acceptance ?? commitment).statement.time);
-  return record.ending === "expired" && waited < EXPIRY_MILLISECONDS
-    ? "the round expired in under 90 days"
-    : null;
+  return waited < EXPIRY_MILLISECONDS;
 }

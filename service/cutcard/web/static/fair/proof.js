@@ -1,6 +1,7 @@
 /** The checks on one proof, in the protocol's order. Each may rely on all before it having passed. */
 
 import { isWholeDeck, splitCards } from "./cards.js";
+import { consentProblem } from "./consent.js";
 import { cutDeck, deckHash } from "./cut.js";
 import { canonical, digest, hash } from "./encoding.js";
 import { quote } from "./json.js";
@@ -15,10 +16,12 @@ import { dueCards, dueReturns, openingBets } from "./settle.js";
 const CHECKS = [
   ["rules", "file", rulesProblem],
   ["link", "file", linkProblem],
+  ["link", "file", playerLinkProblem],
   ["deck-hash", "house", deckHashProblem],
   ["deck", "house", deckProblem],
   ["acceptance", "house", acceptanceProblem],
   ["dealt", "house", dealtProblem],
+  ["consent", "house", consentProblem],
   ["illegal", "house", illegality],
   ["payout", "house", payoutProblem],
 ];
@@ -40,7 +43,7 @@ export async function checkProof(proof, keys) {
   return null;
 }
 
-/** @param {Proof} proof @returns {Signed[]} */
+/** The house's statements in a proof. @param {Proof} proof @returns {Signed[]} */
 export function statementsOf({ commitment, acceptance, receipt }) {
   return acceptance === null ? [commitment, receipt] : [commitment, acceptance, receipt];
 }
@@ -74,6 +77,16 @@ async function linkProblem({
   return after.previous === (await digest(record))
     ? null
     : "this is not the record that the house signed for";
+}
+
+/** The house names a player's statement by the whole object, so a spoilt signature is the file's fault. @param {Proof} proof */
+async function playerLinkProblem(proof) {
+  if (proof.type === "cutcard.proof.v1") return null;
+  const { bet, acceptance, decision, record } = proof;
+  if (acceptance.statement.bet !== (await digest(bet))) return "this is not the bet that the house accepted";
+  return record.signed_decision === (decision && (await digest(decision)))
+    ? null
+    : "the record does not name this decision";
 }
 
 /** @param {Proof} proof */

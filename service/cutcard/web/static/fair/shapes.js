@@ -4,7 +4,8 @@ import { isAmount } from "./amount.js";
 import { utf8 } from "./encoding.js";
 import { quote, Unreadable } from "./json.js";
 
-/** @import { Proof, Signed, Statement } from "./types.js" */
+/** @import { Complaint, PlayerSigned, PlayerStatement, Proof, Relay, Signed, Statement } from "./types.js" */
+/** @typedef {Proof | Signed | PlayerSigned | Complaint | Relay} SavedLine */
 /** @typedef {(value: unknown, path: string) => void} Shape */
 
 /** @param {unknown} value @returns {value is Record<string, unknown>} */
@@ -22,6 +23,11 @@ function must(wanted, accepts) {
 /** @param {string} wanted @param {(text: string) => boolean} accepts */
 function spelt(wanted, accepts) {
   return must(wanted, (value) => typeof value === "string" && accepts(value));
+}
+
+/** @param {number} count */
+function hexDigits(count) {
+  return spelt(`${count} lower-case hex digits`, (text) => text.length === count && /^[0-9a-f]+$/.test(text));
 }
 
 /** @param {string[]} choices */
@@ -92,13 +98,13 @@ function isPositive(value) {
 const TEXT = spelt("a string", () => true);
 const FLAG = must("true or false", (value) => typeof value === "boolean");
 const POSITIVE = must("a positive integer", isPositive);
-const HASH = spelt("64 lower-case hex digits", (text) => /^[0-9a-f]{64}$/.test(text));
+const HASH = hexDigits(64);
 const HEX = spelt("lower-case hex", (text) => /^[0-9a-f]+$/.test(text) && text.length % 2 === 0);
 const TIME = spelt("a UTC time such as 2026-01-01T00:00:00.000Z", isTime);
-const AMOUNTS = mapOf(
-  spelt("ASCII", (text) => /^\p{ASCII}*$/u.test(text)),
-  spelt('an amount such as "0.5": a string with no sign, exponent or needless zero', isAmount),
-);
+const SEED = spelt("1 to 128 bytes of UTF-8 with no control character", isSeed);
+const NAME = spelt("ASCII", (text) => /^\p{ASCII}*$/u.test(text));
+const AMOUNT = spelt('an amount such as "0.5": a string with no sign, exponent or needless zero', isAmount);
+const AMOUNTS = mapOf(NAME, AMOUNT);
 
 const HAND_ROWS = ["straight_flush", "three_of_a_kind", "straight", "flush"];
 const THREE_CARD_PAYTABLE = nullable(mapOf(oneOf("mini_royal", ...HAND_ROWS, "pair"), POSITIVE));
@@ -126,6 +132,7 @@ const RULES = taggedBy("game", {
 });
 
 const COMMON = { type: TEXT, key: HASH, time: TIME };
+const BET_TERMS = { commitment: HASH, currency: TEXT, bets: AMOUNTS, client_seed_hash: HASH };
 const STATEMENTS = {
   "cutcard.commitment.v1": exactly({
     ...COMMON,
@@ -138,15 +145,48 @@ const STATEMENTS = {
     deck_hash: HASH,
     previous: nullable(HASH),
   }),
-  "cutcard.acceptance.v1": exactly({
+  "cutcard.acceptance.v1": exactly({ ...COMMON, ...BET_TERMS }),
+  "cutcard.acceptance.v2": exactly({ ...COMMON, ...BET_TERMS, reserved: AMOUNT, bet: HASH }),
+  "cutcard.account.v1": exactly({
     ...COMMON,
-    commitment: HASH,
-    currency: TEXT,
-    bets: AMOUNTS,
-    client_seed_hash: HASH,
+    house: TEXT,
+    epoch: TIME,
+    player: TEXT,
+    play_key: HASH,
+    withdrawal_key: HASH,
+    decks: mapOf(NAME, POSITIVE),
   }),
   "cutcard.rotation.v1": exactly({ ...COMMON, new_key: TEXT }),
   "cutcard.reversal.v1": exactly({ ...COMMON, record: HASH, reason: TEXT }),
+};
+
+const PLAYER_STATEMENTS = {
+  "cutcard.bet.v1": exactly({
+    type: TEXT,
+    key: HASH,
+    ...BET_TERMS,
+    reserved: AMOUNT,
+    nonce: hexDigits(32),
+  }),
+  "cutcard.decision.v1": exactly({
+    type: TEXT,
+    key: HASH,
+    acceptance: HASH,
+    dealt: TEXT,
+    decision: TEXT,
+    amount: nullable(AMOUNT),
+  }),
+  "cutcard.withdrawal.v1": exactly({
+    type: TEXT,
+    key: HASH,
+    house: TEXT,
+    player: TEXT,
+    currency: TEXT,
+    address: TEXT,
+    reference: TEXT,
+    amount: AMOUNT,
+    fee: AMOUNT,
+  }),
 };
 
 /** @param {Statement["type"]} [type] any type where absent */
@@ -155,27 +195,55 @@ function signed(type) {
   return exactly({ statement, signature: HEX });
 }
 
-const PROOF = exactly({
-  type: oneOf("cutcard.proof.v1"),
-  rules: RULES,
-  commitment: signed("cutcard.commitment.v1"),
-  acceptance: nullable(signed("cutcard.acceptance.v1")),
-  record: exactly({
-    type: oneOf("cutcard.record.v1"),
-    time: TIME,
-    commitment: HASH,
-    acceptance: nullable(HASH),
-    ending: oneOf("settled", "reshuffled", "expired", "voided"),
-    salt: HASH,
-    deck: TEXT,
-    client_seed: nullable(spelt("1 to 128 bytes of UTF-8 with no control character", isSeed)),
-    dealt: TEXT,
-    currency: nullable(TEXT),
-    bets: AMOUNTS,
-    decision: nullable(TEXT), // Any other word is a decision that was not offered: illegal, yet readable.
-    returns: AMOUNTS,
+/** @param {PlayerStatement["type"]} [type] any type where absent */
+function playerSigned(type) {
+  const shapes = type === undefined ? PLAYER_STATEMENTS : { [type]: PLAYER_STATEMENTS[type] };
+  return exactly({ statement: taggedBy("type", shapes), signature: hexDigits(128) });
+}
+
+const RECORD = {
+  time: TIME,
+  commitment: HASH,
+  acceptance: nullable(HASH),
+  ending: oneOf("settled", "reshuffled", "expired", "voided"),
+  salt: HASH,
+  deck: TEXT,
+  client_seed: nullable(SEED),
+  dealt: TEXT,
+  currency: nullable(TEXT),
+  bets: AMOUNTS,
+  decision: nullable(TEXT), // Any other word is a decision that was not offered: illegal, yet readable.
+  returns: AMOUNTS,
+};
+const COMMITMENT = signed("cutcard.commitment.v1");
+const PROOF = taggedBy("type", {
+  "cutcard.proof.v1": exactly({
+    type: TEXT,
+    rules: RULES,
+    commitment: COMMITMENT,
+    acceptance: nullable(signed("cutcard.acceptance.v1")),
+    record: exactly({ type: oneOf("cutcard.record.v1"), ...RECORD }),
+    receipt: COMMITMENT,
   }),
-  receipt: signed("cutcard.commitment.v1"),
+  "cutcard.proof.v2": exactly({
+    type: TEXT,
+    rules: RULES,
+    commitment: COMMITMENT,
+    bet: playerSigned("cutcard.bet.v1"),
+    acceptance: signed("cutcard.acceptance.v2"),
+    decision: nullable(playerSigned("cutcard.decision.v1")),
+    record: exactly({ type: oneOf("cutcard.record.v2"), ...RECORD, signed_decision: nullable(HASH) }),
+    receipt: COMMITMENT,
+  }),
+});
+
+const COMPLAINT = exactly({ type: TEXT, summary: TEXT, code: TEXT, seen: must("an object", isObject) });
+const RELAY = exactly({
+  type: TEXT,
+  url: TEXT,
+  round: TEXT,
+  client_seed: SEED,
+  signed: nullable(playerSigned("cutcard.decision.v1")),
 });
 
 /** Throws `Unreadable` unless `value` is a proof. @param {unknown} value */
@@ -194,7 +262,7 @@ export function readSigned(value, type) {
   return /** @type {Signed<Extract<Statement, {type: Type}>>} */ (value);
 }
 
-/** One line of a history. @param {unknown} value @returns {Proof | Signed} */
+/** One line of the house's export. @param {unknown} value @returns {Proof | Signed} */
 export function readLine(value) {
   if (!isObject(value) || !("statement" in value || "type" in value)) {
     throw new Unreadable("this is neither a proof nor a signed statement");
@@ -204,4 +272,33 @@ export function readLine(value) {
     throw new Unreadable("this belongs to a giveaway draw; draws are checked by cutcard-verify, not here");
   }
   return "type" in value ? readProof(value) : readSigned(value);
+}
+
+/**
+ * Throws `Unreadable` unless `value` has the form of a player's statement, of `type` where one is given.
+ * @template {PlayerStatement["type"]} Type
+ * @param {unknown} value @param {Type} [type]
+ */
+export function readPlayerSigned(value, type) {
+  playerSigned(type)(value, "signed");
+  return /** @type {PlayerSigned<Extract<PlayerStatement, {type: Type}>>} */ (value);
+}
+
+/** Whether the line claims to be a player's statement. @param {unknown} value @returns {value is PlayerSigned} */
+export function isPlayersLine(value) {
+  const type = isObject(value) && isObject(value.statement) ? value.statement.type : null;
+  return typeof type === "string" && Object.hasOwn(PLAYER_STATEMENTS, type);
+}
+
+/** One line of an export, a journal or evidence. @param {unknown} value @returns {SavedLine} */
+export function readSavedLine(value) {
+  if (isObject(value) && value.type === "cutcard.evidence.v1") {
+    COMPLAINT(value, "evidence");
+    return /** @type {Complaint} */ (value);
+  }
+  if (isObject(value) && value.type === "cutcard.relay.v1") {
+    RELAY(value, "relay");
+    return /** @type {Relay} */ (value);
+  }
+  return isPlayersLine(value) ? readPlayerSigned(value) : readLine(value);
 }

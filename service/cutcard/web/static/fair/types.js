@@ -16,10 +16,15 @@
  *   player: string, table: string, number: number, rules: string, deck_hash: string,
  *   previous: string | null}} Commitment
  * @typedef {{type: "cutcard.acceptance.v1", key: string, time: string, commitment: string, currency: string,
- *   bets: Amounts, client_seed_hash: string}} Acceptance
+ *   bets: Amounts, client_seed_hash: string}} UnsignedAcceptance of an unsigned round
+ * @typedef {Omit<UnsignedAcceptance, "type"> & {type: "cutcard.acceptance.v2", reserved: string,
+ *   bet: string}} SignedAcceptance of a signed round
+ * @typedef {UnsignedAcceptance | SignedAcceptance} Acceptance
+ * @typedef {{type: "cutcard.account.v1", key: string, time: string, house: string, epoch: string,
+ *   player: string, play_key: string, withdrawal_key: string, decks: Record<string, number>}} Account
  * @typedef {{type: "cutcard.rotation.v1", key: string, time: string, new_key: string}} Rotation
  * @typedef {{type: "cutcard.reversal.v1", key: string, time: string, record: string, reason: string}} Reversal
- * @typedef {Commitment | Acceptance | Rotation | Reversal} Statement
+ * @typedef {Commitment | Acceptance | Account | Rotation | Reversal} Statement
  */
 
 /**
@@ -28,12 +33,41 @@
  */
 
 /**
+ * @typedef {{type: "cutcard.bet.v1", key: string, commitment: string, currency: string, bets: Amounts,
+ *   client_seed_hash: string, reserved: string, nonce: string}} Bet
+ * @typedef {{type: "cutcard.decision.v1", key: string, acceptance: string, dealt: string, decision: string,
+ *   amount: string | null}} Decision
+ * @typedef {{type: "cutcard.withdrawal.v1", key: string, house: string, player: string, currency: string,
+ *   address: string, reference: string, amount: string, fee: string}} Withdrawal
+ * @typedef {Bet | Decision | Withdrawal} PlayerStatement
+ */
+
+/**
+ * @template {PlayerStatement} [Kind=PlayerStatement]
+ * @typedef {{statement: Kind, signature: string}} PlayerSigned
+ */
+
+/**
  * @typedef {{currency: string | null, bets: Amounts, decision: string | null}} Wager
  * @typedef {Wager & {type: "cutcard.record.v1", time: string, commitment: string, acceptance: string | null,
  *   ending: "settled" | "reshuffled" | "expired" | "voided", salt: string, deck: string,
- *   client_seed: string | null, dealt: string, returns: Amounts}} DeckRecord
+ *   client_seed: string | null, dealt: string, returns: Amounts}} UnsignedRecord
+ * @typedef {Omit<UnsignedRecord, "type"> & {type: "cutcard.record.v2", signed_decision: string | null}} SignedRecord
+ * @typedef {UnsignedRecord | SignedRecord} DeckRecord
  * @typedef {{type: "cutcard.proof.v1", rules: Rules, commitment: Signed<Commitment>,
- *   acceptance: Signed<Acceptance> | null, record: DeckRecord, receipt: Signed<Commitment>}} Proof
+ *   acceptance: Signed<UnsignedAcceptance> | null, record: UnsignedRecord,
+ *   receipt: Signed<Commitment>}} UnsignedProof
+ * @typedef {{type: "cutcard.proof.v2", rules: Rules, commitment: Signed<Commitment>, bet: PlayerSigned<Bet>,
+ *   acceptance: Signed<SignedAcceptance>, decision: PlayerSigned<Decision> | null, record: SignedRecord,
+ *   receipt: Signed<Commitment>}} SignedProof
+ * @typedef {UnsignedProof | SignedProof} Proof
+ */
+
+/**
+ * What a client adds to its evidence. Nobody signs these.
+ * @typedef {{type: "cutcard.evidence.v1", summary: string, code: string, seen: object}} Complaint
+ * @typedef {{type: "cutcard.relay.v1", url: string, round: string, client_seed: string,
+ *   signed: PlayerSigned<Decision> | null}} Relay
  */
 
 /**

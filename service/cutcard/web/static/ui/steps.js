@@ -19,7 +19,7 @@ const STEPS = [
   ["The deck was fixed in advance", ["deck-hash", "deck"], explainCommitment],
   ["The seal on the bet", ["acceptance"], explainSeal],
   ["The cut and the deal", ["dealt"], explainDeal],
-  ["The play followed the rules", ["illegal"], explainPlay],
+  ["The play followed the rules", ["consent", "illegal"], explainPlay],
   ["The payout", ["payout"], explainPayout],
 ];
 
