@@ -6,12 +6,13 @@ They run only on what the house has signed for, so every failure here is the hou
 from functools import lru_cache
 from typing import Any
 
+from cutcard_verify.checks.consent import check_consent
 from cutcard_verify.checks.errors import CheckError
 from cutcard_verify.checks.keyring import Keyring
 from cutcard_verify.checks.proof import Proof, authenticate
 from cutcard_verify.games.game import Bets, Game, IllegalPlay
 from cutcard_verify.protocol.cut import cut, deck_hash
-from cutcard_verify.protocol.encoding import format_amount, hash_text, parse_amounts, parse_time
+from cutcard_verify.protocol.encoding import format_amount, hash_text, parse_amount, parse_amounts, parse_time
 from cutcard_verify.protocol.statements import EXPIRY_MS
 
 _LATER_BETS = ("play", "raise")
@@ -31,6 +32,7 @@ def check_conduct(proof: Proof) -> None:
     _check_acceptance(proof, opening)
     cards = cut(deck, record["salt"], record["client_seed"]) if was_dealt(proof) else []
     _check_dealt(proof, cards)
+    check_consent(proof, proof.game.shown(cards))
     try:
         owed = _returns_owed(proof, cards, opening)
     except IllegalPlay as error:
@@ -113,9 +115,17 @@ def _returns_owed(proof: Proof, cards: list[str], opening: Bets) -> Bets:
     if placed != proof.bets:
         allowed = f"{decision or 'no decision'} makes the bets {describe_amounts(placed)}"
         raise IllegalPlay("bets", f"{allowed}, but the record has {describe_amounts(proof.bets)}")
+    if proof.bet:
+        _check_reserved(proof, opening, parse_amount(proof.bet["statement"]["reserved"]))
     if record["ending"] == "settled":
         return game.settle(cards, placed, decision, currency).returns
     return _returns_of_unfinished(proof, cards)
+
+
+def _check_reserved(proof: Proof, opening: Bets, reserved: int) -> None:
+    proof.game.check_reserved(opening, reserved)
+    if proof.bets.get("raise", 0) > reserved:
+        raise IllegalPlay("amount", f"the raise is above the {format_amount(reserved)} that was reserved")
 
 
 def _returns_of_unfinished(proof: Proof, cards: list[str]) -> Bets:
@@ -124,9 +134,17 @@ def _returns_of_unfinished(proof: Proof, cards: list[str]) -> Bets:
         raise IllegalPlay("decision", f"the round was {record['ending']} after the player had decided")
     if cards and not game.choices(cards, proof.bets):
         raise IllegalPlay("decision", f"the round was {record['ending']} though it had ended at the deal")
-    if record["ending"] == "voided":
-        return proof.bets
-    started = (proof.acceptance or proof.commitment)["time"]
-    if parse_time(record["time"]) - parse_time(started) < EXPIRY_MS:
-        raise IllegalPlay("decision", f"the round expired at {record['time']}, under 90 days after {started}")
-    return game.expire(cards, proof.bets, record["currency"]).returns
+    if record["ending"] == "expired":
+        _check_90_days_passed(proof, "the round expired")
+        return game.expire(cards, proof.bets, record["currency"]).returns
+    if proof.bet:
+        if cards:
+            raise IllegalPlay("decision", "a signed round was voided after its cards were dealt")
+        _check_90_days_passed(proof, "a signed round was voided")
+    return proof.bets
+
+
+def _check_90_days_passed(proof: Proof, event: str) -> None:
+    started, ended = (proof.acceptance or proof.commitment)["time"], proof.record["time"]
+    if parse_time(ended) - parse_time(started) < EXPIRY_MS:
+        raise IllegalPlay("decision", f"{event} at {ended}, under 90 days after {started}")

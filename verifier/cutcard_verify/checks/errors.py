@@ -4,10 +4,10 @@ from typing import Any
 
 from cutcard_verify.protocol.shapes import Shape
 
-FILE_ERRORS = ("untrusted-key", "signature", "rules", "link")
-"""Anyone can cause these by editing a file, so they never accuse the house."""
+FILE_ERRORS = ("untrusted-key", "signature", "rules", "link", "player-key")
+"""Anyone can cause these by editing a file or giving the wrong key, so they never accuse the house."""
 
-HOUSE_ERRORS = ("deck-hash", "deck", "acceptance", "dealt", "illegal", "payout", "fork")
+HOUSE_ERRORS = ("deck-hash", "deck", "acceptance", "dealt", "consent", "illegal", "payout", "fork")
 
 DRAW_ERRORS = ("draw-time", "draw-list", "draw-seed", "draw-beacon", "draw-winners")
 """The house's too."""

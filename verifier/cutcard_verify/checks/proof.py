@@ -12,25 +12,42 @@ from cutcard_verify.games.game import Game
 from cutcard_verify.games.rules import read_rules
 from cutcard_verify.protocol import schema, shapes
 from cutcard_verify.protocol.encoding import Json, digest, parse_amounts
-from cutcard_verify.protocol.statements import ACCEPTANCE, COMMITMENT, PROOF
+from cutcard_verify.protocol.statements import (
+    ACCEPTANCE,
+    ACCEPTANCE_V2,
+    BET,
+    COMMITMENT,
+    DECISION,
+    PROOF,
+    PROOF_V2,
+)
 
 seat_of = itemgetter("house", "epoch", "player", "table")
 
-_MEMBERS: dict[str, shapes.Shape] = {
-    "type": shapes.one_of(PROOF),
+_UNSIGNED_ROUND: dict[str, shapes.Shape] = {
+    "type": shapes.one_of(PROOF, PROOF_V2),  # which has chosen between these two shapes
     "rules": shapes.anything,  # read by _read_rules, once for each table
-    "commitment": schema.SIGNED[COMMITMENT],
+    "commitment": shapes.anything,  # not read again where the keyring recalls it
     "acceptance": shapes.nullable(schema.SIGNED[ACCEPTANCE]),
     "record": schema.RECORD,
     "receipt": schema.SIGNED[COMMITMENT],
 }
-_PROOF = shapes.exactly(_MEMBERS)
-_PROOF_OF_KNOWN_COMMITMENT = shapes.exactly(_MEMBERS | {"commitment": shapes.anything})
+_SIGNED_ROUND = _UNSIGNED_ROUND | {
+    "bet": schema.PLAYER_SIGNED[BET],
+    "acceptance": schema.SIGNED[ACCEPTANCE_V2],
+    "decision": shapes.nullable(schema.PLAYER_SIGNED[DECISION]),
+    "record": schema.RECORD_V2,
+}
+_PROOF_OF_KNOWN_COMMITMENT = {PROOF: shapes.exactly(_UNSIGNED_ROUND), PROOF_V2: shapes.exactly(_SIGNED_ROUND)}
+_PROOF = {
+    name: shapes.exactly(members | {"commitment": schema.SIGNED[COMMITMENT]})
+    for name, members in ((PROOF, _UNSIGNED_ROUND), (PROOF_V2, _SIGNED_ROUND))
+}
 
 
 @dataclass(slots=True)
 class Proof:
-    """A proof whose every part the house has signed for. The statements are without their signatures."""
+    """A proof whose every part the house has signed for. Its statements are without their signatures."""
 
     game: Game
     commitment: Json
@@ -40,6 +57,15 @@ class Proof:
     receipt_digest: str
     bets: dict[str, int]
     returns: dict[str, int]
+    bet: Json | None = None
+    """In a signed round, the whole PlayerSigned bet."""
+    decision: Json | None = None
+    """The whole PlayerSigned decision, where there is one."""
+
+    @property
+    def player_key(self) -> str | None:
+        """The key that signed the bet; None in an unsigned round."""
+        return self.bet["statement"]["key"] if self.bet else None
 
     @property
     def commitment_digest(self) -> str:
@@ -51,8 +77,10 @@ class Proof:
 
 
 def authenticate(value: Any, keyring: Keyring) -> Proof:
-    known = keyring.recall(value.get("commitment")) if type(value) is dict else None
-    require_shape(_PROOF_OF_KNOWN_COMMITMENT if known else _PROOF, value)
+    members = value if type(value) is dict else {}
+    known = keyring.recall(members.get("commitment"))
+    version = PROOF_V2 if members.get("type") == PROOF_V2 else PROOF
+    require_shape((_PROOF_OF_KNOWN_COMMITMENT if known else _PROOF)[version], value)
     game, rules_digest = _read_rules(value["rules"])
     commitment, acceptance, receipt = value["commitment"], value["acceptance"], value["receipt"]
 
@@ -68,6 +96,8 @@ def authenticate(value: Any, keyring: Keyring) -> Proof:
     record = value["record"]
     _check_record_links(record, commitment_digest, acceptance_digest)
     _check_receipt_links(receipt["statement"], commitment["statement"], record)
+    if version == PROOF_V2:
+        _check_player_links(value)
     return Proof(
         game,
         commitment["statement"],
@@ -77,6 +107,8 @@ def authenticate(value: Any, keyring: Keyring) -> Proof:
         receipt_digest,
         parse_amounts(record["bets"]),
         parse_amounts(record["returns"]),
+        value.get("bet"),
+        value.get("decision"),
     )
 
 
@@ -94,6 +126,13 @@ def _check_receipt_links(receipt: Json, commitment: Json, record: Json) -> None:
         raise CheckError("link", "the receipt is not the commitment to the next deck")
     if receipt["previous"] != digest(record):
         raise CheckError("link", "the record is not the one that the receipt signs for")
+
+
+def _check_player_links(proof: Json) -> None:
+    if digest(proof["bet"]) != proof["acceptance"]["statement"]["bet"]:
+        raise CheckError("link", "the proof's bet is not the one that the acceptance names")
+    if (proof["decision"] and digest(proof["decision"])) != proof["record"]["signed_decision"]:
+        raise CheckError("link", "the proof's decision is not the one that the record names")
 
 
 def _read_rules(document: Any) -> tuple[Game, str]:

@@ -8,13 +8,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from cutcard_verify.protocol.encoding import Json
+from cutcard_verify.protocol.encoding import Json, format_amount
 
 Bets = Mapping[str, int]
 
 
 class IllegalPlay(ValueError):  # noqa: N818
-    """The rules forbid this. `member` is a bet's name, or "bets", "decision" or "amount"."""
+    """The rules forbid this. `member` is a bet's name, or "bets", "reserved", "decision" or "amount"."""
 
     def __init__(self, member: str, message: str) -> None:
         super().__init__(message)
@@ -44,6 +44,13 @@ class Game(ABC):
             if amount <= 0:
                 raise IllegalPlay(name, f"{name} must be above zero")
         self._check_combination(bets, currency)
+
+    def check_reserved(self, bets: Bets, reserved: int) -> None:
+        """Raise IllegalPlay unless a signed bet may hold this much for its Play or Raise."""
+        least, most = self.hold(bets), bets.get("ante", 0)
+        if not least <= reserved <= most:
+            allowed = format_amount(most) if least == most else f"at most {format_amount(most)}"
+            raise IllegalPlay("reserved", f"these bets reserve {allowed}, not {format_amount(reserved)}")
 
     def settle(self, cards: Sequence[str], bets: Bets, decision: str | None, currency: str) -> Settlement:
         """End a round. `bets` includes the Play or Raise, as `place` gave it."""

@@ -12,7 +12,11 @@ from cutcard_verify.protocol.shapes import Shape, exactly, nullable, one_of, tex
 from cutcard_verify.protocol.signatures import load_public_key
 
 HASH = shapes.hexadecimal(64)
+PLAYER_KEY = shapes.hexadecimal(64)
 AMOUNTS = shapes.map_of(shapes.ascii_name, shapes.amount)
+SEED = shapes.spelt(check_seed)
+
+_BET_TERMS = {"commitment": HASH, "currency": text, "bets": AMOUNTS, "client_seed_hash": HASH}
 
 STATEMENTS: dict[str, dict[str, Shape]] = {
     statements.COMMITMENT: {
@@ -25,7 +29,16 @@ STATEMENTS: dict[str, dict[str, Shape]] = {
         "deck_hash": HASH,
         "previous": nullable(HASH),
     },
-    statements.ACCEPTANCE: {"commitment": HASH, "currency": text, "bets": AMOUNTS, "client_seed_hash": HASH},
+    statements.ACCEPTANCE: _BET_TERMS,
+    statements.ACCEPTANCE_V2: {**_BET_TERMS, "reserved": shapes.amount, "bet": HASH},
+    statements.ACCOUNT: {
+        "house": text,
+        "epoch": shapes.time,
+        "player": text,
+        "play_key": PLAYER_KEY,
+        "withdrawal_key": PLAYER_KEY,
+        "decks": shapes.map_of(shapes.ascii_name, shapes.integer(1)),
+    },
     statements.ROTATION: {"new_key": shapes.spelt(load_public_key)},
     statements.REVERSAL: {"record": HASH, "reason": text},
     **DRAW_STATEMENTS,
@@ -42,23 +55,70 @@ SIGNED: dict[str, Shape] = {
     for name, members in STATEMENTS.items()
 }
 
-RECORD = exactly(
-    {
-        "type": one_of(statements.RECORD),
-        "time": shapes.time,
-        "commitment": HASH,
-        "acceptance": nullable(HASH),
-        "ending": one_of("settled", "reshuffled", "expired", "voided"),
-        "salt": HASH,
-        "deck": text,
-        "client_seed": nullable(shapes.spelt(check_seed)),
+PLAYER_STATEMENTS: dict[str, dict[str, Shape]] = {
+    statements.BET: {**_BET_TERMS, "reserved": shapes.amount, "nonce": shapes.hexadecimal(32)},
+    statements.DECISION: {
+        "acceptance": HASH,
         "dealt": text,
-        "currency": nullable(text),
-        "bets": AMOUNTS,
-        "decision": nullable(text),
-        "returns": AMOUNTS,
-    }
+        "decision": text,
+        "amount": nullable(shapes.amount),
+    },
+    statements.WITHDRAWAL: {
+        "house": text,
+        "player": text,
+        "currency": text,
+        "address": text,
+        "reference": text,
+        "amount": shapes.amount,
+        "fee": shapes.amount,
+    },
+}
+"""What a player signs, beyond `type` and `key`."""
+
+PLAYER_SIGNED: dict[str, Shape] = {
+    name: exactly(
+        {
+            "statement": exactly({"type": one_of(name), "key": PLAYER_KEY, **members}),
+            "signature": shapes.hexadecimal(128),
+        }
+    )
+    for name, members in PLAYER_STATEMENTS.items()
+}
+
+_RECORD_MEMBERS: dict[str, Shape] = {
+    "time": shapes.time,
+    "commitment": HASH,
+    "acceptance": nullable(HASH),
+    "ending": one_of("settled", "reshuffled", "expired", "voided"),
+    "salt": HASH,
+    "deck": text,
+    "client_seed": nullable(SEED),
+    "dealt": text,
+    "currency": nullable(text),
+    "bets": AMOUNTS,
+    "decision": nullable(text),
+    "returns": AMOUNTS,
+}
+RECORD = exactly({"type": one_of(statements.RECORD), **_RECORD_MEMBERS})
+RECORD_V2 = exactly(
+    {"type": one_of(statements.RECORD_V2), **_RECORD_MEMBERS, "signed_decision": nullable(HASH)}
 )
+
+UNSIGNED: dict[str, Shape] = {
+    statements.EVIDENCE: exactly(
+        {"type": text, "summary": text, "code": text, "seen": shapes.map_of(shapes.anything, shapes.anything)}
+    ),
+    statements.RELAY: exactly(
+        {
+            "type": text,
+            "url": text,
+            "round": text,
+            "client_seed": SEED,
+            "signed": nullable(PLAYER_SIGNED[statements.DECISION]),
+        }
+    ),
+}
+"""The lines that a client adds to its evidence, by their `type`."""
 
 
 def any_signed(value: Any) -> None:
