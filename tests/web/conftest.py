@@ -59,7 +59,18 @@ async def fair(browser, site):
             const modules = await Promise.all(names.map((name) => import(`/static/fair/${name}.js`)));
             globalThis.fair = Object.assign({}, ...modules);
         }""",
-        ["amount", "cut", "encoding", "hands", "history", "json", "keys", "settle", "shipped"],
+        [
+            "amount",
+            "cut",
+            "encoding",
+            "hands",
+            "history",
+            "json",
+            "keys",
+            "player-signatures",
+            "settle",
+            "shipped",
+        ],
     )
 
     async def run(body, given=None):
@@ -73,12 +84,12 @@ async def fair(browser, site):
 def judge(fair):
     """The JavaScript verifier's report on some texts, with its exit status as `exit`."""
 
-    async def run(pem, *texts, strict=False):
+    async def run(pem, *texts, strict=False, player_keys=()):
         return await fair(
             """const sources = given.texts.map((text, index) => ({ name: `file${index}`, text }));
             const { exit, report } = await fair.judge(sources, await fair.KeyRing.fromPem(given.pem), given);
             return { exit, ...report };""",
-            {"pem": pem, "texts": list(texts), "strict": strict},
+            {"pem": pem, "texts": list(texts), "strict": strict, "playerKeys": list(player_keys)},
         )
 
     return run

@@ -5,20 +5,26 @@ import json
 import pytest
 
 from tests.web.forger import PACK, RULES, SETTLEMENTS, digest
-from tests.web.pages import HOUSE_KEY, VECTORS, vector
+from tests.web.pages import VECTORS
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
-EXPECTED = json.loads((VECTORS / "expected.json").read_text())
+EXPECTED = {
+    (folder, name): verdict
+    for folder in (VECTORS, VECTORS / "signed")
+    for name, verdict in json.loads((folder / "expected.json").read_text()).items()
+}
 
 
-@pytest.mark.parametrize("name", EXPECTED)
-async def test_history_gets_its_expected_verdict(judge, name):
-    report = await judge(HOUSE_KEY, vector(name.removesuffix(".jsonl")))
-    assert report["exit"] == EXPECTED[name]["exit"]
-    assert {error["code"] for error in report["errors"]} == set(EXPECTED[name]["errors"])
+@pytest.mark.parametrize(("folder", "name"), EXPECTED, ids=lambda part: getattr(part, "name", part))
+async def test_history_gets_its_expected_verdict(judge, folder, name):
+    expected = EXPECTED[folder, name]
+    text = (folder / "proofs" / name).read_text(encoding="utf-8")
+    report = await judge((folder / "house.pem").read_text(), text)
+    assert report["exit"] == expected["exit"]
+    assert {error["code"] for error in report["errors"]} == set(expected["errors"])
     if report["exit"] == 0:
-        assert [warning["code"] for warning in report["warnings"]] == EXPECTED[name]["warnings"]
+        assert [warning["code"] for warning in report["warnings"]] == expected["warnings"]
 
 
 async def test_cuts_give_their_hash_and_order(fair):

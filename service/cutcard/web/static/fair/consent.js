@@ -5,7 +5,7 @@ import { canonical } from "./encoding.js";
 import { quote } from "./json.js";
 import { isSignedByPlayer } from "./player-signatures.js";
 
-/** @import { Bet, PlayerSigned, Proof, SignedAcceptance, SignedProof } from "./types.js" */
+/** @import { Bet, Fault, PlayerSigned, Proof, SignedAcceptance, SignedProof } from "./types.js" */
 
 /** @type {["commitment" | "currency" | "bets" | "client_seed_hash" | "reserved", string][]} */
 const BET_TERMS = [
@@ -27,6 +27,14 @@ export async function betProblem(bet, acceptance) {
   if (!(await isSignedByPlayer(bet))) return "the house took a bet whose signature is bad";
   const changed = BET_TERMS.find(([name]) => canonical(bet.statement[name]) !== canonical(acceptance[name]));
   return changed ? `the house's acceptance and the player's signed bet disagree on the ${changed[1]}` : null;
+}
+
+/** Where none of the play keys given, if any are, signed the bet. @param {Proof} proof @param {string[]} playerKeys @returns {Fault | null} */
+export function strangersBet(proof, playerKeys) {
+  if (proof.type === "cutcard.proof.v1" || playerKeys.length === 0) return null;
+  const { key } = proof.bet.statement;
+  if (playerKeys.includes(key)) return null;
+  return { code: "player-key", blame: "file", message: `the bet is signed by another play key, ${key}` };
 }
 
 /** @param {SignedProof} proof */

@@ -6,7 +6,7 @@
 import { canonical, digest } from "./encoding.js";
 import { seatOf } from "./proof.js";
 
-/** @import { Commitment, Fault, Place, Proof, Statement } from "./types.js" */
+/** @import { Account, Commitment, Fault, Place, Proof, Statement } from "./types.js" */
 /** @typedef {{signed: Map<number, string>, proven: Set<number>, forked: Set<number>}} Seat by deck number */
 
 export class Evidence {
@@ -22,6 +22,8 @@ export class Evidence {
   reversed = new Set();
   /** Commitments that came without a proof. @type {Commitment[]} */
   commitments = [];
+  /** Account statements, by `accountOf`. @type {Map<string, Set<Account>>} */
+  accounts = new Map();
   /** @type {(Fault & Place)[]} */
   forks = [];
 
@@ -40,7 +42,8 @@ export class Evidence {
       this.#addCommitment(statement, place);
     }
     if (statement.type === "cutcard.reversal.v1") this.reversed.add(statement.record);
-    if (statement.type === "cutcard.acceptance.v1") {
+    if (statement.type === "cutcard.account.v1") addTo(this.accounts, accountOf(statement), statement);
+    if (statement.type === "cutcard.acceptance.v1" || statement.type === "cutcard.acceptance.v2") {
       addTo(this.acceptances, statement.commitment, await digest(statement));
     }
   }
@@ -54,6 +57,17 @@ export class Evidence {
       blame: "house",
       message: "the house accepted a bet on this deck that its record leaves out",
     };
+  }
+
+  /** Where an unsigned bet was taken after the house had promised to take only signed ones. @param {Proof} proof @returns {Fault | null} */
+  missingSignature({ type, record, commitment: { statement } }) {
+    if (type !== "cutcard.proof.v1" || Object.keys(record.bets).length === 0) return null;
+    const { table, number } = statement;
+    const isPromised = [...(this.accounts.get(accountOf(statement)) ?? [])].some(
+      ({ decks }) => !Object.hasOwn(decks, table) || Number(decks[table]) <= number,
+    );
+    const message = "the house recorded an unsigned bet, after it had promised to take only signed ones";
+    return isPromised ? { code: "consent", blame: "house", message } : null;
   }
 
   /** Once every line is in: the fork that an authentic proof is part of. @param {Proof} proof */
@@ -83,13 +97,18 @@ export class Evidence {
   }
 }
 
+/** @param {Account | Commitment} statement */
+function accountOf({ house, epoch, player }) {
+  return JSON.stringify([house, epoch, player]);
+}
+
 /** @param {number} number @returns {Fault} */
 function forkAt(number) {
   const message = `the house signed two different commitments for deck ${number} of one seat`;
   return { code: "fork", blame: "house", message };
 }
 
-/** @param {Map<string, Set<string>>} groups @param {string} key @param {string} member */
+/** @template Member @param {Map<string, Set<Member>>} groups @param {string} key @param {Member} member */
 export function addTo(groups, key, member) {
   groups.set(key, (groups.get(key) ?? new Set()).add(member));
 }

@@ -1,29 +1,28 @@
 /** Judges whole histories. All files count together, in any order, and the same line twice counts once. */
 
 import { sumAmounts } from "./amount.js";
-import { canonical, digest } from "./encoding.js";
+import { betProblem, strangersBet } from "./consent.js";
+import { canonical } from "./encoding.js";
 import { Evidence } from "./evidence.js";
-import { splitItems } from "./files.js";
-import { Unreadable } from "./json.js";
-import { successorOf } from "./keys.js";
+import { isRotation, readSources } from "./lines.js";
 import { giveWay } from "./pace.js";
 import { checkProof, ERROR_ORDER } from "./proof.js";
-import { readLine } from "./shapes.js";
 import { warningsOf } from "./warnings.js";
 
 /** @import { KeyRing } from "./keys.js" */
-/** @import { Fault, Place, Proof, Rotation, Signed } from "./types.js" */
+/** @import { Lines, Source } from "./lines.js" */
+/** @import { Complaint, Fault, Place, Proof, Statement } from "./types.js" */
 /** @import { Warning } from "./warnings.js" */
 
 /**
- * @typedef {{name: string, text: string}} Source
- * @typedef {{place: Place, value: Proof | Signed}} Line
  * @typedef {{place: Place, proof: Proof, fault: Fault | null, reversed: boolean}} JudgedProof
  * @typedef {{currency: string, rounds: number, staked: bigint, returned: bigint}} Total
  * @typedef {{ok: boolean, proofs: number, errors: (Fault & Place)[], warnings: Warning[],
- *   unreadable: ({message: string} & Place)[]}} Report as `cutcard-verify --json` prints it
- * @typedef {{exit: 0 | 1 | 2, report: Report, proofs: JudgedProof[], statements: number, totals: Total[]}} Judgement
- * @typedef {{strict?: boolean, signal?: AbortSignal, onProgress?: (done: number, all: number) => void}} Options
+ *   unreadable: Lines["unreadable"]}} Report as `cutcard-verify --json` prints it
+ * @typedef {{exit: 0 | 1 | 2, report: Report, proofs: JudgedProof[], statements: number, totals: Total[],
+ *   complaints: Complaint[], foreign: string[]}} Judgement
+ * @typedef {{strict?: boolean, playerKeys?: string[], signal?: AbortSignal,
+ *   onProgress?: (done: number, all: number) => void}} Options
  */
 
 const PROOFS_AT_ONCE = 8;
@@ -33,78 +32,59 @@ const PROOFS_AT_ONCE = 8;
  * @param {Options} [options] @returns {Promise<Judgement>}
  */
 export async function judge(sources, keys, options = {}) {
-  const { lines, unreadable } = await readSources(sources, options);
-  const bare = lines.flatMap(({ place, value }) => ("statement" in value ? [{ place, signed: value }] : []));
-  await keys.follow(bare.map(({ signed }) => signed).filter(isRotation));
+  const lines = await readSources(sources, options.signal);
+  const { statements, complaints, unreadable, foreign } = lines;
+  await keys.follow(statements.map(({ signed }) => signed).filter(isRotation));
   const evidence = new Evidence();
-  const statementErrors = await judgeStatements(bare, keys, evidence, options);
-  const proofs = await judgeProofs(lines, keys, evidence, options);
+  const statementErrors = await judgeStatements(lines, keys, evidence, options);
+  const proofs = await judgeProofs(lines.proofs, keys, evidence, options);
+  for (const judged of proofs) judged.fault ??= strangersBet(judged.proof, options.playerKeys ?? []);
   const proofErrors = proofs.flatMap(({ fault, place }) => (fault ? [{ ...fault, ...place }] : []));
   const errors = [...statementErrors, ...proofErrors, ...evidence.forks];
   // A fork is one error, but neither side of it may show as a proof that passed.
   for (const judged of proofs) judged.fault ??= evidence.forkIn(judged.proof);
-  const warnings = warningsOf(evidence);
+  const warnings = warningsOf(evidence, errors.length === 0 ? complaints.length : 0);
   const failed = errors.length > 0 || (options.strict === true && warnings.length > 0);
-  const exit = failed ? 1 : unreadable.length > 0 || lines.length === 0 ? 2 : 0;
+  const exit = failed ? 1 : unreadable.length > 0 || lines.count === 0 ? 2 : 0;
   const report = { ok: exit === 0, proofs: proofs.length, errors, warnings, unreadable };
-  return { exit, report, proofs, statements: bare.length, totals: totalsOf(proofs) };
+  return {
+    exit,
+    report,
+    proofs,
+    statements: statements.length,
+    totals: totalsOf(proofs),
+    complaints,
+    foreign,
+  };
 }
 
-/** @param {Proof | Signed} value @returns {value is Signed<Rotation>} */
-function isRotation(value) {
-  return "statement" in value && value.statement.type === "cutcard.rotation.v1";
-}
-
-/** @param {Source[]} sources @param {Options} options */
-async function readSources(sources, { signal }) {
-  /** @type {Map<string, Line>} */
-  const lines = new Map();
-  /** @type {Report["unreadable"]} */
-  const unreadable = [];
-  for (const { name: file, text } of sources) {
-    for (const { line, value: raw, flaw } of await splitItems(text)) {
-      await giveWay();
-      signal?.throwIfAborted();
-      const value = flaw ?? (await readOrExplain(raw));
-      if (typeof value === "string") {
-        unreadable.push({ message: value, file, line });
-      } else {
-        const identity = await digest(value);
-        if (!lines.has(identity)) lines.set(identity, { place: { file, line }, value });
-      }
-    }
-  }
-  return { lines: [...lines.values()], unreadable };
-}
-
-/** The line, or why it is unreadable. @param {unknown} raw */
-async function readOrExplain(raw) {
-  try {
-    const value = readLine(raw);
-    if (isRotation(value)) await successorOf(value.statement);
-    return value;
-  } catch (error) {
-    if (error instanceof Unreadable) return error.message;
-    throw error;
-  }
-}
-
-/** @param {{place: Place, signed: Signed}[]} bare @param {KeyRing} keys @param {Evidence} evidence @param {Options} options */
-async function judgeStatements(bare, keys, evidence, { signal }) {
+/** @param {Lines} lines @param {KeyRing} keys @param {Evidence} evidence @param {Options} options */
+async function judgeStatements({ statements, bets }, keys, evidence, { signal }) {
   const errors = [];
-  for (const { place, signed } of bare) {
+  for (const { place, signed } of statements) {
     await giveWay();
     signal?.throwIfAborted();
-    const fault = await keys.check(signed);
+    const untrusted = await keys.check(signed);
+    if (!untrusted) await evidence.addStatement(signed.statement, place);
+    const fault = untrusted ?? (await misacceptedBet(signed.statement, bets));
     if (fault) errors.push({ ...fault, ...place });
-    else await evidence.addStatement(signed.statement, place);
   }
   return errors;
 }
 
-/** @param {Line[]} lines @param {KeyRing} keys @param {Evidence} evidence @param {Options} options */
-async function judgeProofs(lines, keys, evidence, { signal, onProgress }) {
-  const all = lines.flatMap(({ place, value }) => ("record" in value ? [{ place, proof: value }] : []));
+/**
+ * A saved bet is evidence only where the house's acceptance names it.
+ * @param {Statement} statement @param {Lines["bets"]} bets @returns {Promise<Fault | null>}
+ */
+async function misacceptedBet(statement, bets) {
+  if (statement.type !== "cutcard.acceptance.v2") return null;
+  const bet = bets.get(statement.bet);
+  const message = bet && (await betProblem(bet, statement));
+  return message ? { code: "consent", blame: "house", message } : null;
+}
+
+/** @param {Lines["proofs"]} all @param {KeyRing} keys @param {Evidence} evidence @param {Options} options */
+async function judgeProofs(all, keys, evidence, { signal, onProgress }) {
   /** @type {JudgedProof[]} */
   const judged = [];
   while (judged.length < all.length) {
@@ -145,7 +125,9 @@ function weigh(proof, place, fault, evidence) {
   return {
     place,
     proof,
-    fault: stoppedEarlier ? fault : (evidence.disownedAcceptance(proof) ?? fault),
+    fault: stoppedEarlier
+      ? fault
+      : (evidence.disownedAcceptance(proof) ?? fault ?? evidence.missingSignature(proof)),
     reversed,
   };
 }

@@ -15,8 +15,7 @@ import { dueCards, dueReturns, openingBets } from "./settle.js";
 /** @type {[code: string, blame: Fault["blame"], check: Check][]} */
 const CHECKS = [
   ["rules", "file", rulesProblem],
-  ["link", "file", linkProblem],
-  ["link", "file", playerLinkProblem],
+  ["link", "file", async (proof) => (await linkProblem(proof)) ?? playerLinkProblem(proof)],
   ["deck-hash", "house", deckHashProblem],
   ["deck", "house", deckProblem],
   ["acceptance", "house", acceptanceProblem],
@@ -26,8 +25,8 @@ const CHECKS = [
   ["payout", "house", payoutProblem],
 ];
 
-/** Every error's code, in the order of checking. */
-export const ERROR_ORDER = ["untrusted-key", "signature", ...CHECKS.map(([code]) => code), "fork"];
+/** The codes that `checkProof` gives, in the order of checking. */
+export const ERROR_ORDER = ["untrusted-key", "signature", ...CHECKS.map(([code]) => code)];
 
 /**
  * The proof's first fault, or `null`. Pass values from outside through `readProof` first.
@@ -131,5 +130,5 @@ function payoutProblem({ rules, record }) {
   const wrong = [...due.keys(), ...paid.keys()].find((name) => paid.get(name) !== due.get(name));
   if (wrong === undefined) return null;
   const [was, owed] = [paid, due].map((returns) => returns.get(wrong) ?? "no entry");
-  return `for ${quote(wrong)} the record returns ${was}, but the rules give ${owed}`;
+  return `on ${quote(wrong)} the house paid back ${was}, but the rules give ${owed}`;
 }

@@ -290,11 +290,16 @@ export function isPlayersLine(value) {
   return typeof type === "string" && Object.hasOwn(PLAYER_STATEMENTS, type);
 }
 
+/** Whether the line claims to be the first of an evidence file. @param {unknown} value @returns {value is Complaint} */
+export function isComplaint(value) {
+  return isObject(value) && value.type === "cutcard.evidence.v1";
+}
+
 /** One line of an export, a journal or evidence. @param {unknown} value @returns {SavedLine} */
 export function readSavedLine(value) {
-  if (isObject(value) && value.type === "cutcard.evidence.v1") {
+  if (isComplaint(value)) {
     COMPLAINT(value, "evidence");
-    return /** @type {Complaint} */ (value);
+    return value;
   }
   if (isObject(value) && value.type === "cutcard.relay.v1") {
     RELAY(value, "relay");

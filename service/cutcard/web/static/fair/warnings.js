@@ -7,11 +7,13 @@ import { wasDealt } from "./settle.js";
 import { SHIPPED_RULES } from "./shipped.js";
 
 /** @import { Evidence, Seat } from "./evidence.js" */
-/** @import { Commitment, DeckRecord, Proof } from "./types.js" */
+/** @import { Account, Commitment, DeckRecord, Proof } from "./types.js" */
 /** @typedef {{code: string, message: string, count: number}} Warning */
 
-/** @param {Evidence} evidence @returns {Warning[]} */
-export function warningsOf(evidence) {
+const DAY_MILLISECONDS = 24 * 60 * 60 * 1000;
+
+/** @param {Evidence} evidence @param {number} unproved reported faults that no error bears out @returns {Warning[]} */
+export function warningsOf(evidence, unproved) {
   const proofs = [...evidence.proofs.values()];
   const records = proofs.map(({ record }) => record);
   const unsealed = records.filter((record) => wasDealt(record) && record.acceptance === null);
@@ -19,6 +21,7 @@ export function warningsOf(evidence) {
   const ended = (/** @type {string} */ ending) => records.filter((record) => record.ending === ending).length;
   const proven = new Set(records.map((record) => record.commitment));
   const unsettled = [...evidence.acceptances].filter(([commitment]) => !proven.has(commitment));
+  const accounts = [...evidence.accounts.values()].flatMap((statements) => [...statements]);
   const strange = strangeRules(proofs, evidence.commitments);
   /** @type {[string, number, string][]} */
   const found = [
@@ -51,6 +54,17 @@ export function warningsOf(evidence) {
       "houses restored from a backup",
     ],
     ["unknown-rules", strange.size, `rules that Cutcard does not ship: ${[...strange].join("; ")}`],
+    [
+      "rekeyed",
+      rekeyedPlayers(proofs, accounts),
+      "players with more than one play key or withdrawal key; unless you changed your phrase, one is not yours",
+    ],
+    [
+      "dated-ahead",
+      records.filter(isDatedAhead).length,
+      "signed rounds whose void or expiry is dated in the future, so its 90 days may not have passed",
+    ],
+    ["unproved", unproved, "the file reports a fault that signatures cannot show"],
   ];
   return found.filter(([, count]) => count > 0).map(([code, count, message]) => ({ code, message, count }));
 }
@@ -68,6 +82,30 @@ function decksSharingSeeds(records) {
     if (record.client_seed !== null && wasDealt(record)) addTo(decks, record.client_seed, record.commitment);
   }
   return sum([...decks.values()].map(({ size }) => (size > 1 ? size : 0)));
+}
+
+/** @param {Proof[]} proofs @param {Account[]} accounts */
+function rekeyedPlayers(proofs, accounts) {
+  /** @type {Map<string, Set<string>>} */
+  const playKeys = new Map();
+  /** @type {Map<string, Set<string>>} */
+  const withdrawalKeys = new Map();
+  const whose = (/** @type {Account | Commitment} */ { house, player }) => JSON.stringify([house, player]);
+  for (const account of accounts) {
+    addTo(playKeys, whose(account), account.play_key);
+    addTo(withdrawalKeys, whose(account), account.withdrawal_key);
+  }
+  for (const proof of proofs.filter((proof) => proof.type === "cutcard.proof.v2")) {
+    addTo(playKeys, whose(proof.commitment.statement), proof.bet.statement.key);
+  }
+  const changed = [...playKeys, ...withdrawalKeys].filter(([, keys]) => keys.size > 1);
+  return new Set(changed.map(([player]) => player)).size;
+}
+
+/** @param {DeckRecord} record */
+function isDatedAhead({ type, ending, time }) {
+  const wasTimedOut = type === "cutcard.record.v2" && (ending === "voided" || ending === "expired");
+  return wasTimedOut && Date.parse(time) > Date.now() + DAY_MILLISECONDS;
 }
 
 /** By subtraction, because the numbers may lie far apart. A proof's receipt is always above it. @param {Seat} seat */

@@ -7,7 +7,7 @@ import { KeyRing, readKeys } from "../fair/keys.js";
 import { byId, element } from "../ui/dom.js";
 import { reportView, verdictView } from "./report.js";
 
-/** @import { Source } from "../fair/history.js" */
+/** @import { Source } from "../fair/lines.js" */
 
 const form = byId("inputs", HTMLFormElement);
 const keyText = byId("key-text", HTMLTextAreaElement);
