@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import Field, HttpUrl, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from cutcard.base.errors import SetupError
@@ -18,6 +18,9 @@ class Settings(EnvironmentSettings):
     keys_dir: Path = Path("keys")
     tables: Path | None = None
     demo: bool = False
+    sign_up: bool = False
+    sign_up_url: HttpUrl | None = None
+    terms: Path | None = None
     operator_key: Annotated[SecretStr, Field(min_length=32)] | None = None
     database_url: SecretStr | None = None
     database_connections: int = Field(10, ge=2, le=200)

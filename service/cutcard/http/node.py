@@ -31,6 +31,9 @@ class NodeSettings(EnvironmentSettings):
     rate_limit: Annotated[RateLimitItem | None, PlainValidator(parse_rate)] = Field(
         "2000/10 seconds", validate_default=True
     )
+    sign_up_rate_limit: Annotated[RateLimitItem | None, PlainValidator(parse_rate)] = Field(
+        "10/hour", validate_default=True
+    )
     trusted_proxies: Annotated[list[str], NoDecode, PlainValidator(_parse_networks)] = Field(
         "", validate_default=True
     )
@@ -38,8 +41,14 @@ class NodeSettings(EnvironmentSettings):
 
 
 class Node:
-    def __init__(self, most_requests: int = _MOST_REQUESTS, limiter: RateLimiter | None = None) -> None:
+    def __init__(
+        self,
+        most_requests: int = _MOST_REQUESTS,
+        limiter: RateLimiter | None = None,
+        sign_up_limiter: RateLimiter | None = None,
+    ) -> None:
         self.limiter = limiter
+        self.sign_up_limiter = sign_up_limiter
         self.keys = KeyLookup()
         self.hub = Hub()
         self.requests = asyncio.Semaphore(most_requests)

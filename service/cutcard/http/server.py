@@ -18,6 +18,7 @@ from cutcard.base.errors import SetupError
 from cutcard.base.logs import log
 from cutcard.base.settings import Settings, read_settings
 from cutcard.base.shared_redis import SharedRedis
+from cutcard.enrolment.terms import current_terms
 from cutcard.events.live.relay import Relay
 from cutcard.house.house import House
 from cutcard.house.opening import open_house
@@ -71,6 +72,7 @@ def uvicorn_config(app: Any, **options: Any) -> uvicorn.Config:
 async def house_attached(app: FastAPI, settings: Settings) -> AsyncIterator[None]:
     """Opens all that a serving process needs, and closes it in the opposite order."""
     node_settings = read_settings(NodeSettings)
+    current_terms(settings)  # A bad file stops the start, and not a later sign-up.
     async with AsyncExitStack() as stack:
         redis = SharedRedis(settings.redis_url.get_secret_value()) if settings.redis_url else None
         if redis:
@@ -78,7 +80,9 @@ async def house_attached(app: FastAPI, settings: Settings) -> AsyncIterator[None
         stack.enter_context(as_only_node(settings))
         house = app.state.house = await stack.enter_async_context(open_house(settings))
         limiter = RateLimiter(node_settings.rate_limit, redis, house.id) if node_settings.rate_limit else None
-        node = app.state.node = Node(node_settings.max_requests, limiter)
+        sign_up_rate = None if house.is_demo else node_settings.sign_up_rate_limit
+        sign_up_limiter = RateLimiter(sign_up_rate, redis, house.id) if sign_up_rate else None
+        node = app.state.node = Node(node_settings.max_requests, limiter, sign_up_limiter)
         node.hub.follow(house.store)
         if redis:
             await stack.enter_async_context(Relay(node.hub, redis, house.id).relaying())

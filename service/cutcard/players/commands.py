@@ -47,6 +47,30 @@ def show(operator: Operator, player: Player) -> None:
 
 
 @commands.command()
+def invite(
+    operator: Operator,
+    player: Player,
+    replace_keys: Annotated[
+        bool, typer.Option("--replace-keys", help="For a lost phrase. The change takes 72 hours.")
+    ] = False,
+) -> None:
+    """Print a one-time link that hands an account to a new recovery phrase."""
+    operator.show("POST", player_path(player, "/invitations"), {"replaces_keys": replace_keys})
+
+
+@commands.command()
+def uninvite(operator: Operator, player: Player) -> None:
+    """End a player's link, and stop a change of keys that is under way."""
+    operator.show("POST", player_path(player, "/invitations/cancel"))
+
+
+@commands.command()
+def signing_keys(operator: Operator, player: Player) -> None:
+    """Print a player's signing keys, and any change of them that is under way."""
+    operator.show("GET", player_path(player, "/signing-keys"))
+
+
+@commands.command()
 def suspend(operator: Operator, player: Player, reason: Reason) -> None:
     """Stop a player's bets and withdrawals for now."""
     operator.show("POST", player_path(player, "/suspend"), {"reason": reason})

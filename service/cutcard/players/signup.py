@@ -45,7 +45,7 @@ async def create_player(
     player = new_id("ply")
     reference_lock = f"player-reference:{reference_key(reference or player)}"
     async with house.transaction(player, reference_lock) as transaction:
-        referrer_id = await _find_referrer(transaction, referrer) if referrer else None
+        referrer_id = await find_referrer(transaction, referrer) if referrer else None
         reference = reference and await resolve_reference(transaction, "players", reference)
         earlier = await transaction.row(
             "SELECT id, name, referrer, referral_code FROM players WHERE reference = ?", reference
@@ -59,8 +59,7 @@ async def create_player(
         code = insert_player(transaction, player, name, referrer_id, reference, now)
         _, api_key = issue_key(transaction, player, "first key", PlayerScope, now)
         if house.is_demo:
-            for currency, amount in DEMO_BALANCES.items():
-                await grant_play_money(transaction, player, currency, load_amount(amount), now)
+            await grant_demo_balances(transaction, player, now)
     return {"id": player, "api_key": api_key, "referral_code": code}
 
 
@@ -81,13 +80,18 @@ def insert_player(
     return code
 
 
-async def _find_referrer(reader: Reader, id_or_code: str) -> str:
+async def find_referrer(reader: Reader, id_or_code: str) -> str:
     found: str | None = await reader.value(
         "SELECT id FROM players WHERE id = ? OR referral_code = ?", id_or_code, id_or_code.strip().upper()
     )
     if found is None:
         raise RefusedError(Code.INVALID_REQUEST, "referrer: no player has this id or code.", "referrer")
     return found
+
+
+async def grant_demo_balances(transaction: Transaction, player: str, now: int) -> None:
+    for currency, amount in DEMO_BALANCES.items():
+        await grant_play_money(transaction, player, currency, load_amount(amount), now)
 
 
 async def grant_play_money(

@@ -13,8 +13,10 @@ class KeyData(TypedDict):
 
 class NewKeyData(KeyData):
     scopes: list[str]
-    created_by: Annotated[str, about("The id of the key that made it, or `operator` for the root key.")]
+    created_by: Annotated[str, about("Its maker: a key's id, `operator` for the root key, or `sign-in`.")]
 
 
-KEY_CREATED = EventType("api_key.created", NewKeyData, "An API key was made, other than a player's first.")
+KEY_CREATED = EventType(
+    "api_key.created", NewKeyData, "An API key was made, other than with `POST /v1/players`."
+)
 KEY_REVOKED = EventType("api_key.revoked", KeyData, "An API key stopped working.")

@@ -6,7 +6,7 @@ for the operator.
 
 import hashlib
 import secrets
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Annotated
@@ -24,6 +24,7 @@ from cutcard_verify.protocol.encoding import format_time
 
 MOST_PLAYER_KEYS = 20
 MOST_OPERATOR_KEYS = 100
+BY_SIGN_IN = "sign-in"
 _OPERATOR_LOCK = "operator-keys"
 
 
@@ -77,10 +78,40 @@ def issue_key(
     transaction: Transaction, player: str | None, name: str | None, scopes: Iterable[str], now: int
 ) -> tuple[str, str]:
     """Returns the new key's id and its secret, which can never be read again."""
-    key_id, secret = new_id("key"), f"cc{'p' if player else 'o'}_{secrets.token_urlsafe(32)}"
+    secret = f"cc{'p' if player else 'o'}_{secrets.token_urlsafe(32)}"
+    return _insert_key(transaction, hash_key(secret), player, name, scopes, now), secret
+
+
+async def adopt_key(
+    transaction: Transaction, player: str, key_hash: bytes, name: str, scopes: Collection[str], now: int
+) -> None:
+    """Takes a key that the player's device made. At the limit the oldest like it goes, so none is refused."""
+    if known := await transaction.row("SELECT player, revoked FROM api_keys WHERE hash = ?", key_hash):
+        if known["player"] != player or known["revoked"] is not None:
+            detail = "signed: this API key has been revoked, or is another account's. Make a new one."
+            raise RefusedError(Code.FORBIDDEN, detail, "signed")
+        return
+    live = await _live_keys(transaction, player)
+    alike = [row["id"] for row in live if (row["name"], row["scopes"].split()) == (name, sorted(scopes))]
+    if len(live) >= MOST_PLAYER_KEYS and alike:
+        mark_revoked(transaction, alike[0], player, now)
+    key_id = _insert_key(transaction, key_hash, player, name, scopes, now)
+    data = NewKeyData(key=key_id, player=player, scopes=sorted(scopes), created_by=BY_SIGN_IN)
+    KEY_CREATED.record(transaction, now, data)
+
+
+def _insert_key(
+    transaction: Transaction,
+    key_hash: bytes,
+    player: str | None,
+    name: str | None,
+    scopes: Iterable[str],
+    now: int,
+) -> str:
+    key_id = new_id("key")
     insert = "INSERT INTO api_keys (id, hash, player, name, scopes, time) VALUES (?, ?, ?, ?, ?, ?)"
-    transaction.write(insert, key_id, hash_key(secret), player, name, " ".join(sorted(scopes)), now)
-    return key_id, secret
+    transaction.write(insert, key_id, key_hash, player, name, " ".join(sorted(scopes)), now)
+    return key_id
 
 
 def hash_key(secret: str) -> bytes:
@@ -101,12 +132,11 @@ async def create_key(
         if owner:
             await find_player(transaction, owner)
         now = house.clock()
-        select, arguments = _keys_of(owner)
-        live = await transaction.rows(f"{select} AND revoked IS NULL", *arguments)
         if revoke_others:
-            for row in live:
-                mark_revoked(transaction, row["id"], owner, now)
-        elif len(live) >= (MOST_PLAYER_KEYS if owner else MOST_OPERATOR_KEYS):
+            await revoke_all_keys(transaction, owner, now)
+        elif len(live := await _live_keys(transaction, owner)) >= (
+            MOST_PLAYER_KEYS if owner else MOST_OPERATOR_KEYS
+        ):
             detail = f"There are {len(live)} keys, the most allowed. Revoke one first."
             raise RefusedError(Code.CONFLICT, detail)
         key_id, secret = issue_key(transaction, owner, name, set(scopes), now)
@@ -125,6 +155,11 @@ async def revoke_key(house: House, caller: Caller, owner: str | None, key_id: st
         if key["revoked"] is None:
             mark_revoked(transaction, key_id, owner, house.clock())
         return await key_view(transaction, owner, key_id)
+
+
+async def revoke_all_keys(transaction: Transaction, owner: str | None, now: int) -> None:
+    for row in await _live_keys(transaction, owner):
+        mark_revoked(transaction, row["id"], owner, now)
 
 
 def mark_revoked(transaction: Transaction, key_id: str, owner: str | None, now: int) -> None:
@@ -146,9 +181,20 @@ async def keys_page(reader: Reader, owner: str | None, page: Page) -> ApiKeys:
     return {"keys": [_view(row) for row in rows], "next": following}
 
 
+async def _live_keys(reader: Reader, owner: str | None) -> Sequence[Row]:
+    """Oldest first."""
+    select, arguments = _keys_of(owner)
+    return await reader.rows(f"{select} AND revoked IS NULL ORDER BY seq", *arguments)
+
+
 def _keys_of(owner: str | None) -> tuple[str, tuple[str, ...]]:
     select = "SELECT seq, id, name, scopes, time, revoked FROM api_keys WHERE player"
     return (f"{select} = ?", (owner,)) if owner else (f"{select} IS NULL", ())
+
+
+def require_standing_in(caller: Caller) -> None:
+    """For an act that hands a player's account to somebody."""
+    _require_scopes(caller, _TO_STAND_IN_FOR_A_PLAYER)
 
 
 def _require_scopes(caller: Caller, needed: Collection[str]) -> None:

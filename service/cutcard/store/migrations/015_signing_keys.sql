@@ -14,19 +14,18 @@ APPEND ONLY account_statements;
 -- The account that a key signs in to: the first that named it. Anybody may name a key, since it is public.
 CREATE TABLE key_owners (
     public_key TEXT PRIMARY KEY,
-    player TEXT NOT NULL REFERENCES players (id)
+    player TEXT NOT NULL REFERENCES players (id),
+    time BIGINT NOT NULL
 );
 
 CREATE TABLE invitations (
-    seq SERIAL_KEY,
+    player TEXT PRIMARY KEY REFERENCES players (id),
     hash BYTES NOT NULL UNIQUE,
-    player TEXT NOT NULL REFERENCES players (id),
     replaces_keys INTEGER NOT NULL,
     expires BIGINT NOT NULL,
     -- The withdrawal key that it was used for, so that the same sign-up may be repeated.
     used_by TEXT
 );
-CREATE INDEX invitations_by_player ON invitations (player);
 
 CREATE TABLE player_key_changes (
     seq SERIAL_KEY,
