@@ -8,25 +8,35 @@ from unittest.mock import patch
 from playwright.async_api import expect
 
 from cutcard.base.settings import Settings
+from cutcard.client.secrets import PlayerKey, PlaySecret, Secrets
 from cutcard.dealer.decks import Deck
 from cutcard.house.opening import open_house
 from tests.support.api import Player
 from tests.support.houses import Clock, audit_findings, serving, stacked_deck
 from tests.support.processes import OPERATOR_KEY, run_command
+from tests.support.signing import SigningPlayer, signing_player
 
 PATIENCE_MS = 60_000
 HALVE, DOUBLE = "Halve, ½", "Double, \u00d72"
 DESKTOP = {"viewport": {"width": 1024, "height": 700}}
 PHONE = {"viewport": {"width": 375, "height": 630}, "has_touch": True, "is_mobile": True}
-# A deck can be stacked only for a known seed, so a test may name the next one that the page draws.
-NAMED_SEED = """{
+# A deck can be stacked only for a known seed, so a test may name the next one that the page draws. A signed
+# round draws a nonce, and its seed depends on the deck's hash. So there a named nonce is made its own seed.
+NAMED = "00000000"
+NAMED_SEED = f"""{{
+    const bytesOf = (hex) => Uint8Array.from(hex.match(/../g), (pair) => parseInt(pair, 16));
     const draw = crypto.getRandomValues.bind(crypto);
-    crypto.getRandomValues = (bytes) => {
+    crypto.getRandomValues = (bytes) => {{
         const named = localStorage.getItem("next seed");
         localStorage.removeItem("next seed");
-        return named ? Uint8Array.from(named.match(/../g), (pair) => parseInt(pair, 16)) : draw(bytes);
-    };
-}"""
+        return named ? bytesOf(named) : draw(bytes);
+    }};
+    const sign = crypto.subtle?.sign.bind(crypto.subtle);
+    if (sign) crypto.subtle.sign = async (algorithm, key, data) => {{
+        const [, named] = /^seed:.*:({NAMED}.*)$/.exec(new TextDecoder().decode(data)) ?? [];
+        return named ? bytesOf(named).buffer : sign(algorithm, key, data);
+    }};
+}}"""
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -34,9 +44,30 @@ expect.set_options(timeout=PATIENCE_MS)
 @contextmanager
 def stacking(cards):
     """Decks that are shuffled meanwhile deal these cards first, when cut with the seed that it gives."""
-    seed = secrets.token_hex(16)
+    seed = NAMED + secrets.token_hex(12)
     with patch.object(Deck, "shuffle", lambda deck: stacked_deck(deck, (cards or "").split(), seed)):
         yield seed
+
+
+def session_of(player):
+    session = {"key": player.key, "player": player.id}
+    if isinstance(player, SigningPlayer):
+        withdrawal = player.secrets.withdrawal._private.private_bytes_raw().hex()
+        session["secrets"] = {"play": player.secrets.play.text, "withdrawal": withdrawal}
+    return session
+
+
+def player_of(casino, session):
+    player = Player(
+        casino.api.http, {"id": session["player"], "api_key": session["key"], "referral_code": None}
+    )
+    if "secrets" not in session:
+        return player
+    signing = SigningPlayer(player, casino.house.id)
+    signing.phrase = session.get("unsavedPhrase")
+    texts = session["secrets"]
+    signing.secrets = Secrets(PlaySecret.parse(texts["play"]), PlayerKey(bytes.fromhex(texts["withdrawal"])))
+    return signing
 
 
 class Casino:
@@ -50,8 +81,8 @@ class Casino:
         self.is_honest = True
 
     async def visit(self, path="/", player=None, device=DESKTOP, reduced_motion="reduce"):
-        """In a browser that has never been here, or has only signed `player` in."""
-        session = player and json.dumps({"key": player.key, "player": player.id})
+        """In a browser that has never been here, or has only signed `player` in, at the house's time."""
+        session = player and json.dumps(session_of(player))
         saved = [{"name": f"cutcard.session.{self.house.id}", "value": session}] if player else []
         context = await self.browser.new_context(
             base_url=self.api.url,
@@ -62,10 +93,14 @@ class Casino:
         context.set_default_timeout(PATIENCE_MS)
         self.contexts.append(context)
         await context.add_init_script(NAMED_SEED)
+        await context.clock.set_system_time(self.house.clock() / 1000)
         context.on("weberror", lambda error: self.complaints.append(str(error.error)))
         context.on("console", self._read_console)
         context.on("request", self._read_request)
         return await Tab.open(self, context, path, player)
+
+    async def new_player(self, funds=None, signed=True):
+        return await (signing_player(self.api, funds) if signed else self.api.new_player(funds))
 
     async def signed_in(self, player=None, path="/", **options):
         return await self.visit(path, player or await self.api.new_player(), **options)
@@ -89,8 +124,8 @@ class Casino:
 
 
 @asynccontextmanager
-async def open_casino(browser, folder, keys_dir, demo=False):
-    settings = Settings(data_dir=folder / "data", keys_dir=keys_dir, operator_key=OPERATOR_KEY, demo=demo)
+async def open_casino(browser, folder, keys_dir, **settings):
+    settings = Settings(data_dir=folder / "data", keys_dir=keys_dir, operator_key=OPERATOR_KEY, **settings)
     async with open_house(settings, Clock()) as house, serving(house) as api:
         casino = Casino(browser, house, api, folder)
         try:
@@ -121,9 +156,7 @@ class Tab:
         session = json.loads(
             await self.page.evaluate(f"localStorage['cutcard.session.{self.casino.house.id}']")
         )
-        return Player(
-            self.casino.api.http, {"id": session["player"], "api_key": session["key"], "referral_code": None}
-        )
+        return player_of(self.casino, session)
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
@@ -158,6 +191,10 @@ class Tab:
         with stacking(cards) as seed:
             await self.click("Shuffle", "betting")
         await self.name_seed(seed)
+
+    async def set_clock(self, seconds_ahead=0):
+        """Of the house's clock."""
+        await self.page.clock.set_system_time(self.casino.house.clock() / 1000 + seconds_ahead)
 
     async def name_seed(self, seed):
         await self.page.evaluate("(seed) => localStorage.setItem('next seed', seed)", seed)

@@ -141,7 +141,6 @@ async def test_auto_play_bets_what_its_plan_said_though_another_tab_has_bet_more
 async def test_signing_out_in_another_tab_ends_auto_play_and_leaves_the_table(casino):
     tab = await casino.seated(cards="Kh 9d 4c Js 8d 3c")
     other = await Tab.open(casino, tab.page.context, "/#/account")
-    await tab.page.clock.install()
     await tab.player.post("/v1/pace", {"seconds": 1})
     await tab.spot("ante").click()
     await start_auto_play(tab, "9", "100")

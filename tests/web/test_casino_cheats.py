@@ -1,7 +1,6 @@
 """A house that cheats with its real key, or lies on the wire, is caught, and leaves evidence."""
 
 import json
-import time
 
 import pytest
 from playwright.async_api import expect
@@ -74,7 +73,7 @@ async def test_a_balance_that_shrinks_with_no_ledger_entry_is_caught(casino, day
     casino.is_honest = False
     async with casino.house.transaction(tab.player.id) as transaction:
         transaction.write("UPDATE balances SET available = '999' WHERE player = ?", tab.player.id)
-    await tab.page.clock.set_system_time(time.time() + days_away * 86_400)
+    await tab.set_clock(days_away * 86_400)
     await tab.page.reload()
     await tab.reaches("betting")
     await tab.deal()

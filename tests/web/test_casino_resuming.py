@@ -1,7 +1,5 @@
 """Reloads, lost requests, other tabs and other devices: none loses a round, or is taken for cheating."""
 
-import time
-
 import pytest
 from playwright.async_api import expect
 
@@ -103,7 +101,7 @@ async def test_a_seed_is_never_sent_once_its_hour_is_nearly_up(casino):
     lost = await cut_off(tab, "bet", arrives=True)
     await tab.deal(then=None)
     await lost.wait()
-    await tab.page.clock.set_system_time(time.time() + 56 * 60)
+    await tab.set_clock(56 * 60)
     await reload_cut_off(tab)
     await tab.reaches("sealed")
     casino.house.clock.advance(HOUR_MS)
@@ -186,7 +184,7 @@ async def test_a_round_that_expires_pauses_play_and_accuses_nobody(casino):
 async def test_a_browser_whose_clock_is_a_year_out_plays_without_alarm(casino):
     tab = await casino.seated()
     for days in (-365, 365):
-        await tab.page.clock.set_system_time(time.time() + days * 86_400)
+        await tab.set_clock(days * 86_400)
         await tab.page.reload()
         await tab.reaches("betting ended")
         await tab.deal()
