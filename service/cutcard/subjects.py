@@ -16,6 +16,7 @@ Edge = Literal["routes", "events", "commands", "audit", "worker"]
 SUBJECTS = {
     "dealer": "routes events audit worker",
     "dealer.proofs": "routes audit",
+    "dealer.relay": "routes",
     "dealer.supervision": "routes events commands",
     "ledger": "routes events audit",
     "cashier.adjustments": "routes events commands audit",

@@ -27,7 +27,7 @@ async def check(audit: Audit) -> AsyncIterator[str]:
 async def _claims(audit: Audit, states: Counter[str]) -> AsyncIterator[Claim]:
     async for row in audit.snapshot.stream(
         # A replayed reversal has an entry of its own, so its round's entries are those of a settled one.
-        "SELECT rounds.id, rounds.player, rounds.currency, bets, returns, dealt, rules, "
+        "SELECT rounds.id, rounds.player, rounds.currency, bets, reserved, returns, dealt, rules, "
         "CASE WHEN rounds.state = replayed.state THEN 'settled' ELSE rounds.state END AS state FROM rounds "
         "JOIN seats ON seats.seq = rounds.seat JOIN game_tables ON game_tables.id = seats.table_id "
         "LEFT JOIN lost_results AS replayed ON replayed.round = rounds.id AND replayed.state = 'reversed' "
@@ -52,7 +52,8 @@ def _legs(row: Row) -> dict[str, int]:
     game, bets = stored_rules(row["rules"]).game, load_amounts(row["bets"])
     staked = sum(bets.values())
     if row["state"] in ("sealed", "open"):
-        return {"available": -staked - game.hold(bets), "held": game.hold(bets), "in_play": staked}
+        held = game.hold(bets) if row["reserved"] is None else load_amount(row["reserved"])
+        return {"available": -staked - held, "held": held, "in_play": staked}
     lost = staked - sum(load_amounts(row["returns"]).values())
     charity = (
         game.expire(row["dealt"].split(), bets, row["currency"]).forfeited if row["state"] == "expired" else 0

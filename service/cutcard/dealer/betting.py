@@ -6,12 +6,15 @@ from cutcard.base.errors import Code, RefusedError
 from cutcard.base.money import require_whole_units
 from cutcard.dealer import shapes, transitions
 from cutcard.dealer.admission import admit_bet
+from cutcard.dealer.consent import check_bet, signed_amount
 from cutcard.dealer.round_rows import insert_round
 from cutcard.dealer.rounds import Round, State
 from cutcard.dealer.seating import stale_deck
-from cutcard.dealer.step import load_seat, load_used_deck
+from cutcard.dealer.seats import Commitment
+from cutcard.dealer.step import Step, load_seat, load_used_deck
 from cutcard.house.house import House
 from cutcard.house.tables.table import Table
+from cutcard.players.signatures import PlayerSigned
 from cutcard.store.base import Transaction
 from cutcard_verify.games.game import IllegalPlay
 
@@ -23,16 +26,24 @@ class Bet:
     amounts: dict[str, int]
     client_seed: str | None = None
     client_seed_hash: str | None = None
+    signed: PlayerSigned | None = None
 
     def is_same_as(self, earlier: Round) -> bool:
         seed_in_bet = None if earlier.client_seed_hash else earlier.client_seed
         return (
             (self.currency, self.client_seed, self.client_seed_hash)
             == (earlier.currency, seed_in_bet, earlier.client_seed_hash)
-        ) and self.placed() == earlier.opening_bets
+            and self.placed() == earlier.opening_bets
+            and _statement_of(self.signed) == _statement_of(earlier.signed_bet)
+        )
 
     def placed(self) -> dict[str, int]:
         return {name: amount for name, amount in self.amounts.items() if amount}
+
+
+def _statement_of(signed: PlayerSigned | None) -> object:
+    """A repeat may carry another signature, since some libraries never sign the same way twice."""
+    return signed and signed["statement"]
 
 
 async def place_bet(house: House, player: str, table_id: str, bet: Bet) -> shapes.Round:
@@ -42,9 +53,10 @@ async def place_bet(house: House, player: str, table_id: str, bet: Bet) -> shape
         seat = await load_seat(house, transaction, player, table.id, bet.currency)
         if seat is None or not seat.offers(bet.deck_hash):
             return await _repeated_bet(house, transaction, player, table.id, bet)
-        await admit_bet(seat, table, bet.currency, bets)
         step = seat.step
-        new = Round(step.seat, seat.commitment, State.SEALED, step.now, bet.currency, bets)
+        new = _proposed_round(step, seat.commitment, bet, bets)
+        check_bet(new, step.player.play_key, bet.client_seed_hash)
+        await admit_bet(seat, table, new)
         transitions.take_stakes(step, new)
         if bet.client_seed_hash:
             await transitions.seal(step, new, bet.client_seed_hash)
@@ -52,6 +64,13 @@ async def place_bet(house: House, player: str, table_id: str, bet: Bet) -> shape
             await transitions.deal(step, new, bet.client_seed)
         insert_round(transaction, new)
         return step.view(new)
+
+
+def _proposed_round(step: Step, commitment: Commitment, bet: Bet, bets: dict[str, int]) -> Round:
+    new = Round(step.seat, commitment, State.SEALED, step.now, bet.currency, bets)
+    if bet.signed:
+        new.signed_bet, new.reserved = bet.signed, signed_amount(bet.signed, "reserved")
+    return new
 
 
 def _legal_bets(table: Table, bet: Bet) -> dict[str, int]:
@@ -76,7 +95,10 @@ async def _repeated_bet(
     if used is None or used[1].state is State.RESHUFFLED:
         raise stale_deck()
     step, earlier = used
-    if not bet.is_same_as(earlier):
+    is_same = bet.is_same_as(earlier)
+    play_key = earlier.play_key if is_same else step.player.play_key
+    check_bet(_proposed_round(step, earlier.commitment, bet, bet.placed()), play_key, bet.client_seed_hash)
+    if not is_same:
         detail = f"deck_hash: this deck has taken another bet, in round {earlier.id}."
         raise RefusedError(Code.CONFLICT, detail, "deck_hash")
     return step.view(earlier)

@@ -20,6 +20,9 @@ async def void_round(house: House, round_id: str, reason: str) -> shapes.Round:
     player = await owner_of(house.store, round_id)
     async with house.transaction(player) as transaction:
         step, current = await load_round(house, transaction, player, round_id)
+        if current.signed_bet:
+            detail = "A signed round cannot be voided. Once it has settled, it can be reversed."
+            raise RefusedError(Code.CONFLICT, detail)
         if await transaction.value("SELECT reason FROM voids WHERE round = ?", round_id) != reason:
             if not current.is_unfinished or current.is_overdue(step.now):
                 raise RefusedError(

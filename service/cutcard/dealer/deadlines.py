@@ -15,7 +15,8 @@ async def end_overdue_round(step: Step, current: Round) -> None:
     if not current.is_overdue(step.now):
         return
     if current.state is State.SEALED:
-        await transitions.void(step, current, "The seed did not come within an hour.")
+        waited = "90 days" if current.signed_bet else "an hour"
+        await transitions.void(step, current, f"The seed did not come within {waited}.")
     else:
         await transitions.expire(step, current)
     update_round(step.transaction, current)

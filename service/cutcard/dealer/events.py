@@ -17,7 +17,7 @@ class RoundData(TypedDict):
 
 
 class UnfinishedRoundData(RoundData):
-    held: Annotated[AmountText, about("Set aside for the Play bet, besides `staked`.")]
+    held: Annotated[AmountText, about("Set aside for the Play or a reserved Raise, besides `staked`.")]
 
 
 class EndedRoundData(RoundData):

@@ -60,6 +60,8 @@ class Export:
             yield page
         async for page in self._reversals(reader):
             yield page
+        select = "SELECT signed FROM account_statements WHERE player = ? ORDER BY seq"
+        yield _lines(orjson.loads(row["signed"]) for row in await reader.rows(select, self.player))
         # The key may have been rotated while we wrote.
         yield _lines((await published_keys(reader))["rotations"][len(rotations) :])
 

@@ -1,17 +1,23 @@
 """Rounds to and from their rows."""
 
-from cutcard.base.money import dump_amounts, load_amounts
+from typing import cast
+
+from cutcard.base.money import dump_amounts, load_amount, load_amounts
 from cutcard.dealer.decks import Deck
 from cutcard.dealer.rounds import Round, State
 from cutcard.dealer.seats import SEAT_COLUMNS, Commitment, Seat, commitment_columns
+from cutcard.dealer.shapes import EitherAcceptance
 from cutcard.ledger.balances import BALANCE_COLUMNS, join_balance
+from cutcard.players.signatures import PlayerSigned
 from cutcard.store.base import Argument, Row, Transaction
 from cutcard_verify.games.cards import DECK
+from cutcard_verify.protocol.encoding import Json, format_amount
 
 ROUND_COLUMNS = (
     "rounds.seq, rounds.started, rounds.currency, rounds.client_seed_hash, rounds.acceptance_key, "
     "rounds.acceptance_signature, rounds.state, rounds.deadline, rounds.bets, rounds.client_seed, "
     "rounds.dealt, rounds.decision, rounds.returns, rounds.ended, rounds.salt, rounds.deck, "
+    "rounds.play_key, rounds.reserved, rounds.nonce, rounds.bet_signature, rounds.decision_signature, "
     f"{SEAT_COLUMNS}, {commitment_columns('own')}, {commitment_columns('receipt')}"
 )
 ROUND_JOINS = f"""
@@ -45,17 +51,35 @@ def round_from_row(row: Row) -> Round:
         returns=None if returns is None else load_amounts(returns),
         ended=row["ended"],
     )
+    if row["bet_signature"] is not None:
+        found.reserved = load_amount(row["reserved"])
+        bet = found.bet_statement(row["client_seed_hash"].hex(), row["nonce"].hex())
+        found.signed_bet = _signed_by_player(bet, row["play_key"], row["bet_signature"])
     if row["client_seed_hash"] is not None:
         statement = found.acceptance_statement(row["acceptance_key"].hex(), row["client_seed_hash"].hex())
-        found.acceptance = {"statement": statement, "signature": row["acceptance_signature"].hex()}
+        acceptance = {"statement": statement, "signature": row["acceptance_signature"].hex()}
+        found.acceptance = cast(EitherAcceptance, acceptance)
+    if row["decision_signature"] is not None:
+        decision = found.decision_statement(row["decision"], found.bets.get("raise"))
+        found.signed_decision = _signed_by_player(decision, row["play_key"], row["decision_signature"])
     if row["receipt_number"] is not None:
         found.deck = Deck(row["salt"].hex(), _unpack_cards(row["deck"]))
         found.receipt = Commitment.from_row(seat, row, "receipt")
     return found
 
 
+def _signed_by_player(statement: Json, key: bytes, signature: bytes) -> PlayerSigned:
+    """Only a statement of exactly these values is ever taken, so this is the one that came."""
+    return {"statement": {**statement, "key": key.hex()}, "signature": signature.hex()}
+
+
 def insert_round(transaction: Transaction, new: Round) -> None:
     columns = _progress(new)
+    if new.signed_bet:
+        columns["play_key"] = bytes.fromhex(new.signed_bet["statement"]["key"])
+        columns["reserved"] = format_amount(new.held)
+        columns["nonce"] = bytes.fromhex(new.signed_bet["statement"]["nonce"])
+        columns["bet_signature"] = bytes.fromhex(new.signed_bet["signature"])
     if new.acceptance:
         columns["client_seed_hash"] = bytes.fromhex(new.acceptance["statement"]["client_seed_hash"])
         columns["acceptance_key"] = bytes.fromhex(new.acceptance["statement"]["key"])
@@ -78,6 +102,7 @@ def update_round(transaction: Transaction, changed: Round) -> None:
 
 def _progress(current: Round) -> dict[str, Argument]:
     """The columns that change as a round goes on."""
+    signed_decision = current.signed_decision
     return {
         "state": current.state.value,
         "deadline": current.deadline,
@@ -85,6 +110,7 @@ def _progress(current: Round) -> dict[str, Argument]:
         "client_seed": current.client_seed,
         "dealt": " ".join(current.dealt),
         "decision": current.decision,
+        "decision_signature": bytes.fromhex(signed_decision["signature"]) if signed_decision else None,
         "returns": None if current.returns is None else dump_amounts(current.returns),
         "ended": current.ended,
         "salt": bytes.fromhex(current.deck.salt) if current.deck else None,

@@ -8,12 +8,21 @@ from typing import cast
 from cutcard.dealer import shapes
 from cutcard.dealer.decks import Deck
 from cutcard.dealer.seats import Commitment, Seat, round_id_for
-from cutcard.house.signer import Signed
 from cutcard.ledger.balances import Balance
 from cutcard.ledger.wallet import Reservation
+from cutcard.players.signatures import PlayerSigned
 from cutcard_verify.games.game import Game
-from cutcard_verify.protocol.encoding import digest, format_amounts, format_time
-from cutcard_verify.protocol.statements import ACCEPTANCE, PROOF, RECORD
+from cutcard_verify.protocol.encoding import Json, digest, format_amount, format_amounts, format_time
+from cutcard_verify.protocol.statements import (
+    ACCEPTANCE,
+    ACCEPTANCE_V2,
+    BET,
+    DECISION,
+    PROOF,
+    PROOF_V2,
+    RECORD,
+    RECORD_V2,
+)
 
 
 class State(StrEnum):
@@ -37,10 +46,14 @@ class Round:
     """Empty for a reshuffled deck."""
     bets: dict[str, int] = field(default_factory=dict)
     client_seed: str | None = None
-    acceptance: Signed[shapes.Acceptance] | None = None
+    signed_bet: PlayerSigned | None = None
+    reserved: int | None = None
+    """Set with `signed_bet`: what the player asked the house to hold for the Play or the Raise."""
+    acceptance: shapes.EitherAcceptance | None = None
     deadline: int | None = None
     dealt: list[str] = field(default_factory=list)
     decision: shapes.Decision | None = None
+    signed_decision: PlayerSigned | None = None
     returns: dict[str, int] | None = None
     ended: int | None = None
     deck: Deck | None = None
@@ -68,10 +81,19 @@ class Round:
         return {name: amount for name, amount in self.bets.items() if name in self.game.opening_bets}
 
     @property
+    def play_key(self) -> str | None:
+        """A round stays with the key that signed its bet, whatever keys the account has later."""
+        return self.signed_bet["statement"]["key"] if self.signed_bet else None
+
+    @property
+    def held(self) -> int:
+        return self.game.hold(self.bets) if self.reserved is None else self.reserved
+
+    @property
     def reservation(self) -> Reservation:
         """The stakes, and what is held for the bet still to come. That bet takes the hold before any more."""
-        held, staked, opening = self.game.hold(self.bets), sum(self.bets.values()), self.opening_bets
-        return Reservation(held=held, in_play=max(sum(opening.values()), staked - held))
+        staked, opening = sum(self.bets.values()), sum(self.opening_bets.values())
+        return Reservation(held=self.held, in_play=max(opening, staked - self.held))
 
     @property
     def actions(self) -> tuple[str, ...]:
@@ -81,30 +103,60 @@ class Round:
 
     def unreserved_part_of(self, bets: dict[str, int]) -> int:
         """What the balance must still cover, for a decision that would make these the round's bets."""
-        return max(0, sum(bets.values()) - sum(self.bets.values()) - self.game.hold(self.bets))
+        return max(0, sum(bets.values()) - sum(self.bets.values()) - self.held)
 
     def is_overdue(self, now: int) -> bool:
         return self.deadline is not None and now >= self.deadline
 
-    def acceptance_statement(self, key: str, client_seed_hash: str) -> shapes.Acceptance:
+    def bet_statement(self, client_seed_hash: str | None, nonce: str) -> Json:
+        """What the player signs to make this bet, but for their key."""
         return {
-            "type": ACCEPTANCE,
+            "type": BET,
+            "commitment": self.commitment.digest,
+            "currency": self.currency,
+            "bets": format_amounts(self.opening_bets),
+            "client_seed_hash": client_seed_hash,
+            "reserved": format_amount(self.held),
+            "nonce": nonce,
+        }
+
+    def decision_statement(self, decision: str, amount: int | None) -> Json:
+        """What the player signs to decide so on the cards that were shown, but for their key."""
+        return {
+            "type": DECISION,
+            "acceptance": self.acceptance_digest,
+            "dealt": " ".join(self.game.shown(self.dealt)),
+            "decision": decision,
+            "amount": None if amount is None else format_amount(amount),
+        }
+
+    def acceptance_statement(
+        self, key: str, client_seed_hash: str
+    ) -> shapes.Acceptance | shapes.AcceptanceV2:
+        accepted: shapes.AcceptedBet = {
             "key": key,
-            "commitment": digest(self.commitment.signed["statement"]),
+            "commitment": self.commitment.digest,
             "currency": self.currency,
             "bets": format_amounts(self.opening_bets),
             "client_seed_hash": client_seed_hash,
             "time": format_time(self.started),
         }
+        if self.signed_bet is None:
+            return {"type": ACCEPTANCE, **accepted}
+        reserved, bet = format_amount(self.held), digest(self.signed_bet)
+        return {"type": ACCEPTANCE_V2, **accepted, "reserved": reserved, "bet": bet}
 
     @cached_property
-    def record(self) -> shapes.Record:
+    def acceptance_digest(self) -> str | None:
+        return digest(self.acceptance["statement"]) if self.acceptance else None
+
+    @cached_property
+    def record(self) -> shapes.Record | shapes.RecordV2:
         if self.deck is None or self.ended is None or self.returns is None:
             raise ValueError("only a revealed deck has a record")
-        return {
-            "type": RECORD,
-            "commitment": digest(self.commitment.signed["statement"]),
-            "acceptance": digest(self.acceptance["statement"]) if self.acceptance else None,
+        outcome: shapes.Outcome = {
+            "commitment": self.commitment.digest,
+            "acceptance": self.acceptance_digest,
             "ending": cast(shapes.Ending, "settled" if self.state is State.REVERSED else self.state.value),
             "salt": self.deck.salt,
             "deck": self.deck.text,
@@ -116,11 +168,15 @@ class Round:
             "returns": format_amounts(self.returns),
             "time": format_time(self.ended),
         }
+        if self.signed_bet is None:
+            return {"type": RECORD, **outcome}
+        signed_decision = digest(self.signed_decision) if self.signed_decision else None
+        return {"type": RECORD_V2, **outcome, "signed_decision": signed_decision}
 
-    def proof(self) -> shapes.Proof:
+    def proof(self) -> shapes.Proof | shapes.ProofV2:
         if self.receipt is None:
             raise ValueError("only a revealed deck has a proof")
-        return {
+        proof: Json = {
             "type": PROOF,
             "rules": self.game.document,
             "commitment": self.commitment.signed,
@@ -128,8 +184,16 @@ class Round:
             "record": self.record,
             "receipt": self.receipt.signed,
         }
+        if self.signed_bet is None:
+            return cast(shapes.Proof, proof)
+        proof |= {"type": PROOF_V2, "bet": self.signed_bet, "decision": self.signed_decision}
+        return cast(shapes.ProofV2, proof)
 
     def view(self, balance: Balance) -> shapes.Round:
+        return {**self.public_view(), "balance": balance.view()}
+
+    def public_view(self) -> shapes.PublicRound:
+        """All that whoever has the round's seed may see."""
         return {
             "id": self.id,
             "table": self.seat.table,
@@ -144,8 +208,9 @@ class Round:
             "spread": self.game.spread(self.dealt),
             "actions": cast("list[shapes.ActionName]", list(self.actions)),
             "decision": self.decision,
+            "bet": self.signed_bet,
+            "reserved": None if self.reserved is None else format_amount(self.reserved),
             "acceptance": self.acceptance,
             "returns": None if self.returns is None else format_amounts(self.returns),
             "proof": self.proof() if self.receipt else None,
-            "balance": balance.view(),
         }

@@ -14,6 +14,7 @@ from cutcard.http.call import Call
 from cutcard.http.paths import own_round_exists, table_exists
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import PlayerScope
+from cutcard.players.signatures import SentSigned
 
 routes = Routes("Play", exists=table_exists)
 TableId = Annotated[str, Path(examples=["three-card"])]
@@ -23,6 +24,8 @@ _STAKE_REFUSALS = (
     Code.INSUFFICIENT_FUNDS,
     Code.ACCOUNT_RESTRICTED,
     Code.PLAYER_LIMIT,
+    Code.SIGNATURE_REQUIRED,
+    Code.WRONG_SIGNATURE,
 )
 
 
@@ -32,12 +35,17 @@ class BetRequest(Body):
     bets: Bets = Field(examples=[{"ante": "10", "pair_plus": "5"}])
     client_seed: Seed | None = Field(None, description="Cuts the deck, which is dealt at once.")
     client_seed_hash: Hash | None = Field(None, description="Seals the bet; send the seed with `deal`.")
+    signed: SentSigned | None = Field(None, description="The `cutcard.bet.v1`, where the account has keys.")
 
 
 class ActionRequest(Body):
     action: ActionName
     client_seed: Seed | None = Field(None, description="With `deal`: the seed that was sealed.")
-    amount: Amount | None = Field(None, description="With `raise`: at most the Ante, which is the default.")
+    amount: Amount | None = Field(
+        None,
+        description="With `raise`: at most the Ante. By default the signed amount, or else the Ante.",
+    )
+    signed: SentSigned | None = Field(None, description="The `cutcard.decision.v1`, in a signed round.")
 
 
 class ShuffleRequest(Body):
@@ -50,12 +58,14 @@ class ShuffleRequest(Body):
     refusals=[*_STAKE_REFUSALS, Code.STALE_DECK, Code.TABLE_CLOSED, Code.HOUSE_FROZEN],
 )
 async def place_bet(call: Call, table: TableId, body: BetRequest) -> Round:
-    """Bets on the seat's current deck. A Three Card bet also holds the Play bet still to come."""
+    """Bets on the seat's current deck. It also holds Three Card's Play bet, or what a signed bet reserves."""
     if body.client_seed and body.client_seed_hash:
         detail = "client_seed_hash: send it or client_seed, not both."
         raise RefusedError(Code.INVALID_REQUEST, detail, "client_seed_hash")
     amounts = {name: amount for name, amount in vars(body.bets).items() if amount is not None}
-    bet = betting.Bet(body.deck_hash, body.currency, amounts, body.client_seed, body.client_seed_hash)
+    bet = betting.Bet(
+        body.deck_hash, body.currency, amounts, body.client_seed, body.client_seed_hash, body.signed
+    )
     return await betting.place_bet(call.house, call.player, table, bet)
 
 
@@ -72,7 +82,9 @@ async def take_action(call: Call, round_id: str, body: ActionRequest) -> Round:
         raise RefusedError(Code.INVALID_REQUEST, detail, "client_seed")
     if body.amount is not None and body.action != "raise":
         raise RefusedError(Code.INVALID_REQUEST, "amount: only `raise` takes one.", "amount")
-    action = actions.Action(body.action, body.client_seed, body.amount)
+    if body.signed and body.action == "deal":
+        raise RefusedError(Code.INVALID_REQUEST, "signed: only a decision is signed.", "signed")
+    action = actions.Action(body.action, body.client_seed, body.amount, body.signed)
     return await actions.act(call.house, call.player, round_id, action)
 
 

@@ -1,5 +1,7 @@
 """Sitting down at a table, and asking for another deck."""
 
+from typing import cast
+
 from cutcard.base.errors import Code, RefusedError
 from cutcard.dealer import shapes, transitions
 from cutcard.dealer.deadlines import end_overdue_round
@@ -38,13 +40,18 @@ async def reshuffle(house: House, player: str, table_id: str, deck_hash: str) ->
     async with house.transaction(player) as transaction:
         seat = await load_seat(house, transaction, player, table.id)
         if seat and seat.offers(deck_hash):
-            return {"proof": (await discard_deck(seat)).proof()}
+            return _shuffle_view(await discard_deck(seat))
         used = await load_used_deck(house, transaction, player, table.id, deck_hash)
         if used and used[1].state is State.RESHUFFLED:
-            return {"proof": used[1].proof()}
+            return _shuffle_view(used[1])
         if used and used[1].is_unfinished:
             raise RefusedError(Code.ROUND_OPEN, f"Finish round {used[1].id} before shuffling.", "deck_hash")
         raise stale_deck()
+
+
+def _shuffle_view(discarded: Round) -> shapes.Shuffle:
+    # With no bet there is nothing for the player to sign.
+    return {"proof": cast(shapes.Proof, discarded.proof())}
 
 
 async def discard_deck(seat: SeatStep) -> Round:

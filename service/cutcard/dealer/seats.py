@@ -5,6 +5,7 @@ shapes are signed, so they never change.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 from cutcard.dealer import shapes
@@ -14,7 +15,7 @@ from cutcard.house.signer import Signed, sign
 from cutcard.house.state import HouseState
 from cutcard.house.tables.table import Rules, stored_rules
 from cutcard.store.base import Row, Transaction
-from cutcard_verify.protocol.encoding import format_time
+from cutcard_verify.protocol.encoding import digest, format_time
 from cutcard_verify.protocol.statements import COMMITMENT
 
 SEAT_COLUMNS = "seats.seq AS seat, seats.player, seats.table_id, seats.epoch, game_tables.rules"
@@ -65,12 +66,16 @@ class Seat:
         }
 
 
-@dataclass(slots=True)
+@dataclass
 class Commitment:
     number: int
     deck_hash: str
     time: int
     signed: Signed[shapes.Commitment]
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(self.signed["statement"])
 
     @classmethod
     def from_row(cls, seat: Seat, row: Row, alias: str) -> Self:

@@ -7,6 +7,7 @@ from pydantic import Field
 from cutcard.base.fields import AmountText, Currency, HashText, TimeText, TypedDict, about
 from cutcard.house.signer import Signed, Statement
 from cutcard.ledger.shapes import Balance
+from cutcard.players.signatures import PlayerSigned
 
 Decision = Literal["play", "fold", "raise", "call"]
 ActionName = Literal["deal", Decision]
@@ -26,12 +27,24 @@ class Commitment(Statement):
     previous: HashText | None
 
 
-class Acceptance(Statement):
-    type: Literal["cutcard.acceptance.v1"]
+class AcceptedBet(Statement):
     commitment: HashText
     currency: Currency
     bets: dict[str, AmountText]
     client_seed_hash: HashText
+
+
+class Acceptance(AcceptedBet):
+    type: Literal["cutcard.acceptance.v1"]
+
+
+class AcceptanceV2(AcceptedBet):
+    type: Literal["cutcard.acceptance.v2"]
+    reserved: AmountText
+    bet: Annotated[HashText, about("The digest of the player's signed bet, signature included.")]
+
+
+EitherAcceptance = Signed[Acceptance] | Signed[AcceptanceV2]
 
 
 class Reversal(Statement):
@@ -40,8 +53,7 @@ class Reversal(Statement):
     reason: str
 
 
-class Record(TypedDict):
-    type: Literal["cutcard.record.v1"]
+class Outcome(TypedDict):
     commitment: HashText
     acceptance: HashText | None
     ending: Ending
@@ -56,6 +68,15 @@ class Record(TypedDict):
     time: TimeText
 
 
+class Record(Outcome):
+    type: Literal["cutcard.record.v1"]
+
+
+class RecordV2(Outcome):
+    type: Literal["cutcard.record.v2"]
+    signed_decision: Annotated[HashText | None, about("The digest of the player's signed decision.")]
+
+
 class Proof(TypedDict):
     type: Literal["cutcard.proof.v1"]
     rules: dict[str, Any]
@@ -65,7 +86,18 @@ class Proof(TypedDict):
     receipt: Annotated[Signed[Commitment], about("The commitment to the seat's next deck.")]
 
 
-class Round(TypedDict):
+class ProofV2(TypedDict):
+    type: Literal["cutcard.proof.v2"]
+    rules: dict[str, Any]
+    commitment: Signed[Commitment]
+    bet: PlayerSigned
+    acceptance: Signed[AcceptanceV2]
+    decision: PlayerSigned | None
+    record: RecordV2
+    receipt: Annotated[Signed[Commitment], about("The commitment to the seat's next deck.")]
+
+
+class PublicRound(TypedDict):
     id: str
     table: Annotated[str, Field(examples=["three-card"])]
     number: int
@@ -85,9 +117,16 @@ class Round(TypedDict):
     spread: int | None
     actions: Annotated[list[ActionName], Field(examples=[["play", "fold"]])]
     decision: Decision | None
-    acceptance: Signed[Acceptance] | None
+    bet: Annotated[PlayerSigned | None, about("The player's signed bet. Null in an unsigned round.")]
+    reserved: Annotated[AmountText | None, about("What a signed bet set aside for the Play or the Raise.")]
+    acceptance: EitherAcceptance | None
     returns: dict[str, AmountText] | None
-    proof: Annotated[Proof | None, about("Set once the round has ended, unless a restore ended it.")]
+    proof: Annotated[
+        Proof | ProofV2 | None, about("Set once the round has ended, unless a restore ended it.")
+    ]
+
+
+class Round(PublicRound):
     balance: Balance
 
 

@@ -3,6 +3,8 @@
 A round's money is reserved at the bet, and captured when the round ends.
 """
 
+from typing import cast
+
 from cutcard.dealer import events, shapes
 from cutcard.dealer.decks import Deck
 from cutcard.dealer.rounds import Round, State
@@ -28,8 +30,8 @@ def take_stakes(step: Step, new: Round) -> None:
 
 async def seal(step: Step, current: Round, client_seed_hash: str) -> None:
     statement = current.acceptance_statement(step.house.signing_key, client_seed_hash)
-    current.acceptance = await sign(step.keys, statement)
-    current.deadline = step.now + SEAL_TIMEOUT_MS
+    current.acceptance = cast(shapes.EitherAcceptance, await sign(step.keys, statement))
+    current.deadline = step.now + (EXPIRY_MS if current.signed_bet else SEAL_TIMEOUT_MS)
     events.SEALED.record(step.transaction, step.now, _progress(current))
 
 
@@ -117,7 +119,7 @@ def _end(
 
 
 def _progress(current: Round) -> events.UnfinishedRoundData:
-    return {**_subject(current), "held": format_amount(current.game.hold(current.bets))}
+    return {**_subject(current), "held": format_amount(current.held)}
 
 
 def _subject(current: Round) -> events.RoundData:

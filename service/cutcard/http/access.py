@@ -1,8 +1,10 @@
 """Who may call a route."""
 
+from contextlib import suppress
 from enum import Enum
 
 from cutcard.base.errors import Code, RefusedError
+from cutcard.dealer.relay.relaying import sealed_by
 from cutcard.http.call import REPLY_HEADERS, Call
 from cutcard.http.rate_limits import RateLimiter, address_group
 from cutcard.players.api_keys.keys import Caller, OperatorScope, PlayerScope
@@ -12,6 +14,8 @@ class Open(Enum):
     ANYONE = "anyone"
     PROBE = "probe"
     """A load balancer's question, which is never held to a rate limit."""
+    RELAY = "relay"
+    """Anyone. A round's right seed is counted apart, so that others at one address cannot crowd it out."""
     SIGN_UP = "sign-up"
     """Anyone in a demo house; otherwise the operator."""
 
@@ -25,7 +29,7 @@ async def admit(call: Call, access: Access) -> None:
         call.house.store.require_unmoved()  # A transaction checks this for itself.
     call.caller = await presented_caller(call)
     if call.node.limiter:
-        await _hold_to_rate(call, call.node.limiter)
+        await _hold_to_rate(call, call.node.limiter, access)
     if access is Open.SIGN_UP and not call.house.is_demo:
         access = OperatorScope.PLAYERS
     if not isinstance(access, Open):
@@ -46,14 +50,25 @@ async def require_unrevoked(call: Call) -> None:
         raise RefusedError(Code.UNAUTHORIZED, "This key has been revoked.")
 
 
-async def _hold_to_rate(call: Call, limiter: RateLimiter) -> None:
+async def _hold_to_rate(call: Call, limiter: RateLimiter, access: Access) -> None:
     counted = call.caller.key_id if call.caller else address_group(call.client.host if call.client else "")
+    if access is Open.RELAY and await _has_right_seed(call):
+        counted += f" {call.path_params['round_id']}"
     verdict = await limiter.count(counted)
     call.scope[REPLY_HEADERS] = verdict.headers()
     if not verdict.is_allowed:
         whose = "A key" if call.caller else "An address without a valid key"
         detail = f"{whose} may send {verdict.limit} requests in {limiter.limit.get_expiry()} s."
         raise RefusedError(Code.RATE_LIMITED, detail, retry_after_s=verdict.reset_s)
+
+
+async def _has_right_seed(call: Call) -> bool:
+    round_id = call.path_params["round_id"]
+    with suppress(RefusedError, UnicodeError):
+        seed = (await call.json()).get("client_seed")
+        if isinstance(seed, str) and "\0" not in round_id:
+            return await sealed_by(call.house.store, round_id, seed) is not None
+    return False
 
 
 def _require_scope(call: Call, scope: PlayerScope | OperatorScope) -> None:

@@ -15,8 +15,9 @@ from cutcard.house.public_keys import published_keys
 from cutcard.store.base import Row
 from cutcard_verify.checks import CheckError, Keyring, UnreadableError, check_proof
 from cutcard_verify.protocol.encoding import digest
+from cutcard_verify.protocol.player_signatures import is_signed_by_player
 from cutcard_verify.protocol.signatures import load_public_key
-from cutcard_verify.protocol.statements import ACCEPTANCE, COMMITMENT, REVERSAL, ROTATION
+from cutcard_verify.protocol.statements import ACCEPTANCE, ACCEPTANCE_V2, COMMITMENT, REVERSAL, ROTATION
 
 _SELECT_SEATS = f"""
     SELECT house.id AS house_id, house.epoch AS house_epoch, {SEAT_COLUMNS}, {commitment_columns("own")},
@@ -103,7 +104,9 @@ def _check_round(audit: Audit, trusted: Keyring, current: Round, epoch: int) -> 
     if not (current.actions or was_cut_short):
         raise ValueError(f"it is {current.state.value}, and has no proof")
     if current.acceptance:
-        trusted.check_statement(current.acceptance, ACCEPTANCE)
+        trusted.check_statement(current.acceptance, ACCEPTANCE_V2 if current.signed_bet else ACCEPTANCE)
+    if current.signed_bet and not is_signed_by_player(dict(current.signed_bet)):
+        raise ValueError("the player's signature on its bet does not verify")
 
 
 async def _check_reversal(audit: Audit, trusted: Keyring, current: Round) -> None:

@@ -39,7 +39,7 @@ async def export_proofs(
     ] = None,
     end: Annotated[Time | None, Query(alias="to", description="Decks that ended before this.")] = None,
 ) -> StreamingResponse:
-    """A file for `cutcard-verify`: key rotations, then the player's proofs, oldest first, then reversals."""
+    """A file for `cutcard-verify`: key rotations, proofs (oldest first), reversals, account statements."""
     table_id = call.house.table(table).id if table else None
     export = Export(call.player, table_id, start or 0, END_OF_TIME_MS if end is None else end)
     return StreamingResponse(export.lines(call.house.store), media_type=JSON_LINES)

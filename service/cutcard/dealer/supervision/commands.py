@@ -39,7 +39,7 @@ def list_rounds(operator: Operator, player: str, cursor: str | None = None, limi
 
 @rounds.command()
 def void(operator: Operator, round_id: RoundId, reason: Reason) -> None:
-    """End an unfinished round, and return every stake."""
+    """End an unfinished round that is not signed, and return every stake."""
     operator.show("POST", f"/v1/rounds/{segment(round_id)}/void", {"reason": reason})
 
 

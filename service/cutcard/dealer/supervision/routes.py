@@ -32,7 +32,7 @@ async def list_player_rounds(call: Call, player_id: str, page: Paging) -> Rounds
     "POST /v1/rounds/{round_id}/void", OperatorScope.ADMIN, exists=round_exists, refusals=[Code.CONFLICT]
 )
 async def void_round(call: Call, round_id: str, body: CorrectionRequest) -> Round:
-    """Ends an unfinished round, returns every stake, and reveals the deck."""
+    """Ends an unfinished round that is not signed, returns every stake, and reveals the deck."""
     return await corrections.void_round(call.house, round_id, body.reason)
 
 

@@ -1,6 +1,6 @@
 """How much of each limit is used, and the overview that shows it.
 
-A round counts on the day that it ends. Until then, its stakes and its held Play bet count as both wagered
+A round counts on the day that it ends. Until then, its stakes and all that it holds count as both wagered
 and lost, in every current period. So however the round ends, it cannot take the player past a limit.
 """
 
@@ -101,10 +101,13 @@ async def used_by_deposits(reader: Reader, limit: Limit, now: int) -> int:
 
 async def _at_stake(reader: Reader, player: str, currency: str) -> int:
     select = (
-        "SELECT rounds.bets, game_tables.rules FROM seats JOIN rounds ON rounds.id = seats.round "
+        "SELECT bets, reserved, game_tables.rules FROM seats JOIN rounds ON rounds.id = seats.round "
         "JOIN game_tables ON game_tables.id = seats.table_id "
         "WHERE seats.player = ? AND rounds.currency = ? AND rounds.ended IS NULL"
     )
-    rows = await reader.rows(select, player, currency)
-    unfinished = [(stored_rules(row["rules"]).game, load_amounts(row["bets"])) for row in rows]
-    return sum(sum(bets.values()) + game.hold(bets) for game, bets in unfinished)
+    at_stake = 0
+    for row in await reader.rows(select, player, currency):
+        game, bets = stored_rules(row["rules"]).game, load_amounts(row["bets"])
+        held = game.hold(bets) if row["reserved"] is None else load_amount(row["reserved"])
+        at_stake += sum(bets.values()) + held
+    return at_stake
