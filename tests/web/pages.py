@@ -11,6 +11,15 @@ def vector(name):
     return (VECTORS / "proofs" / f"{name}.jsonl").read_text(encoding="utf-8")
 
 
+def evidence_line(summary="Signatures cannot show this fault. Another card was shown.", **changes):
+    return {"type": "cutcard.evidence.v1", "summary": summary, "code": "cards", "seen": {}} | changes
+
+
+def relay_line(**changes):
+    members = {"url": "https://house.example", "round": "rnd_1", "client_seed": "seed", "signed": None}
+    return {"type": "cutcard.relay.v1"} | members | changes
+
+
 class VerifierPage:
     def __init__(self, page):
         self.page = page
@@ -26,12 +35,25 @@ class VerifierPage:
         await self.page.get_by_label("Choose proof files").set_input_files(chosen)
         await expect(self.page.locator("#file-list li")).to_have_count(len(files), timeout=30_000)
 
-    async def verify(self, pasted="", key=HOUSE_KEY):
+    async def verify(self, pasted="", key=HOUSE_KEY, player_key=""):
         """Gives the verdict's headline."""
         await self.page.get_by_label("The house's public key").fill(key)
         await self.page.get_by_label("Paste a proof").fill(pasted)
+        await self.page.get_by_label("With the play key").fill(player_key)
         await self.page.get_by_role("button", name="Verify").click()
         return await self.page.locator("#verdict h2").inner_text()
+
+    async def report(self):
+        """Every line of text in the result, without the verdict's mark."""
+        lines = (await self.page.locator("#result").inner_text()).splitlines()
+        return [line for line in lines if len(line) > 1]
+
+    async def story(self):
+        """The open proof's five lines, each as its tone and title."""
+        await expect(self.page.locator(".story li")).to_have_count(5)
+        return await self.page.locator(".story li").evaluate_all(
+            "(all) => all.map((line) => `${line.dataset.tone}: ${line.querySelector('strong').textContent}`)"
+        )
 
     async def rows(self, selector):
         return [row.split() for row in await self.page.locator(f"{selector} tbody tr").all_inner_texts()]

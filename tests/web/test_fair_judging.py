@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.async_api import Error
 
-from tests.web.forger import NINETY_DAYS_ON, Forger, as_lines, digest
+from tests.web.forger import EXPIRED, NINETY_DAYS_ON, UNDECIDED, VOIDED, WIN, Forger, as_lines, digest
 from tests.web.pages import HOUSE_KEY, vector
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -13,17 +13,6 @@ pytestmark = pytest.mark.asyncio(loop_scope="session")
 HOUSE = Forger()
 HONEST = vector("honest-three-card")
 FIRST = HONEST.split("\n")[0]
-WIN = {
-    "table": "three-card",
-    "cards": "Ks Kd 4c Qh 9d 2s",
-    "currency": "USDT",
-    "bets": {"ante": "10", "play": "10"},
-    "decision": "play",
-    "returns": {"ante": "20", "play": "20"},
-}
-UNDECIDED = {"bets": {"ante": "10"}, "decision": None}
-EXPIRED = UNDECIDED | {"ending": "expired", "returns": {"ante": "0"}}
-VOIDED = UNDECIDED | {"ending": "voided", "returns": {"ante": "10"}, "dealt": "Ks Kd 4c"}
 
 
 def codes(findings):

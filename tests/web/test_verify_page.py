@@ -62,6 +62,9 @@ async def test_proof_is_explained_card_by_card(verifier):
     record = json.loads(text.split("\n")[0])["record"]
     await verifier.verify(text)
     page = verifier.page
+    await expect(page.locator(".reason")).to_contain_text("has since reversed this round")
+    await expect(page.locator(".deck").first).to_be_hidden()
+    await page.get_by_text("Show the decks and each check").click()
     await expect(page.locator(".step-good")).to_have_count(7)
     cards = "(cards) => cards.map((card) => card.dataset.card).join(' ')"
     assert await page.locator(".deck").first.locator(".card").evaluate_all(cards) == record["deck"]

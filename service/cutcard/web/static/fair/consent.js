@@ -1,9 +1,9 @@
 /** Whether a signed round is the one that the player signed for. The house answers for what it took. */
 
-import { splitCards } from "./cards.js";
 import { canonical } from "./encoding.js";
 import { quote } from "./json.js";
 import { isSignedByPlayer } from "./player-signatures.js";
+import { cardsBeforeDecision } from "./settle.js";
 
 /** @import { Bet, Fault, PlayerSigned, Proof, SignedAcceptance, SignedProof } from "./types.js" */
 
@@ -48,9 +48,7 @@ async function decisionProblem({ rules, bet, decision, record }) {
   if (!(await isSignedByPlayer(decision))) return "the house took a decision whose signature is bad";
   if (signed.key !== bet.statement.key) return "the decision is signed by another key than the bet";
   if (signed.acceptance !== record.acceptance) return "the decision was signed for another round";
-  const due = splitCards(record.dealt)
-    .slice(0, rules.game === "red-dog" ? 2 : 3)
-    .join(" ");
+  const due = cardsBeforeDecision(rules, record).join(" ");
   if (signed.dealt !== due) {
     return `the player decided on the cards ${quote(signed.dealt)}, but the deck gives ${quote(due)}`;
   }

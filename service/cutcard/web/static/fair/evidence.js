@@ -3,10 +3,11 @@
  * Only authentic lines are added: one that anyone could have edited is evidence of nothing.
  */
 
+import { betProblem } from "./consent.js";
 import { canonical, digest } from "./encoding.js";
 import { seatOf } from "./proof.js";
 
-/** @import { Account, Commitment, Fault, Place, Proof, Statement } from "./types.js" */
+/** @import { Account, Bet, Commitment, Fault, Place, PlayerSigned, Proof, SignedAcceptance, Statement } from "./types.js" */
 /** @typedef {{signed: Map<number, string>, proven: Set<number>, forked: Set<number>}} Seat by deck number */
 
 export class Evidence {
@@ -18,6 +19,8 @@ export class Evidence {
   proofs = new Map();
   /** The digests of bare acceptances, by that of their commitment. @type {Map<string, Set<string>>} */
   acceptances = new Map();
+  /** Bare acceptances of signed bets, by their digest. @type {Map<string, {acceptance: SignedAcceptance, place: Place}>} */
+  signedAcceptances = new Map();
   /** The digests of reversed records. @type {Set<string>} */
   reversed = new Set();
   /** Commitments that came without a proof. @type {Commitment[]} */
@@ -42,9 +45,14 @@ export class Evidence {
       this.#addCommitment(statement, place);
     }
     if (statement.type === "cutcard.reversal.v1") this.reversed.add(statement.record);
-    if (statement.type === "cutcard.account.v1") addTo(this.accounts, accountOf(statement), statement);
+    if (statement.type === "cutcard.account.v1") {
+      addTo(this.accounts, accountOf(statement), statement);
+      addTo(this.epochs, statement.house, statement.epoch);
+    }
     if (statement.type === "cutcard.acceptance.v1" || statement.type === "cutcard.acceptance.v2") {
-      addTo(this.acceptances, statement.commitment, await digest(statement));
+      const name = await digest(statement);
+      addTo(this.acceptances, statement.commitment, name);
+      if ("bet" in statement) this.signedAcceptances.set(name, { acceptance: statement, place });
     }
   }
 
@@ -68,6 +76,22 @@ export class Evidence {
     );
     const message = "the house recorded an unsigned bet, after it had promised to take only signed ones";
     return isPromised ? { code: "consent", blame: "house", message } : null;
+  }
+
+  /**
+   * Once every line is in: holds each bare acceptance against the saved bet that it names, unless a proof has.
+   * @param {Map<string, PlayerSigned<Bet>>} bets by their digest @returns {Promise<(Fault & Place)[]>}
+   */
+  async misacceptedBets(bets) {
+    const proven = new Set([...this.proofs.values()].map(({ record }) => record.acceptance));
+    /** @type {(Fault & Place)[]} */
+    const errors = [];
+    for (const [name, { acceptance, place }] of this.signedAcceptances) {
+      const bet = bets.get(acceptance.bet);
+      const message = bet && !proven.has(name) && (await betProblem(bet, acceptance));
+      if (message) errors.push({ code: "consent", blame: "house", message, ...place });
+    }
+    return errors;
   }
 
   /** Once every line is in: the fork that an authentic proof is part of. @param {Proof} proof */

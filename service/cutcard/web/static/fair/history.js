@@ -1,7 +1,7 @@
 /** Judges whole histories. All files count together, in any order, and the same line twice counts once. */
 
 import { sumAmounts } from "./amount.js";
-import { betProblem, strangersBet } from "./consent.js";
+import { strangersBet } from "./consent.js";
 import { canonical } from "./encoding.js";
 import { Evidence } from "./evidence.js";
 import { isRotation, readSources } from "./lines.js";
@@ -11,7 +11,7 @@ import { warningsOf } from "./warnings.js";
 
 /** @import { KeyRing } from "./keys.js" */
 /** @import { Lines, Source } from "./lines.js" */
-/** @import { Complaint, Fault, Place, Proof, Statement } from "./types.js" */
+/** @import { Complaint, Fault, Place, Proof } from "./types.js" */
 /** @import { Warning } from "./warnings.js" */
 
 /**
@@ -36,11 +36,16 @@ export async function judge(sources, keys, options = {}) {
   const { statements, complaints, unreadable, foreign } = lines;
   await keys.follow(statements.map(({ signed }) => signed).filter(isRotation));
   const evidence = new Evidence();
-  const statementErrors = await judgeStatements(lines, keys, evidence, options);
+  const statementErrors = await judgeStatements(statements, keys, evidence, options);
   const proofs = await judgeProofs(lines.proofs, keys, evidence, options);
   for (const judged of proofs) judged.fault ??= strangersBet(judged.proof, options.playerKeys ?? []);
   const proofErrors = proofs.flatMap(({ fault, place }) => (fault ? [{ ...fault, ...place }] : []));
-  const errors = [...statementErrors, ...proofErrors, ...evidence.forks];
+  const errors = [
+    ...statementErrors,
+    ...proofErrors,
+    ...(await evidence.misacceptedBets(lines.bets)),
+    ...evidence.forks,
+  ];
   // A fork is one error, but neither side of it may show as a proof that passed.
   for (const judged of proofs) judged.fault ??= evidence.forkIn(judged.proof);
   const warnings = warningsOf(evidence, errors.length === 0 ? complaints.length : 0);
@@ -58,29 +63,17 @@ export async function judge(sources, keys, options = {}) {
   };
 }
 
-/** @param {Lines} lines @param {KeyRing} keys @param {Evidence} evidence @param {Options} options */
-async function judgeStatements({ statements, bets }, keys, evidence, { signal }) {
+/** @param {Lines["statements"]} statements @param {KeyRing} keys @param {Evidence} evidence @param {Options} options */
+async function judgeStatements(statements, keys, evidence, { signal }) {
   const errors = [];
   for (const { place, signed } of statements) {
     await giveWay();
     signal?.throwIfAborted();
-    const untrusted = await keys.check(signed);
-    if (!untrusted) await evidence.addStatement(signed.statement, place);
-    const fault = untrusted ?? (await misacceptedBet(signed.statement, bets));
+    const fault = await keys.check(signed);
     if (fault) errors.push({ ...fault, ...place });
+    else await evidence.addStatement(signed.statement, place);
   }
   return errors;
-}
-
-/**
- * A saved bet is evidence only where the house's acceptance names it.
- * @param {Statement} statement @param {Lines["bets"]} bets @returns {Promise<Fault | null>}
- */
-async function misacceptedBet(statement, bets) {
-  if (statement.type !== "cutcard.acceptance.v2") return null;
-  const bet = bets.get(statement.bet);
-  const message = bet && (await betProblem(bet, statement));
-  return message ? { code: "consent", blame: "house", message } : null;
 }
 
 /** @param {Lines["proofs"]} all @param {KeyRing} keys @param {Evidence} evidence @param {Options} options */

@@ -17,7 +17,7 @@ export async function readKeys(text) {
   }
   const bodies = [...text.matchAll(PEM_BLOCK)].map((match) => match[1] ?? "");
   if (bodies.length === 0) {
-    throw new Unreadable("no key found between -----BEGIN PUBLIC KEY----- and -----END PUBLIC KEY-----");
+    throw new Unreadable("there is no public key");
   }
   return Promise.all(bodies.map(readKey));
 }

@@ -70,7 +70,7 @@ export async function readSources(sources, signal) {
     // Every line of ours names its type in quotes, so a file with none is not merely damaged.
     if (items.length > 0 && unreadable.length === items.length && !text.includes('"cutcard.')) {
       lines.foreign.push(file);
-      lines.unreadable.push({ message: "this is not a file of Cutcard proofs", file, line: 1 });
+      lines.unreadable.push({ message: "this is not a file of Cutcard proofs", file, line: 0 });
     } else {
       lines.unreadable = lines.unreadable.concat(unreadable);
     }

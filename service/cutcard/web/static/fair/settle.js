@@ -1,6 +1,7 @@
 /** What a record must show for either game and every ending: the cards turned up, and the returns. */
 
 import { formatAmount } from "./amount.js";
+import { splitCards } from "./cards.js";
 import { redDogReturns, spreadOf } from "./red-dog.js";
 import { threeCardReturns } from "./three-card.js";
 
@@ -23,6 +24,11 @@ export function dueCards(rules, record, order) {
   if (!wasDealt(record)) return [];
   if (rules.game === "three-card-poker") return order.slice(0, record.ending === "voided" ? 3 : 6);
   return order.slice(0, record.ending === "settled" && spreadOf(order) !== 0 ? 3 : 2);
+}
+
+/** The cards that the player decides on. @param {Rules} rules @param {DeckRecord} record */
+export function cardsBeforeDecision(rules, { dealt }) {
+  return splitCards(dealt).slice(0, rules.game === "red-dog" ? 2 : 3);
 }
 
 /** For a legal record. @param {Rules} rules @param {DeckRecord} record @param {string[]} cards @returns {Amounts} */

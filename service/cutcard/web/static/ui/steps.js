@@ -7,7 +7,7 @@ import { dueCards, dueReturns, wasDealt } from "../fair/settle.js";
 import { cardElement } from "./card.js";
 import { deckView } from "./deck.js";
 import { element, facts, table } from "./dom.js";
-import { betName, handsView, outcomeText, returnsView } from "./round.js";
+import { betName, outcomeText, returnsView } from "./round.js";
 
 /** @import { Amounts, Fault, Proof } from "../fair/types.js" */
 /** @import { Child } from "./dom.js" */
@@ -19,7 +19,8 @@ const STEPS = [
   ["The deck was fixed in advance", ["deck-hash", "deck"], explainCommitment],
   ["The seal on the bet", ["acceptance"], explainSeal],
   ["The cut and the deal", ["dealt"], explainDeal],
-  ["The play followed the rules", ["consent", "illegal"], explainPlay],
+  ["The player signed it", ["consent"], explainConsent],
+  ["The play followed the rules", ["illegal"], explainPlay],
   ["The payout", ["payout"], explainPayout],
 ];
 
@@ -28,6 +29,7 @@ export async function proofSteps(proof, fault) {
   const list = element("ol", { class: "steps" });
   let stopped = false;
   for (const [title, codes, explain] of STEPS) {
+    if (explain === explainConsent && proof.type === "cutcard.proof.v1") continue;
     if (stopped) {
       list.append(step(title, "skipped", "Not checked", []));
     } else if (fault !== null && codes.includes(fault.code)) {
@@ -38,7 +40,9 @@ export async function proofSteps(proof, fault) {
     }
   }
   if (fault !== null && !stopped) {
-    list.append(step("It agrees with all else that the house signed", "bad", "Failed", [reasonView(fault)]));
+    const title =
+      fault.code === "player-key" ? "The play key is yours" : "It agrees with all else that the house signed";
+    list.append(step(title, "bad", "Failed", [reasonView(fault)]));
   }
   return list;
 }
@@ -176,9 +180,27 @@ async function explainDeal({ rules, record }) {
 }
 
 /** @param {Proof} proof */
-function explainPlay({ rules, record }) {
+function explainConsent(proof) {
+  if (proof.type === "cutcard.proof.v1") return [];
+  const { key, bets, currency, reserved } = proof.bet.statement;
+  const decided = proof.decision?.statement;
   return [
-    record.dealt !== "" && handsView(rules, splitCards(record.dealt)),
+    note(
+      "One play key must have signed the bet that the house accepted, and any decision with the cards shown.",
+    ),
+    facts([
+      ["Play key", code(key)],
+      ["Signed bet", betsText(bets, currency)],
+      ["Reserved", `${reserved} ${currency}`],
+      ["Signed decision", decided ? `${decided.decision} ${decided.amount ?? ""}` : "none"],
+      decided ? ["On the cards", code(decided.dealt)] : null,
+    ]),
+  ];
+}
+
+/** @param {Proof} proof */
+function explainPlay({ record }) {
+  return [
     facts([
       ["Bets", betsText(record.bets, record.currency)],
       ["Decision", record.decision ?? "none"],

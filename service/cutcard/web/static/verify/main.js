@@ -5,13 +5,17 @@ import { judge } from "../fair/history.js";
 import { Unreadable } from "../fair/json.js";
 import { KeyRing, readKeys } from "../fair/keys.js";
 import { byId, element } from "../ui/dom.js";
+import { sentence } from "../ui/steps.js";
+import { readPlayerKeys } from "./player-keys.js";
 import { reportView, verdictView } from "./report.js";
+import { WHERE_THE_KEY_IS } from "./verdict.js";
 
 /** @import { Source } from "../fair/lines.js" */
 
 const form = byId("inputs", HTMLFormElement);
 const keyText = byId("key-text", HTMLTextAreaElement);
 const proofText = byId("proof-text", HTMLTextAreaElement);
+const playerKeyText = byId("player-key", HTMLTextAreaElement);
 const strict = byId("strict", HTMLInputElement);
 const progress = byId("progress", HTMLProgressElement);
 const result = byId("result", HTMLElement);
@@ -31,7 +35,9 @@ function discardResult() {
 function show(view) {
   progress.hidden = true;
   result.replaceChildren(view);
-  byId("verdict", HTMLElement).focus();
+  byId("verdict", HTMLElement).focus({ preventScroll: true });
+  // What the file says of itself stands above the verdict, and is to be read first.
+  result.scrollIntoView();
 }
 
 /** @param {string} title @param {string} text */
@@ -41,7 +47,7 @@ function showProblem(title, text) {
 
 /** @param {unknown} error */
 function reasonOf(error) {
-  return error instanceof Unreadable ? error.message : String(error);
+  return error instanceof Error ? error.message : String(error);
 }
 
 async function showKeys() {
@@ -89,7 +95,8 @@ async function addFiles(chosen, asKeys) {
       if (asKeys || text.trimStart().startsWith("-----BEGIN ")) addKey(text);
       else files.push({ name: file.name, text });
     } catch (error) {
-      problems.push(`${file.name}: ${reasonOf(error)}.`);
+      const advice = asKeys ? `; to get the house's key, ${WHERE_THE_KEY_IS}` : "";
+      problems.push(`${file.name}: ${reasonOf(error)}${advice}.`);
     }
   }
   discardResult();
@@ -105,18 +112,36 @@ function onProgress(done, all) {
 
 async function verify() {
   discardResult();
+  const playerKeys = typedPlayerKeys();
+  if (playerKeys === null) return;
   const { signal } = run;
-  const sources = [...files, { name: "pasted text", text: proofText.value }];
+  const sources = [...files, { name: "the pasted text", text: proofText.value }];
   progress.removeAttribute("value");
   progress.hidden = false;
   try {
     const keys = await KeyRing.fromPem(keyText.value);
-    const judgement = await judge(sources, keys, { strict: strict.checked, signal, onProgress });
-    if (!signal.aborted) show(reportView(judgement));
+    const judgement = await judge(sources, keys, { strict: strict.checked, playerKeys, signal, onProgress });
+    if (!signal.aborted) show(reportView(judgement, playerKeys));
   } catch (error) {
     if (signal.aborted) return;
-    if (error instanceof Unreadable) showProblem("A public key is needed", `Check step 1: ${error.message}.`);
-    else showProblem("The check could not finish", reasonOf(error));
+    if (error instanceof Unreadable) {
+      showProblem("A public key is needed", `In step 1, ${error.message}; to get one, ${WHERE_THE_KEY_IS}.`);
+    } else {
+      showProblem("The check could not finish", sentence(reasonOf(error)));
+    }
+  }
+}
+
+/** `null`, with the problem shown, where they cannot be read. */
+function typedPlayerKeys() {
+  try {
+    return readPlayerKeys(playerKeyText.value);
+  } catch (error) {
+    showProblem(
+      "This is not a play key",
+      `In step 3, ${reasonOf(error)}; your play key is on the Account page.`,
+    );
+    return null;
   }
 }
 

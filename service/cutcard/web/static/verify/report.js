@@ -2,16 +2,18 @@
 
 import { displayAmount, sumAmounts } from "../fair/amount.js";
 import { download, element, table } from "../ui/dom.js";
-import { proofSteps, sentence } from "../ui/steps.js";
-import { counted, verdictOf } from "./verdict.js";
+import { proofView } from "../ui/proof-view.js";
+import { sentence } from "../ui/steps.js";
+import { counted, verdictOf, wrongInput } from "./verdict.js";
 
 /** @import { JudgedProof, Judgement, Total } from "../fair/history.js" */
-/** @import { Fault, Place } from "../fair/types.js" */
+/** @import { Complaint, Fault, Place } from "../fair/types.js" */
 /** @import { Warning } from "../fair/warnings.js" */
 /** @import { Child } from "../ui/dom.js" */
 /** @import { Verdict } from "./verdict.js" */
 
 const PAGE_SIZE = 25;
+const MOST_SUMMARY_CHARACTERS = 1000;
 const MARKS = { good: "✓", warn: "!", bad: "✕" };
 const BLAME = {
   house: { tone: "bad", label: "House's fault" },
@@ -36,10 +38,27 @@ export function verdictView({ tone, title, text }) {
   );
 }
 
-/** @param {Judgement} judgement */
-export function reportView(judgement) {
-  const { report, proofs, totals } = judgement;
-  const failedFirst = [...proofs].sort(
+/** @param {Judgement} judgement @param {string[]} playerKeys those that it was judged with */
+export function reportView(judgement, playerKeys) {
+  const wrong = wrongInput(judgement);
+  return element(
+    "div",
+    { class: "stack", "data-exit": judgement.exit },
+    listSection(
+      "complaints",
+      "The file says, in its own words, which nobody signed",
+      judgement.complaints,
+      complaintItem,
+    ),
+    verdictView(wrong ?? verdictOf(judgement, playerKeys.length > 0)),
+    ...(wrong ? [] : detailViews(judgement, playerKeys)),
+  );
+}
+
+/** @param {Judgement} judgement @param {string[]} playerKeys */
+function detailViews({ report, proofs, totals }, playerKeys) {
+  const checked = proofs.filter(({ fault }) => fault?.code !== "untrusted-key");
+  const failedFirst = checked.sort(
     (left, right) => Number(left.fault === null) - Number(right.fault === null),
   );
   const houseFirst = [...report.errors].sort(
@@ -47,21 +66,42 @@ export function reportView(judgement) {
   );
   const save = element("button", { type: "button" }, "Save the report as JSON");
   save.onclick = () => download("cutcard-report.json", `${JSON.stringify(report, null, 2)}\n`);
-  return element(
-    "div",
-    { class: "stack", "data-exit": judgement.exit },
-    verdictView(verdictOf(judgement)),
-    listSection("errors", "Errors", houseFirst, errorItem),
+  return [
+    listSection("errors", "Errors", groupedByMessage(houseFirst), errorItem),
     listSection("unreadable", "Unreadable", report.unreadable, (item) =>
       finding("warn", "Unchecked", item.message, where(item)),
     ),
     listSection("warnings", "Warnings", report.warnings, warningItem),
     totals.length > 0 && moneySection(totals),
-    listSection("proofs", "Proofs, step by step", failedFirst, (proof) =>
-      proofItem(proof, proofs.length === 1),
+    listSection("proofs", "Rounds", failedFirst, (proof) =>
+      proofItem(proof, playerKeys, checked.length === 1),
     ),
     element("p", {}, save),
-  );
+  ];
+}
+
+/** @param {Complaint} complaint */
+function complaintItem({ summary }) {
+  const cutOff = summary.length > MOST_SUMMARY_CHARACTERS && "…";
+  return element("li", {}, element("blockquote", {}, summary.slice(0, MOST_SUMMARY_CHARACTERS), cutOff));
+}
+
+/** One missing key would else fill a row for each line that it signed. @param {(Fault & Place)[]} errors */
+function groupedByMessage(errors) {
+  /** @type {Map<string, {first: Fault & Place, others: number}>} */
+  const groups = new Map();
+  for (const error of errors) {
+    const group = groups.get(error.message);
+    if (group) group.others += 1;
+    else groups.set(error.message, { first: error, others: 0 });
+  }
+  return [...groups.values()];
+}
+
+/** @param {Fault} fault */
+function blameOf({ code, blame }) {
+  if (code === "untrusted-key") return { tone: "warn", label: "Key missing" };
+  return code === "player-key" ? { tone: "warn", label: "Not your key" } : BLAME[blame];
 }
 
 /** @param {string} id @param {string} title @param {Child[]} body */
@@ -90,9 +130,9 @@ function listSection(id, title, items, view) {
   return section(id, title, list, more);
 }
 
-/** @param {Place} place */
+/** Line 0 is the whole file. @param {Place} place */
 function where({ file, line }) {
-  return `${file}, line ${line}`;
+  return line === 0 ? file : `${file}, line ${line}`;
 }
 
 /** @param {string} tone @param {string} label */
@@ -111,10 +151,11 @@ function finding(tone, label, message, detail) {
   return element("li", { class: "finding" }, badge(tone, label), words);
 }
 
-/** @param {Fault & Place} error */
-function errorItem(error) {
-  const { tone, label } = BLAME[error.blame];
-  return finding(tone, label, error.message, `${error.code} · ${where(error)}`);
+/** @param {{first: Fault & Place, others: number}} group */
+function errorItem({ first, others }) {
+  const { tone, label } = blameOf(first);
+  const more = others > 0 ? `, and ${counted(others, "other line")}` : "";
+  return finding(tone, label, first.message, `${first.code} · ${where(first)}${more}`);
 }
 
 /** @param {Warning} warning */
@@ -153,11 +194,11 @@ function resultText({ proof: { record }, fault, reversed }) {
   return `${net} ${record.currency}${record.ending === "expired" ? ", expired" : ""}`;
 }
 
-/** @param {JudgedProof} judged @param {boolean} startOpen */
-function proofItem(judged, startOpen) {
-  const { proof, fault, place } = judged;
+/** @param {JudgedProof} judged @param {string[]} playerKeys @param {boolean} startOpen */
+function proofItem(judged, playerKeys, startOpen) {
+  const { proof, fault, place, reversed } = judged;
   const { table: tableId, number } = proof.commitment.statement;
-  const { tone, label } = fault ? BLAME[fault.blame] : { tone: "good", label: "Passed" };
+  const { tone, label } = fault ? blameOf(fault) : { tone: "good", label: "Passed" };
   const title = element(
     "span",
     { class: "grow" },
@@ -166,9 +207,9 @@ function proofItem(judged, startOpen) {
   );
   const summary = element("summary", {}, badge(tone, label), title, element("span", {}, resultText(judged)));
   const details = element("details", { class: "proof" }, summary);
-  details.addEventListener("toggle", async () => details.append(await proofSteps(proof, fault)), {
-    once: true,
-  });
+  const caveat = reversed ? "The house has since reversed this round, so its result is undone." : "";
+  const explain = async () => details.append(await proofView(proof, fault, { playerKeys, caveat }));
+  details.addEventListener("toggle", explain, { once: true });
   details.open = startOpen;
   return element("li", {}, details);
 }
