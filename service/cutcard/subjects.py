@@ -26,7 +26,7 @@ SUBJECTS = {
     "players": "routes events commands audit",
     "players.api_keys": "routes events commands",
     "players.protection": "routes events commands",
-    "enrolment": "routes events worker",
+    "enrolment": "routes events audit worker",
     "promotions": "routes events commands audit worker",
     "promotions.giveaways": "routes events commands audit worker",
     "promotions.races": "routes events commands",

@@ -9,7 +9,9 @@ from structlog.testing import capture_logs
 from typer.testing import CliRunner
 
 from cutcard.cli.main import create_command
+from tests.accounts.enrolling import Device
 from tests.cashier.steps import withdraw
+from tests.support.api import ok
 
 
 @pytest.fixture
@@ -69,3 +71,11 @@ async def test_the_commands_for_accounts_and_limits(run, player):
     assert shown == await run(f"limits show {player.id}")
     assert (shown["limits"][0]["pending"]["amount"], shown["seconds_between_rounds"]) == (None, 3)
     assert len((await run("log --action suspend_player"))["acts"]) == 1
+
+
+async def test_the_commands_for_signing_keys(run, api, house, player):
+    await Device(api, house.id).sign_up(invitation=(await run(f"players invite {player.id}"))["invitation"])
+    link = await run(f"players invite {player.id} --replace-keys")
+    change = ok(await Device(api, house.id).try_sign_up(invitation=link["invitation"]))["change"]
+    assert (await run(f"players signing-keys {player.id}"))["change"] == change
+    assert (await run(f"players uninvite {player.id}"))["change"] is None

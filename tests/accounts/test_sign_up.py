@@ -12,6 +12,7 @@ from cutcard.players.api_keys.keys import MOST_PLAYER_KEYS
 from cutcard_verify.protocol.encoding import hash_text
 from tests.accounts.enrolling import KEYS, Device, keys_in
 from tests.support.api import Api, ok, refusal
+from tests.support.processes import run_command
 
 TERMS = "Be 18.\n\n<b>Play</b> for the café’s sake."  # noqa: RUF001
 ACCEPT = {"terms": hash_text(TERMS)}
@@ -190,3 +191,11 @@ def test_terms_that_are_not_text_are_named(tmp_path, saved):
         (tmp_path / "terms").write_bytes(saved)
     with pytest.raises(SetupError, match="CUTCARD_TERMS"):
         current_terms(Settings(terms=tmp_path / "terms"))
+
+
+async def test_a_node_points_to_the_operators_site_and_will_not_start_without_its_terms(new_node, tmp_path):
+    async with Api(new_node(sign_up_url="https://example.com/join").start().url) as api:
+        assert (await api.get("/v1/sign-up"))["url"] == "https://example.com/join"
+    result = run_command("cutcard", "serve", "--port", "0", cwd=tmp_path, terms=tmp_path / "missing")
+    assert result.returncode != 0
+    assert "CUTCARD_TERMS: cannot read" in result.stderr

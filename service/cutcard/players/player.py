@@ -5,6 +5,7 @@ from typing import Self
 
 from cutcard.base.errors import Code, RefusedError
 from cutcard.store.base import Reader, Row, Transaction
+from cutcard_verify.protocol.encoding import format_time
 
 PLAYER_COLUMNS = (
     "players.id AS player_id, players.referrer, players.state AS player_state, players.protected, "
@@ -40,6 +41,16 @@ async def find_player(reader: Reader, player_id: str) -> Player:
     if row is None:
         raise RefusedError(Code.NOT_FOUND, "There is no such player.")
     return Player.from_row(row)
+
+
+async def require_steady_keys(reader: Reader, player_id: str) -> None:
+    """For a withdrawal. While an account's keys are being changed, it is not known whose the money is."""
+    query = "SELECT effective FROM player_key_changes WHERE player = ? AND state = 'pending'"
+    if effective := await reader.value(query, player_id):
+        detail = (
+            f"This account's keys are being changed. Its withdrawals wait until {format_time(effective)}."
+        )
+        raise RefusedError(Code.ACCOUNT_RESTRICTED, detail)
 
 
 def mark_protected(transaction: Transaction, player_id: str) -> None:

@@ -31,7 +31,7 @@ def _is_member(value: object) -> bool:
     return value is None or _is_text(value)
 
 
-def _as_it_came(signed: object) -> PlayerSigned:
+def read_signed(signed: object) -> PlayerSigned:
     if not isinstance(signed, dict) or signed.keys() != {"statement", "signature"}:
         raise ValueError("this is an object with two members, statement and signature")
     statement, signature = signed["statement"], signed["signature"]
@@ -45,7 +45,7 @@ def _as_it_came(signed: object) -> PlayerSigned:
 
 
 # In a request. Nothing in it is tidied, since the signature is over these very values.
-SentSigned = Annotated[PlayerSigned, PlainValidator(_as_it_came, json_schema_input_type=PlayerSigned)]
+SentSigned = Annotated[PlayerSigned, PlainValidator(read_signed, json_schema_input_type=PlayerSigned)]
 
 
 def wrong_signature(reason: str) -> RefusedError:

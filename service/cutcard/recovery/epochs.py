@@ -10,6 +10,9 @@ from cutcard.base.clock import MINUTE_MS
 from cutcard.base.errors import SetupError
 from cutcard.base.logs import log
 from cutcard.dealer.corrections import refund_unfinished_rounds
+from cutcard.enrolment.invitations import forget_invitations
+from cutcard.enrolment.key_changes import restart_waits
+from cutcard.enrolment.statements import issue_statements_for_new_epoch
 from cutcard.events.feed import last_position
 from cutcard.house.high_water import FAILED_OVER
 from cutcard.house.house import House
@@ -56,6 +59,9 @@ async def _start_epoch(house: House, transaction: Transaction, new_keys: Mapping
         await change_key(transaction, house.keys, kind, key, True, house.clock())
     await _require_active_keys(house, transaction)
     refunded = await refund_unfinished_rounds(house, transaction, _REFUND_REASON)
+    await issue_statements_for_new_epoch(house, transaction)
+    forget_invitations(transaction)
+    restart_waits(transaction, house.clock())
     uses = await deck_key_uses(transaction, house.store.dialect)
     missing = {path.name: uses[key] for key in uses if not (path := house.keys.deck_key_path(key)).exists()}
     return {"house": house.id, **restored, "refunded_rounds": refunded, "missing_key_files": missing}

@@ -20,6 +20,7 @@ from cutcard.cashier.withdrawals.withdrawal import (
     release,
     reopen,
 )
+from cutcard.house.house import House
 from cutcard.house.state import read_state
 from cutcard.ledger.debts import debt_of
 from cutcard.ledger.entries import PLAYER_ACCOUNTS, Legs, Origin, PlayerAccount, load_legs, negated, sum_legs
@@ -43,6 +44,7 @@ _COVERS = """
 
 @dataclass(frozen=True)
 class Reconciler:
+    house: House
     transaction: Transaction
     epoch: int
     now: int

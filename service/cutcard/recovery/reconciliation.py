@@ -11,7 +11,7 @@ from cutcard.base.identifiers import new_id
 from cutcard.base.money import require_whole_units
 from cutcard.cashier.withdrawals import views
 from cutcard.cashier.withdrawals.addresses import network_of
-from cutcard.cashier.withdrawals.withdrawal import IS_OPEN, Withdrawal
+from cutcard.cashier.withdrawals.withdrawal import IS_OPEN, RECORDED_BY_HAND, Withdrawal
 from cutcard.house.house import House
 from cutcard.house.state import read_state
 from cutcard.ledger.debts import read_debts
@@ -41,7 +41,7 @@ class Duty(StrEnum):
 _DUTIES = {
     Duty.WITHDRAWALS: "Record every withdrawal paid since `lost_since`, also those that the store lacks.",
     Duty.DEPOSITS: "Credit each deposit since then under its own reference, and repeat reversals.",
-    Duty.KEYS: "Revoke again each API key that was revoked since then.",
+    Duty.KEYS: "Revoke again each API key that was revoked since then, and stop again each change of keys.",
     Duty.EXCLUSIONS: "Apply again each exclusion, limit, suspension and closure since then.",
 }
 
@@ -76,7 +76,7 @@ async def latest_restore(reader: Reader) -> Row:
 async def reconciling(house: House, *locks: str) -> AsyncIterator[Reconciler]:
     """With no locks it is exclusive, which a frozen house can afford."""
     async with house.transaction(*locks, exclusive=not locks) as transaction:
-        yield Reconciler(transaction, (await latest_restore(transaction))["epoch"], house.clock())
+        yield Reconciler(house, transaction, (await latest_restore(transaction))["epoch"], house.clock())
 
 
 async def checklist(reader: Reader) -> RestoreChecklist:
@@ -111,7 +111,7 @@ async def record_paid_withdrawal(
         reference = await resolve_reference(reconciler.transaction, f"withdrawals:{player}", reference)
         now = reconciler.now
         lost = Withdrawal(new_id("wdr"), player, currency, amount, address, network, reference, now, now)
-        return await reconciler.record_payment(lost, "reconciliation", transaction_id)
+        return await reconciler.record_payment(lost, RECORDED_BY_HAND, transaction_id)
 
 
 async def record_unpaid(house: House, withdrawal_ids: Collection[str]) -> None:

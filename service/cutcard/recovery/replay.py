@@ -11,8 +11,9 @@ from cutcard.base.fields import TypedDict, about
 from cutcard.events.record import keep_identity
 from cutcard.house.house import House
 from cutcard.house.state import read_state
+from cutcard.players.api_keys.keys import BY_SIGN_IN
 from cutcard.promotions.closing import count_all_so_far
-from cutcard.recovery import replay_accounts, replay_cashier, replay_promotions, replay_rounds
+from cutcard.recovery import replay_accounts, replay_cashier, replay_keys, replay_promotions, replay_rounds
 from cutcard.recovery.epochs import OVERLAP_MS
 from cutcard.recovery.lost_event import LostEvent
 from cutcard.recovery.reconciler import Reconciler
@@ -22,6 +23,7 @@ from cutcard.store.base import Reader
 _HANDLERS: dict[str, Callable[[Reconciler, LostEvent], Awaitable[None]]] = {
     **replay_accounts.HANDLERS,
     **replay_cashier.HANDLERS,
+    **replay_keys.HANDLERS,
     **replay_promotions.HANDLERS,
     **replay_rounds.HANDLERS,
 }
@@ -54,7 +56,7 @@ async def replay(house: House, events: Sequence[LostEvent], vouched_for: str | N
     is_own_feed = bool(vouched_for) or await _is_own_feed(house.store, events)
     outcomes, unhandled, failed = Counter[str](), Counter[str](), list[FailedReplay]()
     for event in events:
-        if event.type in NEED_NOTHING or event.time < oldest or await _is_seen(house.store, event):
+        if _needs_nothing(event) or event.time < oldest or await _is_seen(house.store, event):
             outcomes["skipped"] += 1
         elif event.type not in _HANDLERS:
             unhandled[event.type] += 1
@@ -79,6 +81,12 @@ async def replay(house: House, events: Sequence[LostEvent], vouched_for: str | N
         "failed": failed,
         "house": house.id if is_own_feed else None,
     }
+
+
+def _needs_nothing(event: LostEvent) -> bool:
+    # A device that signed in does so again by itself.
+    is_sign_in = event.type == "api_key.created" and event.data.get("created_by") == BY_SIGN_IN
+    return is_sign_in or event.type in NEED_NOTHING
 
 
 async def _is_own_feed(reader: Reader, events: Sequence[LostEvent]) -> bool:

@@ -20,7 +20,7 @@ _PERIODS = ("day", "week", "month")
 
 
 async def player_created(reconciler: Reconciler, event: LostEvent) -> None:
-    """With their old id, so that their money finds them. No event holds a key, so they need a new one."""
+    """With their old id, so that their money finds them. No event holds an API key: they need a new one."""
     player, reference = event.own_id("player", "ply"), event.optional_text("reference")
     transaction = reconciler.transaction
     reference = reference and await resolve_reference(transaction, "players", reference, is_replay=True)

@@ -8,6 +8,7 @@ from cutcard.cashier.deposits import deposits
 from cutcard.cashier.deposits.deposits import Deposit
 from cutcard.cashier.withdrawals.addresses import network_of
 from cutcard.cashier.withdrawals.events import WithdrawalState
+from cutcard.cashier.withdrawals.signing import check_signed_withdrawal
 from cutcard.cashier.withdrawals.withdrawal import (
     Withdrawal,
     mark_approved,
@@ -18,6 +19,7 @@ from cutcard.cashier.withdrawals.withdrawal import (
 from cutcard.ledger.debts import debt_of
 from cutcard.ledger.entries import Legs, Origin
 from cutcard.ledger.reconciliations import record_reconciliation
+from cutcard.players.signatures import read_signed
 from cutcard.recovery.lost_entries import SPENDING_ACCOUNTS
 from cutcard.recovery.lost_event import LostEvent
 from cutcard.recovery.reconciler import DISPLACED, Reconciler
@@ -162,7 +164,7 @@ async def _deposits(reconciler: Reconciler, event: LostEvent) -> tuple[Deposit, 
 
 async def _withdrawal(reconciler: Reconciler, event: LostEvent) -> Withdrawal:
     player, address = event.text("player"), event.text("address")
-    return Withdrawal(
+    lost = Withdrawal(
         event.own_id("withdrawal", "wdr"),
         player,
         event.currency,
@@ -172,7 +174,10 @@ async def _withdrawal(reconciler: Reconciler, event: LostEvent) -> Withdrawal:
         await event.reference(reconciler.transaction, f"withdrawals:{player}"),
         event.time,
         reconciler.now,
+        signed=event.read("signed", read_signed) if event.data.get("signed") else None,
     )
+    check_signed_withdrawal(reconciler.house.id, lost, lost.signing_key)
+    return lost
 
 
 HANDLERS = {

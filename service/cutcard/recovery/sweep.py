@@ -1,11 +1,13 @@
 """Moves seats off retired keys, a few at a time, under their players' locks.
 
 A deck under a retired deck key is encrypted again. An unplayed deck that a leaked key encrypted or signed
-is reshuffled, with its proof. An unfinished round is never ended here: that is the operator's decision.
+is reshuffled, with its proof, and its account's statement is signed again. An unfinished round is never
+ended here: that is the operator's decision.
 """
 
 from cutcard.dealer.seating import discard_deck
 from cutcard.dealer.step import SeatStep, load_seat
+from cutcard.enrolment.statements import current_statement
 from cutcard.house.house import House
 from cutcard.house.key_changes import key_changes, leaked_keys
 from cutcard.house.state import require_in_service
@@ -35,6 +37,8 @@ async def sweep_seats(house: House) -> bool:
         for row in seats:
             if seat := await load_seat(house, transaction, row["player"], row["table_id"]):
                 await _move(seat, leaked)
+                if leaked and seat.step.player.play_key:
+                    await current_statement(house, transaction, row["player"])
         if seats:
             transaction.write(
                 f"UPDATE key_sweep SET last_seat = ? {unchanged}", seats[-1]["seq"], successor, last_seat

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from cutcard.base.fields import AmountText, Currency, TypedDict, about
 from cutcard.events.declaring import EventType
+from cutcard.players.signatures import PlayerSigned
 
 
 class WithdrawalState(StrEnum):
@@ -30,6 +31,7 @@ class WithdrawalFacts(TypedDict):
     payer: str | None
     transaction_id: str | None
     reason: Annotated[str | None, about("Why the house rejected or cancelled it, or why it failed.")]
+    signed: Annotated[PlayerSigned | None, about("The player's `cutcard.withdrawal.v1`, as it came.")]
 
 
 class WithdrawalData(WithdrawalFacts):

@@ -17,6 +17,7 @@ from cutcard.http.call import Call
 from cutcard.http.queries import Filter, Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
+from cutcard.players.signatures import SentSigned
 
 _PAYMENT_REFUSALS = (Code.CONFLICT, Code.HOUSE_FROZEN, Code.ACCOUNT_RESTRICTED)
 
@@ -37,6 +38,9 @@ class WithdrawalRequest(Body):
     amount: PositiveAmount
     address: Address
     reference: Reference = Field(description="Names one withdrawal among yours, which makes a repeat safe.")
+    signed: SentSigned | None = Field(
+        None, description="A `cutcard.withdrawal.v1`, where you have signing keys."
+    )
 
 
 class WithdrawalCheckRequest(Body):
@@ -77,12 +81,14 @@ routes = Routes("Cashier", exists=_exists)
 
 
 @routes.add(
-    "POST /v1/withdrawals", PlayerScope.WITHDRAW, refusals=[*_PAYMENT_REFUSALS, Code.INSUFFICIENT_FUNDS]
+    "POST /v1/withdrawals",
+    PlayerScope.WITHDRAW,
+    refusals=[*_PAYMENT_REFUSALS, Code.INSUFFICIENT_FUNDS, Code.SIGNATURE_REQUIRED, Code.WRONG_SIGNATURE],
 )
 async def request_withdrawal(call: Call, body: WithdrawalRequest) -> Withdrawal:
     """Holds the amount, withdraw-only money first. The same `reference` again holds nothing more."""
     withdrawal = await withdrawals.request_withdrawal(
-        call.house, call.player, body.currency, body.amount, body.address, body.reference
+        call.house, call.player, body.currency, body.amount, body.address, body.reference, body.signed
     )
     return await view(call, withdrawal)
 

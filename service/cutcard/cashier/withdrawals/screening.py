@@ -6,7 +6,7 @@ from cutcard.cashier.withdrawals.addresses import read_address
 from cutcard.cashier.withdrawals.dead_ends import why_lost
 from cutcard.cashier.withdrawals.minimums import least_withdrawal
 from cutcard.house.state import require_unfrozen
-from cutcard.players.player import find_player
+from cutcard.players.player import find_player, require_steady_keys
 from cutcard.store.base import Reader
 from cutcard_verify.protocol.encoding import format_amount
 
@@ -27,4 +27,5 @@ async def screen_withdrawal(
     if (await find_player(reader, player)).state == "suspended":
         detail = "This account is suspended, so it cannot withdraw. No withdrawal was made."
         raise RefusedError(Code.ACCOUNT_RESTRICTED, detail)
+    await require_steady_keys(reader, player)
     return destination.network

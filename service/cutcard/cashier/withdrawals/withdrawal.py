@@ -7,15 +7,20 @@ or `release`, and exactly one of those two follows. Only reconciliation ever ope
 from dataclasses import dataclass
 from typing import Self
 
+import orjson
+
 from cutcard.base.errors import Code, RefusedError
 from cutcard.base.money import load_amount
 from cutcard.cashier.withdrawals.events import STEP_EVENTS, WithdrawalFacts, WithdrawalState
 from cutcard.ledger.entries import Origin
 from cutcard.ledger.wallet import Reservation, open_wallet
+from cutcard.players.signatures import PlayerSigned
 from cutcard.store.base import Reader, Row, Transaction, from_columns
 from cutcard_verify.protocol.encoding import Json, format_amount
 
 IS_OPEN = "state IN ('pending', 'approved', 'claimed')"
+RECORDED_BY_HAND = "reconciliation"
+"""The payer of one that the operator recorded as paid after a restore."""
 
 
 @dataclass
@@ -36,11 +41,18 @@ class Withdrawal:
     transaction_id: str | None = None
     reason: str | None = None
     times_reopened: int = 0
+    signed: PlayerSigned | None = None
 
     @classmethod
     def from_row(cls, row: Row) -> Self:
         amounts = {name: load_amount(row[name]) for name in ("amount", "from_withdraw_only")}
-        return from_columns(cls, row, **amounts, state=WithdrawalState(row["state"]))
+        signed = orjson.loads(row["signed"]) if row["signed"] else None
+        return from_columns(cls, row, **amounts, state=WithdrawalState(row["state"]), signed=signed)
+
+    @property
+    def signing_key(self) -> str | None:
+        """The key that its signed request names."""
+        return str(self.signed["statement"].get("key")) if self.signed else None
 
     @property
     def is_unclaimed(self) -> bool:
@@ -66,6 +78,7 @@ class Withdrawal:
             "payer": self.payer,
             "transaction_id": self.transaction_id,
             "reason": self.reason,
+            "signed": self.signed,
         }
 
 
@@ -96,6 +109,7 @@ def record_request(transaction: Transaction, new: Withdrawal) -> None:
         "id": new.id,
         **new.facts(),
         "state": new.state.value,
+        "signed": orjson.dumps(new.signed).decode() if new.signed else None,
         "time": new.time,
         "updated": new.updated,
     }

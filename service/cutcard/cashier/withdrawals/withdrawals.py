@@ -10,6 +10,7 @@ from cutcard.cashier.withdrawals.addresses import is_same_address, network_of, r
 from cutcard.cashier.withdrawals.dead_ends import why_lost
 from cutcard.cashier.withdrawals.events import WithdrawalState
 from cutcard.cashier.withdrawals.screening import screen_withdrawal
+from cutcard.cashier.withdrawals.signing import check_signed_withdrawal
 from cutcard.cashier.withdrawals.withdrawal import (
     IS_OPEN,
     Withdrawal,
@@ -22,7 +23,8 @@ from cutcard.cashier.withdrawals.withdrawal import (
 )
 from cutcard.house.house import House
 from cutcard.house.state import require_in_service, require_unfrozen
-from cutcard.players.player import find_player
+from cutcard.players.player import find_player, require_steady_keys
+from cutcard.players.signatures import PlayerSigned
 from cutcard.store.base import Reader, Transaction
 from cutcard.store.references import reference_key, resolve_reference
 
@@ -30,7 +32,13 @@ MOST_OPEN_WITHDRAWALS = 1000
 
 
 async def request_withdrawal(
-    house: House, player: str, currency: str, amount: int, address: str, reference: str
+    house: House,
+    player: str,
+    currency: str,
+    amount: int,
+    address: str,
+    reference: str,
+    signed: PlayerSigned | None = None,
 ) -> Withdrawal:
     require_whole_units(amount, currency, "amount")
     network = network_of(currency, address)
@@ -38,7 +46,14 @@ async def request_withdrawal(
         reference = await resolve_reference(transaction, f"withdrawals:{player}", reference)
         now = house.clock()
         new = Withdrawal(new_id("wdr"), player, currency, amount, address, network, reference, now, now)
-        if earlier := await _same_as_earlier(transaction, new):
+        new.signed = signed
+        key = (await find_player(transaction, player)).withdrawal_key
+        earlier = await _by_reference(transaction, player, reference)
+        # A repeat may be older than the account's keys.
+        is_as_before = earlier and earlier.signing_key == new.signing_key
+        check_signed_withdrawal(house.id, new, new.signing_key if is_as_before else key)
+        if earlier:
+            _require_same(earlier, new)
             return earlier
         await screen_withdrawal(transaction, player, currency, amount, address)
         await _require_room(transaction, player)
@@ -118,18 +133,16 @@ async def _locked(
         yield transaction, await find_withdrawal(transaction, withdrawal_id)
 
 
-async def _same_as_earlier(reader: Reader, new: Withdrawal) -> Withdrawal | None:
-    row = await reader.row(
-        "SELECT * FROM withdrawals WHERE player = ? AND reference = ?", new.player, new.reference
-    )
-    if row is None:
-        return None
-    earlier = Withdrawal.from_row(row)
+async def _by_reference(reader: Reader, player: str, reference: str) -> Withdrawal | None:
+    row = await reader.row("SELECT * FROM withdrawals WHERE player = ? AND reference = ?", player, reference)
+    return Withdrawal.from_row(row) if row else None
+
+
+def _require_same(earlier: Withdrawal, new: Withdrawal) -> None:
     is_same_sum = (earlier.currency, earlier.amount) == (new.currency, new.amount)
     if not (is_same_sum and is_same_address(earlier.address, new.address)):
         detail = "reference: it already names a withdrawal with another currency, amount or address."
         raise RefusedError(Code.CONFLICT, detail, "reference")
-    return earlier
 
 
 async def _require_payable(reader: Reader, withdrawal: Withdrawal) -> None:
@@ -140,6 +153,7 @@ async def _require_payable(reader: Reader, withdrawal: Withdrawal) -> None:
     if (await find_player(reader, withdrawal.player)).state == "suspended":
         detail = "This account is suspended. Its withdrawals wait until it is reinstated or closed."
         raise RefusedError(Code.ACCOUNT_RESTRICTED, detail)
+    await require_steady_keys(reader, withdrawal.player)
 
 
 async def _require_room(reader: Reader, player: str) -> None:

@@ -131,6 +131,9 @@ async def create_key(
         await require_in_service(transaction)
         if owner:
             await find_player(transaction, owner)
+        # A request that was admitted just before its key was revoked must not leave a live key behind.
+        if caller.player and (await key_view(transaction, caller.player, caller.key_id))["revoked"]:
+            raise RefusedError(Code.UNAUTHORIZED, "This key has been revoked.")
         now = house.clock()
         if revoke_others:
             await revoke_all_keys(transaction, owner, now)

@@ -1,0 +1,25 @@
+"""What a player signs to ask for a withdrawal."""
+
+from cutcard.cashier.withdrawals.withdrawal import Withdrawal
+from cutcard.players.signatures import check_signed, wrong_signature
+from cutcard.store.references import reference_key
+from cutcard_verify.protocol.encoding import format_amount
+from cutcard_verify.protocol.statements import WITHDRAWAL
+
+
+def check_signed_withdrawal(house_id: str, withdrawal: Withdrawal, key: str | None) -> None:
+    reference = withdrawal.signed["statement"].get("reference") if withdrawal.signed else withdrawal.reference
+    expected = {
+        "type": WITHDRAWAL,
+        "house": house_id,
+        "player": withdrawal.player,
+        "currency": withdrawal.currency,
+        "address": withdrawal.address,
+        "reference": reference,
+        "amount": format_amount(withdrawal.amount),
+        "fee": "0",
+    }
+    check_signed(withdrawal.signed, key, expected)
+    # The store keeps a reference in the spelling that came first, which need not be the signed one.
+    if not isinstance(reference, str) or reference_key(reference) != reference_key(withdrawal.reference):
+        raise wrong_signature("the statement's `reference` is at odds with this request")
