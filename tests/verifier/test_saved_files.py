@@ -1,6 +1,7 @@
 """Proofs and keys as people save them, and files that are not proofs at all."""
 
 import json
+import random
 import textwrap
 
 import pytest
@@ -10,7 +11,7 @@ from cryptography.hazmat.primitives.asymmetric import ed25519, rsa
 from cutcard_verify.command import reading
 from cutcard_verify.protocol.signatures import public_pem
 from tests.verifier.house import house
-from tests.verifier.running import as_lines, verify
+from tests.verifier.running import as_lines, run_on, verify
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"]
 LAYOUTS = {
@@ -132,6 +133,42 @@ def test_an_empty_or_binary_file_is_no_success(content):
     assert (verdict.status, verdict.report["ok"]) == (2, False)
 
 
-def test_a_file_of_something_else_is_given_up_on():
-    verdict = verify(b"a,b,c\n" * 100_000)
+PICTURE = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + random.Random(1).randbytes(500_000)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [PICTURE, b"a,b,c\n" * 100_000, b"<!doctype html>\n<style>\n{ color: red }\n", house().pem.encode()],
+    ids=["picture", "spreadsheet", "page", "key"],
+)
+def test_a_file_of_something_else_gets_one_sentence_that_says_where_to_get_proofs(content):
+    status, output = run_on(content)
+    (sentence,) = output.splitlines()
+    assert status == 2
+    assert "proofs.jsonl:1: this is not a proof file; use your client's journal.jsonl, or" in sentence
+    assert len(verify(content).unreadable) == 1
+
+
+def test_a_heading_above_proofs_hides_none_of_them(proofs):
+    verdict = verify(b"My proofs\nof May\n" + as_lines(proofs))
+    assert (verdict.report["proofs"], [line for line, _ in verdict.unreadable]) == (2, [1, 2])
+
+
+def test_a_wrong_key_gets_one_sentence_that_says_where_to_get_the_right_one(proofs):
+    lines, wrong = [*proofs, proofs[0]["commitment"]], house("second").pem.encode()
+    status, output = run_on(lines, pem=wrong)
+    (sentence,) = output.splitlines()
+    assert status == 1
+    assert "the key that you gave did not sign these files; use the one beside your client's" in sentence
+    assert verify(lines, pem=wrong).errors == ["untrusted-key"] * 3
+
+
+def test_a_key_that_signed_some_lines_is_not_called_wrong(proofs):
+    _, output = run_on([*proofs, house("second").proof()])
+    assert "proofs.jsonl:3: [untrusted-key]" in output
+    assert "did not sign these files" not in output
+
+
+def test_a_file_that_is_damaged_throughout_is_given_up_on():
+    verdict = verify(b"{a,b,c\n" * 100_000)
     assert len(verdict.unreadable) == reading.MAXIMUM_DAMAGED_LINES + 1

@@ -6,7 +6,7 @@ from cutcard_verify.protocol.cut import cut, deck_hash
 from tests.games.vectors import VECTORS, read_lines
 from tests.verifier.running import verify
 
-EXPECTED = json.loads((VECTORS / "expected.json").read_bytes())
+HISTORIES = [*sorted(VECTORS.glob("proofs/*")), *sorted(VECTORS.glob("signed/proofs/*"))]
 
 
 @pytest.mark.parametrize("vector", read_lines("cuts.jsonl"))
@@ -16,11 +16,11 @@ def test_cuts(vector):
 
 
 @pytest.mark.parametrize("step", [1, -1], ids=["forwards", "backwards"])
-@pytest.mark.parametrize("name", sorted(path.name for path in (VECTORS / "proofs").iterdir()))
-def test_proofs(name, step):
-    lines = (VECTORS / "proofs" / name).read_bytes().split(b"\n")
-    verdict = verify(b"\n".join(lines[::step]), pem=(VECTORS / "house.pem").read_bytes())
-    expected = EXPECTED[name]
+@pytest.mark.parametrize("path", HISTORIES, ids=lambda path: str(path.relative_to(VECTORS)))
+def test_proofs(path, step):
+    folder, lines = path.parents[1], path.read_bytes().split(b"\n")
+    verdict = verify(b"\n".join(lines[::step]), pem=(folder / "house.pem").read_bytes())
+    expected = json.loads((folder / "expected.json").read_bytes())[path.name]
     assert (verdict.status, set(verdict.errors)) == (expected["exit"], set(expected["errors"]))
     assert verdict.report["ok"] is (verdict.status == 0)
     if verdict.status == 0:

@@ -4,6 +4,7 @@ import argparse
 import io
 import json
 import os
+import re
 import sqlite3
 import sys
 from collections.abc import Iterator, Sequence
@@ -14,7 +15,7 @@ from cutcard_verify import __version__
 from cutcard_verify.checks import Keyring, Proof
 from cutcard_verify.command import report, workers
 from cutcard_verify.command.explain import explain
-from cutcard_verify.command.reading import Damage, decoded, read_keys, read_values
+from cutcard_verify.command.reading import Damage, decoded, read_keys, read_proof_file
 from cutcard_verify.command.terminal import Progress, buffer_stdout, silence_stdout, write_lines
 from cutcard_verify.history.findings import Findings, Place
 from cutcard_verify.history.judge import Judge
@@ -64,6 +65,14 @@ def _parser() -> argparse.ArgumentParser:
         required=True,
         help="a file with one or more of the house's public keys to trust; may be repeated",
     )
+    parser.add_argument(
+        "--player-key",
+        metavar="HEX",
+        type=_player_key,
+        action="append",
+        default=[],
+        help="your public play key: a bet that another key signed fails; may be repeated",
+    )
     parser.add_argument("--strict", action="store_true", help="fail on warnings too")
     parser.add_argument(
         "--player",
@@ -88,6 +97,14 @@ def _player(typed: str) -> str:
     if not (typed.isascii() and typed.strip()):
         raise argparse.ArgumentTypeError("give a player's id or a pseudonym, as the house spells it")
     return typed.strip().lower()
+
+
+def _player_key(typed: str) -> str:
+    key = typed.strip().lower()
+    if not re.fullmatch("[0-9a-f]{64}", key):
+        # What was typed may be a secret, so it is not quoted.
+        raise argparse.ArgumentTypeError("give a public play key, which is 64 hex digits, and never a secret")
+    return key
 
 
 def _run(arguments: argparse.Namespace) -> int:
@@ -115,8 +132,9 @@ def _read_keyring(paths: list[Path], findings: Findings) -> Keyring:
 
 def _judge_files(arguments: argparse.Namespace, keyring: Keyring) -> Findings:
     explaining = arguments.explain
+    observer = _print_explanation if explaining else None
     with (
-        closing(Judge(keyring, _print_explanation if explaining else None, player=arguments.player)) as judge,
+        closing(Judge(keyring, observer, player=arguments.player, player_keys=arguments.player_key)) as judge,
         closing(Progress(enabled=sys.stderr.isatty() and not explaining)) as progress,
     ):
         names = dict.fromkeys(arguments.files)
@@ -130,7 +148,7 @@ def _read_file(name: str, findings: Findings, progress: Progress) -> Iterator[wo
     try:
         with open(0 if name == "-" else name, "rb", closefd=name != "-") as source, decoded(source) as stream:
             size = os.fstat(source.fileno()).st_size if source.seekable() else 0
-            for line, value in read_values(stream):
+            for line, value in read_proof_file(stream):
                 if isinstance(value, Damage):
                     findings.add_unreadable(Place(name, line), value.message)
                 else:

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 
 from cutcard_verify.checks.conduct import describe_amounts, was_dealt
+from cutcard_verify.checks.consent import describe_decision
 from cutcard_verify.checks.proof import Proof
 from cutcard_verify.command.report import describe_place
 from cutcard_verify.games.hands import name_hand, name_row, six_card_row, strength
 from cutcard_verify.games.three_card import ThreeCardPoker
 from cutcard_verify.history.findings import Place
 from cutcard_verify.protocol.cut import cut_tags, deck_hash
-from cutcard_verify.protocol.encoding import format_amount, hash_text
+from cutcard_verify.protocol.encoding import Json, format_amount, hash_text, parse_amounts
+from cutcard_verify.protocol.player_signatures import is_signed_by_player
 
 _ERRORS_THAT_SPOIL_THE_CARDS = ("deck-hash", "deck", "acceptance")
 
@@ -20,12 +22,16 @@ def explain(place: Place, proof: Proof, failure: tuple[str, str] | None) -> Iter
     deck = f"deck {commitment['number']} of {commitment['player']} at {commitment['table']}"
     yield f"{describe_place(place)}: {deck}"
     yield from _step("Commit", _commit(proof))
+    if proof.bet:
+        yield from _step("Bet", _bet(proof.bet))
     yield from _step("Seal", _seal(proof))
     yield from _step("Reveal", _reveal(proof))
     if was_dealt(proof) and code not in _ERRORS_THAT_SPOIL_THE_CARDS:
         yield from _step("Cut", _cut(proof))
         if code != "dealt":
             yield from _step("Cards", _cards(proof))
+    if proof.decision:
+        yield from _step("Decision", _decision(proof.decision))
     yield from _step("Ending", _ending(proof))
     yield f"  Receipt  The commitment to deck {proof.receipt['number']} signs for this record."
     yield "  Result   " + (f"[{code}] {message}" if failure else "By itself, this proof holds.")
@@ -40,6 +46,25 @@ def _step(name: str, lines: Iterator[str]) -> Iterator[str]:
 def _commit(proof: Proof) -> Iterator[str]:
     yield f"At {proof.commitment['time']} the house signed the deck hash"
     yield proof.commitment["deck_hash"]
+
+
+def _bet(signed: Json) -> Iterator[str]:
+    bet = signed["statement"]
+    stakes = describe_amounts(parse_amounts(bet["bets"]))
+    yield f"The bet is {stakes} in {bet['currency']}, with {bet['reserved']} reserved for a later bet."
+    yield from _player_signature(signed)
+
+
+def _decision(signed: Json) -> Iterator[str]:
+    statement = signed["statement"]
+    choice = describe_decision(statement["decision"], statement["amount"])
+    yield f"The decision is to {choice}, on seeing {statement['dealt'][:60] or 'no cards'}."
+    yield from _player_signature(signed)
+
+
+def _player_signature(signed: Json) -> Iterator[str]:
+    yield f"It is {'signed' if is_signed_by_player(signed) else 'NOT signed'} by the play key"
+    yield signed["statement"]["key"]
 
 
 def _seal(proof: Proof) -> Iterator[str]:

@@ -9,6 +9,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -25,6 +26,9 @@ MAXIMUM_KEY_FILE_CHARACTERS = 1024 * 1024
 _BLANK = re.compile("[ \t\r\n\ufeff]*")
 _BLANK_IN_LINE = re.compile("[ \t\r]*")
 _OPENS_LAID_OUT_VALUE = re.compile("{[ \t\r]*\n")
+_NOT_A_PROOF_FILE = (
+    "this is not a proof file; use your client's journal.jsonl, or download one from History where you played"
+)
 _TOO_LONG = f"this value is longer than {MAXIMUM_VALUE_CHARACTERS:,} characters"
 
 
@@ -54,6 +58,24 @@ def read_values(stream: TextIO) -> Iterator[tuple[int, Any]]:
     return _Reader(stream).values()
 
 
+def read_proof_file(stream: TextIO) -> Iterator[tuple[int, Any]]:
+    """As `read_values`, but a file of something else, such as a picture, is one Damage."""
+    reader = _Reader(stream)
+    values = reader.values()
+    if not reader.begins_as_json():
+        # A heading may stand above real proofs, so the damage is held back until one comes.
+        held = []
+        for line, value in islice(values, MAXIMUM_DAMAGED_LINES):
+            held.append((line, value))
+            if not isinstance(value, Damage):
+                break
+        else:
+            yield held[0][0], Damage(_NOT_A_PROOF_FILE)
+            return
+        yield from held
+    yield from values
+
+
 class _BrokenSyntaxError(Exception):
     def __init__(self, line: int, message: str) -> None:
         self.line = line
@@ -69,6 +91,9 @@ class _Reader:
         self._exhausted = False
         self._repeated: str | None = None
         self._decode = json.JSONDecoder(object_pairs_hook=self._build_object).raw_decode
+
+    def begins_as_json(self) -> bool:
+        return self._skip(_BLANK) in ("{", "[", "")
 
     def values(self) -> Iterator[tuple[int, Any]]:
         damaged = 0

@@ -10,11 +10,16 @@ from cutcard_verify.history.findings import EVERY_WARNING, Findings, Place, Prob
 from cutcard_verify.protocol.encoding import Json, format_amount
 
 _SHOWN_OF_EACH_CODE = 10
+_SHOWN_OF_A_SUMMARY = 1000
 
 _HEADINGS = {
     "house": "The house's fault. It signed for these, so keep the files as evidence:",
     "file": "Faults in the files. Editing a file or giving the wrong key causes these; they accuse nobody:",
 }
+_WRONG_KEY = (
+    "FAILED: [untrusted-key] the key that you gave did not sign these files; use the one beside your "
+    "client's journal, or press Download key where you played."
+)
 
 
 def as_json(findings: Findings, status: int) -> Json:
@@ -22,6 +27,11 @@ def as_json(findings: Findings, status: int) -> Json:
         "ok": status == 0,
         "proofs": findings.proofs,
         "statements": findings.statements,
+        "signed_rounds": findings.signed_rounds.total(),
+        "evidence": [
+            {"code": code, "summary": summary, "file": place.file, "line": place.line}
+            for place, code, summary in findings.complaints
+        ],
         "errors": [
             {"code": error.code, "blame": blame_for(error.code), **_located(error)}
             for error in findings.errors
@@ -56,16 +66,21 @@ def _located(problem: Problem) -> Json:
 
 
 def as_text(findings: Findings, status: int) -> Iterator[str]:
-    sections = [
-        _what_was_checked(findings),
-        _money(findings),
-        *map(describe_draw, findings.draws),
-        _errors(findings, "house"),
-        _errors(findings, "file"),
-        _unreadable(findings),
-        _warnings(findings),
-    ]
-    for section in map(list, sections):
+    if _is_wrong_key(findings):
+        sections = [_unreadable(findings)]
+    elif _is_one_wrong_file(findings):
+        sections = []
+    else:
+        sections = [
+            _what_was_checked(findings),
+            _money(findings),
+            *map(describe_draw, findings.draws),
+            _errors(findings, "house"),
+            _errors(findings, "file"),
+            _unreadable(findings),
+            _warnings(findings),
+        ]
+    for section in map(list, [_complaints(findings), *sections]):
         yield from [*section, ""] if section else ()
     yield _verdict(findings, status)
 
@@ -76,6 +91,23 @@ def describe_place(place: Place) -> str:
 
 def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def _is_wrong_key(findings: Findings) -> bool:
+    return 0 < findings.error_counts["untrusted-key"] == findings.proofs + findings.statements
+
+
+def _is_one_wrong_file(findings: Findings) -> bool:
+    return findings.unreadable_count == 1 and not (
+        findings.proofs or findings.statements or findings.other_lines
+    )
+
+
+def _complaints(findings: Findings) -> Iterator[str]:
+    if findings.complaints:
+        yield "The file says (its own words, which nobody signed):"
+    for place, _, summary in findings.complaints[:_SHOWN_OF_EACH_CODE]:
+        yield f"  {describe_place(place)}: {summary[:_SHOWN_OF_A_SUMMARY]}"
 
 
 def _what_was_checked(findings: Findings) -> Iterator[str]:
@@ -94,6 +126,10 @@ def _what_was_checked(findings: Findings) -> Iterator[str]:
         yield "  Decks   " + ", ".join(
             f"{count:,} {ending}" for ending, count in findings.endings.most_common()
         )
+    if keys := findings.signed_rounds:
+        rounds = _counted(findings.endings.total() - findings.endings["reshuffled"], "round")
+        signer = f"the play key {next(iter(keys))}" if len(keys) == 1 else _counted(len(keys), "play key")
+        yield f"  Signed  {keys.total():,} of {rounds}, by {signer}"
 
 
 def _money(findings: Findings) -> Iterator[str]:
@@ -141,6 +177,9 @@ def _warnings(findings: Findings) -> Iterator[str]:
         if code == "gap":
             for table, first, last in findings.gaps:
                 yield f"    {table}: " + (f"deck {first}" if first == last else f"decks {first} to {last}")
+        if code == "rekeyed":
+            for player, kind, keys in findings.changed_keys:
+                yield from (f"    {player}: {kind} key {key}" for key in keys[:_SHOWN_OF_EACH_CODE])
         if code == "unknown-rules":
             for (table, digest), rules in findings.unknown_rules.items():
                 yield f"    {table}: " + (
@@ -151,14 +190,28 @@ def _warnings(findings: Findings) -> Iterator[str]:
 def _verdict(findings: Findings, status: int) -> str:
     if any(blame_for(code) == "house" for code in findings.error_counts):
         return "FAILED: the house broke the protocol."
+    if _is_wrong_key(findings):
+        return _WRONG_KEY
+    if findings.error_counts.keys() == {"player-key"}:
+        return "FAILED: another key signed some of these bets. Unless you once had it, they are not yours."
     if findings.errors:
         return "FAILED: some lines are not as a trusted key signed them. Check the key, and fetch them again."
     if status == 1:
         return "FAILED: there are warnings, and --strict allows none."
+    if _is_one_wrong_file(findings):
+        return f"INCOMPLETE: {describe_place(findings.unreadable[0].place)}: {findings.unreadable[0].message}"
     if status == 2:
         return "INCOMPLETE: " + (
             "some input could not be read." if findings.unreadable else "the input is empty."
         )
+    return _verdict_without_failure(findings)
+
+
+def _verdict_without_failure(findings: Findings) -> str:
+    if not (findings.proofs or findings.statements):
+        return "NOTHING TO CHECK: the house signed none of these lines."
+    if findings.complaints:
+        return "UNPROVED: the signatures hold, but they cannot show the reported fault."
     checked = " and ".join(["proof"] * bool(findings.proofs) + ["draw"] * bool(findings.draws))
     if not checked:
         return "OK: the signatures hold, but there was no proof to check."

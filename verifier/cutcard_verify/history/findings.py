@@ -19,6 +19,9 @@ WARNINGS = {
     "unsettled": "accepted bets with no proof; ask for it unless the round is still open",
     "restored": "houses with more than one epoch, which means a restore from a backup",
     "unknown-rules": "tables whose rules are not the ones that Cutcard ships under that id",
+    "rekeyed": "players with more than one play key or withdrawal key; check that each is the player's own",
+    "dated-ahead": "signed rounds voided or expired at a future time, so the house may not have waited",
+    "unproved": "the file reports a fault that signatures cannot show",
 }
 DRAW_WARNINGS = {
     "draw-no-beacon": "draws with no beacon, which a house with shill players could steer",
@@ -44,6 +47,14 @@ class Problem(NamedTuple):
     message: str
 
 
+class Complaint(NamedTuple):
+    """What an evidence line says. Nobody signed it."""
+
+    place: Place
+    code: str
+    summary: str
+
+
 @dataclass(slots=True)
 class Money:
     rounds: int = 0
@@ -60,10 +71,15 @@ class Money:
 class Findings:
     proofs: int = 0
     statements: int = 0
+    other_lines: int = 0
+    """Readable lines that the house did not sign: a player's statements, and evidence and relay lines."""
+    complaints: list[Complaint] = field(default_factory=list)
     keys: tuple[str, ...] = ()
     houses: list[str] = field(default_factory=list)
     endings: Counter[str] = field(default_factory=Counter)
     """Of the proofs that passed their own checks."""
+    signed_rounds: Counter[str] = field(default_factory=Counter)
+    """Those of them that a player signed, by the key."""
     money: dict[str, Money] = field(default_factory=dict)
     """By currency, over those proofs' rounds, less the voided and the reversed."""
     errors: list[Problem] = field(default_factory=list)
@@ -73,6 +89,8 @@ class Findings:
     warnings: Counter[str] = field(default_factory=Counter)
     gaps: list[tuple[str, int, int]] = field(default_factory=list)
     """The first few stretches of decks with no proof: table, first number, last number."""
+    changed_keys: list[tuple[str, str, list[str]]] = field(default_factory=list)
+    """The first few behind `rekeyed`: player, kind of key, keys."""
     unknown_rules: dict[tuple[str, str], Json | None] = field(default_factory=dict)
     """By table and digest: the rules document, where a proof carried it."""
     draws: list[Json] = field(default_factory=list)
@@ -94,4 +112,4 @@ class Findings:
     def exit_status(self, *, strict: bool) -> int:
         if self.errors or (strict and self.raised_warnings()):
             return 1
-        return 2 if self.unreadable or not (self.proofs or self.statements) else 0
+        return 2 if self.unreadable or not (self.proofs or self.statements or self.other_lines) else 0

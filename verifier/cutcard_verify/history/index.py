@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from cutcard_verify.history.findings import Place
+from cutcard_verify.protocol.encoding import Json
 
 _BATCH_ROWS = 1000
 
@@ -18,11 +19,14 @@ _SCHEMA = """
 PRAGMA journal_mode = OFF;
 PRAGMA cache_size = -32768;
 CREATE TABLE proofs (
-    file, line, seat, number, commitment, acceptance, record, receipt, seed, voided, code, message,
-    currency, staked, returned
+    file, line, seat, number, commitment, acceptance, record, receipt, seed, unsigned_bet, voided, code,
+    message, currency, staked, returned
 );
 CREATE TABLE bare_commitments (file, line, seat, number, digest);
 CREATE TABLE bare_acceptances (commitment, digest);
+CREATE TABLE accepted_bets (file, line, acceptance, bet, statement);
+CREATE TABLE bare_bets (digest, signed);
+CREATE TABLE first_signed_decks (seat INTEGER PRIMARY KEY, number);
 CREATE TABLE reversals (record);
 CREATE TABLE postponed (file, line, value);
 CREATE VIEW commitments AS
@@ -38,9 +42,18 @@ WITH judged AS (
     coalesce(code, '') NOT IN ('deck-hash', 'deck', 'acceptance') AND EXISTS (
         SELECT 1 FROM bare_acceptances AS bare
         WHERE bare.commitment = proofs.commitment AND bare.digest IS NOT proofs.acceptance
-    ) AS contradicted FROM proofs
+    ) AS contradicted,
+    unsigned_bet AND number >= (
+        SELECT first.number FROM first_signed_decks AS first WHERE first.seat = proofs.seat
+    ) AS needed_signature FROM proofs
 )
-SELECT file, line, code, message, contradicted FROM judged WHERE code IS NOT NULL OR contradicted
+SELECT file, line, code, message, contradicted FROM judged
+WHERE code IS NOT NULL OR contradicted OR needed_signature
+"""
+
+_BETS_WITHOUT_PROOFS = """
+SELECT file, line, signed, statement FROM accepted_bets JOIN bare_bets ON bet = bare_bets.digest
+WHERE acceptance NOT IN (SELECT acceptance FROM proofs WHERE acceptance IS NOT NULL)
 """
 
 # With one min() or max(), SQLite takes the plain columns from the row that holds it.
@@ -104,6 +117,14 @@ class Index:
             self._files.append(place.file)
         self.add(table, self._file_ids[place.file], place.line, *row)
 
+    def add_bare_bet(self, digest: bytes, signed: Json) -> None:
+        self.add("bare_bets", digest, marshal.dumps(signed))
+
+    def add_accepted_bet(self, place: Place, digest: bytes, acceptance: Json) -> None:
+        self.add_at(
+            place, "accepted_bets", digest, bytes.fromhex(acceptance["bet"]), marshal.dumps(acceptance)
+        )
+
     def postpone(self, place: Place, value: Any) -> None:
         self.add_at(place, "postponed", marshal.dumps(value))
 
@@ -112,9 +133,17 @@ class Index:
             yield place, marshal.loads(value)
 
     def failed_proofs(self) -> Iterator[tuple[Place, list[Any]]]:
-        """Each with its own code and message, and whether a bare acceptance contradicts its record."""
+        """Each with its own code and message, and whether a bare acceptance contradicts its record.
+
+        One with neither is an unsigned round that had to be signed.
+        """
         self._query("CREATE INDEX IF NOT EXISTS accepted ON bare_acceptances (commitment)")
         return self._placed(_FAILED_PROOFS)
+
+    def bets_without_proofs(self) -> Iterator[tuple[Place, Json, Json]]:
+        """Each bare PlayerSigned bet with the bare acceptance that names it, where no proof holds the two."""
+        for place, (bet, acceptance) in self._placed(_BETS_WITHOUT_PROOFS):
+            yield place, marshal.loads(bet), marshal.loads(acceptance)
 
     def forks(self) -> Iterator[tuple[Place, int, int]]:
         for place, (seat, number, _) in self._placed(_FORKS):

@@ -4,28 +4,33 @@ The codes found never depend on the order of the lines: one whose key is not yet
 rotation is in. A line that fails a `file` check is evidence of nothing else, and a repeated one counts once.
 """
 
+import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
-from cutcard_verify.checks.errors import CheckError, UnreadableError
+from cutcard_verify.checks.consent import check_accepted_bet
+from cutcard_verify.checks.errors import CheckError, UnreadableError, require_shape
 from cutcard_verify.checks.keyring import Keyring
 from cutcard_verify.checks.proof import Proof, authenticate, seat_of
 from cutcard_verify.draws.judge import DrawJudge
 from cutcard_verify.draws.members import DRAW_STATEMENTS
 from cutcard_verify.games.shipped import SHIPPED_RULES
-from cutcard_verify.history.findings import Findings, Money, Place
+from cutcard_verify.history.accounts import Accounts
+from cutcard_verify.history.findings import MAXIMUM_LISTED, Complaint, Findings, Money, Place
 from cutcard_verify.history.index import Index
 from cutcard_verify.history.summary import Seat, Summary, summarize
-from cutcard_verify.protocol import statements
-from cutcard_verify.protocol.encoding import Json, digest
+from cutcard_verify.protocol import schema, statements
+from cutcard_verify.protocol.encoding import Json, digest, parse_time
 
 Observer = Callable[[Place, Proof, tuple[str, str] | None], None]
 """Told of each distinct proof that the house has signed, with the error that it shows by itself."""
 
 _SHIPPED_DIGESTS = {table: digest(rules) for table, rules in SHIPPED_RULES.items()}
-_LISTED_GAPS = 10
+_LISTED_CAUSES = 10
+_CLOCK_ALLOWANCE_MS = 24 * 60 * 60 * 1000
 _CONTRADICTED = "the house signed an acceptance of this deck that its record does not name"
+_UNSIGNED = "the player did not sign this bet, though the house had promised to take only signed ones"
 
 
 class Judge:
@@ -35,12 +40,18 @@ class Judge:
         observer: Observer | None = None,
         *,
         player: str | None = None,
+        player_keys: Collection[str] = (),
+        now: int | None = None,
         checks_beacon: bool = True,
     ) -> None:
+        """With `player_keys`, a bet that another key signed fails. `now` is in Unix milliseconds."""
         self.findings = Findings()
         self._keyring = keyring
         self._observer = observer
+        self._player_keys = player_keys
+        self._now = time.time_ns() // 10**6 if now is None else now
         self._index = Index()
+        self._accounts = Accounts()
         self._draws = DrawJudge(player, checks_beacon)
         self._seen: set[bytes] = set()
         self._seats: dict[Seat, int] = {}
@@ -52,7 +63,7 @@ class Judge:
     def add(self, place: Place, value: Any) -> None:
         """Take a JSON value, or the Summary of a proof that was checked against the same keys."""
         try:
-            if _is_rotation(value):
+            if _statement_type(value) == statements.ROTATION:
                 self._keyring.follow([value])
             self._check(place, value)
         except UnreadableError as error:
@@ -73,6 +84,8 @@ class Judge:
         self._find_errors()
         self._find_warnings()
         self._draws.finish(self.findings)
+        if self.findings.errors:
+            del self.findings.warnings["unproved"]
         for currency, staked, returned in self._index.reversed_money():
             self.findings.money[currency].add(-1, -int(staked), -int(returned))
         self.findings.keys = self._keyring.fingerprints
@@ -82,14 +95,24 @@ class Judge:
 
     def _check(self, place: Place, value: Any) -> None:
         if isinstance(value, Summary):
-            self._add_proof(place, value)
+            self._add_proof(place, self._hold_to_player_keys(value))
+        elif _type_of(value) in schema.UNSIGNED:
+            self._add_unsigned(place, value)
+        elif _statement_type(value) in schema.PLAYER_SIGNED:
+            self._add_player_signed(value)
         elif _is_proof(value):
             proof = authenticate(value, self._keyring)
-            summary = summarize(proof)
+            summary = self._hold_to_player_keys(summarize(proof))
             if self._add_proof(place, summary) and self._observer:
                 self._observer(place, proof, summary.failure)
         else:
             self._add_statement(place, value, bytes.fromhex(self._keyring.check_statement(value)))
+
+    def _hold_to_player_keys(self, proof: Summary) -> Summary:
+        if proof.failure or not self._player_keys or proof.player_key in (None, *self._player_keys):
+            return proof
+        message = f"the bet is signed by the key {proof.player_key}, which is not one that you gave"
+        return proof._replace(failure=("player-key", message))
 
     def _is_new(self, identity: bytes) -> bool:
         before = len(self._seen)
@@ -102,6 +125,24 @@ class Judge:
             self.findings.statements += not _is_proof(value)
             self.findings.add_error(place, error.code, error.message)
 
+    def _add_unsigned(self, place: Place, line: Json) -> None:
+        require_shape(schema.UNSIGNED[line["type"]], line)
+        self.findings.other_lines += 1
+        if line["type"] != statements.EVIDENCE:
+            return
+        if self._is_new(b"complaint" + bytes.fromhex(digest([line["code"], line["summary"]]))):
+            self.findings.warnings["unproved"] += 1
+            if len(self.findings.complaints) < MAXIMUM_LISTED:
+                self.findings.complaints.append(Complaint(place, line["code"], line["summary"]))
+
+    def _add_player_signed(self, signed: Json) -> None:
+        """Anybody can write such a line, so it matters only where the house names it."""
+        name = signed["statement"]["type"]
+        require_shape(schema.PLAYER_SIGNED[name], signed)
+        self.findings.other_lines += 1
+        if name == statements.BET and self._is_new(bet_digest := bytes.fromhex(digest(signed))):
+            self._index.add_bare_bet(bet_digest, signed)
+
     def _add_statement(self, place: Place, signed: Json, statement_digest: bytes) -> None:
         if not self._is_new(statement_digest):
             return
@@ -111,8 +152,12 @@ class Judge:
             case statements.COMMITMENT:
                 seat = self._note_seat(seat_of(statement), statement["rules"], rules=None)
                 self._index.add_at(place, "bare_commitments", seat, statement["number"], statement_digest)
-            case statements.ACCEPTANCE:
+            case statements.ACCEPTANCE | statements.ACCEPTANCE_V2:
                 self._index.add("bare_acceptances", bytes.fromhex(statement["commitment"]), statement_digest)
+                if "bet" in statement:
+                    self._index.add_accepted_bet(place, statement_digest, statement)
+            case statements.ACCOUNT:
+                self._accounts.add(statement)
             case statements.REVERSAL:
                 self._index.add("reversals", bytes.fromhex(statement["record"]))
             case name if name in DRAW_STATEMENTS:
@@ -127,11 +172,21 @@ class Judge:
             self.findings.warnings[proof.weakness] += 1
         if proof.ending == "expired":
             self.findings.warnings["expired"] += 1
+        if proof.player_key:
+            self._add_signed_round(proof, proof.player_key)
+        unsigned_bet = proof.player_key is None and proof.ending != "reshuffled"
         seat = self._note_seat(proof.seat, proof.rules_digest, proof.rules)
         digests = proof.commitment, proof.acceptance, proof.record, proof.receipt
         outcome = proof.ending == "voided", *(proof.failure or (None, None)), *self._total(proof)
-        self._index.add_at(place, "proofs", seat, proof.number, *digests, proof.seed, *outcome)
+        self._index.add_at(place, "proofs", seat, proof.number, *digests, proof.seed, unsigned_bet, *outcome)
         return True
+
+    def _add_signed_round(self, proof: Summary, player_key: str) -> None:
+        self._accounts.add_play_key(proof.seat, player_key)
+        if not proof.failure:
+            self.findings.signed_rounds[player_key] += 1
+        if proof.ending in ("voided", "expired") and parse_time(proof.time) > self._now + _CLOCK_ALLOWANCE_MS:
+            self.findings.warnings["dated-ahead"] += 1
 
     def _total(self, proof: Summary) -> tuple[str, str, str] | tuple[None, None, None]:
         """Add a good proof to the totals. Gives what a reversal takes back, as text: SQLite has 64 bits."""
@@ -151,11 +206,20 @@ class Judge:
         return self._seats.setdefault(seat, len(self._seats))
 
     def _find_errors(self) -> None:
-        for place, (code, message, contradicted) in self._index.failed_proofs():
-            self.findings.add_error(
-                place, *(("acceptance", _CONTRADICTED) if contradicted else (code, message))
-            )
         seats = list(self._seats)
+        for seat, first in enumerate(map(self._accounts.first_signed_deck, seats)):
+            if first is not None:
+                self._index.add("first_signed_decks", seat, first)
+        for place, (code, message, contradicted) in self._index.failed_proofs():
+            if contradicted:
+                self.findings.add_error(place, "acceptance", _CONTRADICTED)
+            else:
+                self.findings.add_error(place, code or "consent", message or _UNSIGNED)
+        for place, bet, acceptance in self._index.bets_without_proofs():
+            try:
+                check_accepted_bet(bet, acceptance)
+            except CheckError as error:
+                self.findings.add_error(place, error.code, error.message)
         for place, seat, number in self._index.forks():
             _, _, player, table = seats[seat]
             message = f"the house signed different commitments for deck {number} of {player} at {table}"
@@ -166,18 +230,25 @@ class Judge:
         findings.warnings.update(self._index.warning_counts())
         for seat, first, last in self._index.gaps():
             findings.warnings["gap"] += last - first + 1
-            if len(findings.gaps) < _LISTED_GAPS:
+            if len(findings.gaps) < _LISTED_CAUSES:
                 findings.gaps.append((seats[seat][3], first, last))
-        epochs = Counter(house for house, _ in {seat[:2] for seat in seats})
+        epochs = Counter(house for house, _ in {seat[:2] for seat in seats} | self._accounts.epochs())
         findings.houses = sorted(epochs)
         findings.warnings["restored"] = sum(count > 1 for count in epochs.values())
         findings.warnings["unknown-rules"] = len(findings.unknown_rules)
+        changed = list(self._accounts.changed_keys())
+        findings.warnings["rekeyed"] = len({(house, player) for house, player, _, _ in changed})
+        findings.changed_keys = [(player, kind, keys) for _, player, kind, keys in changed[:_LISTED_CAUSES]]
 
 
 def _is_proof(value: Any) -> bool:
     return type(value) is dict and "statement" not in value and ("record" in value or "receipt" in value)
 
 
-def _is_rotation(value: Any) -> bool:
-    statement = value.get("statement") if type(value) is dict else None
-    return type(statement) is dict and statement.get("type") == statements.ROTATION
+def _type_of(value: Any) -> str | None:
+    name = value.get("type") if type(value) is dict else None
+    return name if type(name) is str else None
+
+
+def _statement_type(value: Any) -> str | None:
+    return _type_of(value.get("statement")) if type(value) is dict else None

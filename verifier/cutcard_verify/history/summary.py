@@ -24,6 +24,9 @@ class Summary(NamedTuple):
     ending: str
     weakness: str | None
     """The warning for a round that was dealt without a seal."""
+    player_key: str | None
+    """The key that signed the bet, in a signed round."""
+    time: str
     currency: str
     staked: int
     returned: int
@@ -52,6 +55,8 @@ def summarize(proof: Proof) -> Summary:
         record["client_seed"],
         record["ending"],
         weakness,
+        proof.player_key,
+        record["time"],
         record["currency"],
         sum(proof.bets.values()),
         sum(proof.returns.values()),
