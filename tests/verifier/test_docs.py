@@ -16,7 +16,10 @@ from cutcard_verify.games.counting import six_card_counts
 from cutcard_verify.games.odds import describe_best_play, house_edges
 from cutcard_verify.games.shipped import SHIPPED_RULES
 from cutcard_verify.history.findings import WARNINGS
+from cutcard_verify.protocol import schema
+from cutcard_verify.protocol.statements import ACCEPTANCE_V2, ACCOUNT
 from tests.games.vectors import VECTORS, game_at, read_lines
+from tests.verifier.odd_points import SMALL, P
 
 ROOT = Path(__file__).parents[2]
 PROOFS = [*read_lines("proofs/honest-odd-seeds.jsonl"), read_lines("proofs/honest-three-card.jsonl")[1]]
@@ -62,12 +65,27 @@ def test_the_verifiers_examples_run(tmp_path):
 
 
 def test_the_protocol_lists_every_finding_in_order():
-    section = page("protocol.md").partition("## Verifying")[2]
-    assert re.findall(r"^\| `([a-z-]+)` \|", section, re.MULTILINE) == [
-        *FILE_ERRORS,
-        *HOUSE_ERRORS,
-        *WARNINGS,
-    ]
+    unsigned, signed = (
+        re.findall(r"^\| `([a-z-]+)` \|", page(name).partition("## Verifying")[2], re.MULTILINE)
+        for name in ("protocol.md", "protocol-signed.md")
+    )
+    codes = [*FILE_ERRORS, *HOUSE_ERRORS, *WARNINGS]
+    assert unsigned == [code for code in codes if code in unsigned]
+    assert {*unsigned, *signed} == set(codes)
+
+
+def test_the_signed_protocol_lists_every_member_and_every_point_of_small_order():
+    text = page("protocol-signed.md")
+    tables = {name: schema.STATEMENTS[name] for name in (ACCOUNT, ACCEPTANCE_V2)} | schema.PLAYER_STATEMENTS
+    for name, members in tables.items():
+        assert all(f"`{word}`" in text for word in (name, *members))
+    c = int(re.search("`c = (0x[0-9a-f]+)`", text)[1], 16)
+    assert {y for _, y in SMALL} == {0, 1, P - 1, c, P - c}
+
+
+def test_the_signed_example_runs():
+    (command,) = blocks("protocol-signed.md", "sh")
+    assert output(ROOT, "sh", "-ec", command).endswith("OK: every proof holds.\n")
 
 
 @pytest.mark.parametrize("table", SHIPPED_RULES)

@@ -10,14 +10,15 @@ from hypothesis import strategies as st
 from cutcard_verify.checks import CheckError, Keyring, UnreadableError, check_proof
 from cutcard_verify.protocol import encoding
 from cutcard_verify.protocol.cut import check_seed
-from cutcard_verify.protocol.signatures import load_public_key
+from cutcard_verify.protocol.signatures import load_public_keys
 from tests.games.vectors import VECTORS, read_lines
 from tests.verifier.running import as_lines, verify
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 
-PEM = (VECTORS / "house.pem").read_bytes()
+PEM = (VECTORS / "house.pem").read_bytes() + (VECTORS / "signed" / "house.pem").read_bytes()
 PROOFS = [read_lines(f"proofs/honest-{name}.jsonl")[1] for name in ("three-card-six-bonus", "red-dog")]
+PROOFS += read_lines("signed/proofs/honest-raise.jsonl")
 SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(), max_size=8)
 VALUES = st.recursive(
     SCALARS, lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner), max_leaves=5
@@ -63,12 +64,12 @@ def assert_refused(proof, path, value, keyring):
 
 
 def keyring_that_has_seen(proof):
-    keyring = Keyring([load_public_key(PEM.decode())])
+    keyring = Keyring(load_public_keys(PEM.decode()))
     check_proof(proof, keyring)
     return keyring
 
 
-@pytest.mark.parametrize("proof", PROOFS, ids=["three-card", "red-dog"])
+@pytest.mark.parametrize("proof", PROOFS, ids=["three-card", "red-dog", "signed"])
 def test_changing_any_one_value_never_verifies_and_never_accuses_the_house(proof):
     keyring = keyring_that_has_seen(proof)
     for path, original in members(proof):

@@ -8,7 +8,7 @@ from cutcard_verify.checks import Keyring
 from cutcard_verify.command import workers
 from cutcard_verify.history.findings import Place
 from cutcard_verify.history.summary import Summary
-from tests.verifier.house import EXPIRED, RED_DOG, house
+from tests.verifier.house import EXPIRED, RED_DOG, house, player
 from tests.verifier.running import verify
 
 
@@ -24,8 +24,9 @@ def test_workers_reach_the_same_findings():
     lines = [*chain[:2], second.proof(**RED_DOG), first.proof(returns={}), edited, {"a": "\x00"}, *chain[3:]]
     lines += [first.rotation(second), first.reversal(chain[1]), *chain[:2], house("third").proof()]
     lines += [first.resign(chain[5]["receipt"], deck_hash="ab" * 32), second.proof(**EXPIRED, sealed=False)]
-    alone, together = (verify(lines, f"--jobs={jobs}") for jobs in (1, 2))
-    assert together.errors == ["fork", "link", "payout", "untrusted-key"]
+    lines += [first.signed_proof(), first.signed_proof(by=player("second")), first.account(chain[5])]
+    alone, together = (verify(lines, f"--jobs={jobs}", "--player-key", player().key) for jobs in (1, 2))
+    assert together.errors == ["consent", "fork", "link", "payout", "player-key", "untrusted-key"]
     assert together.warnings == {"unsealed": 1, "gap": 1, "voided": 1, "expired": 1}
     for problem in (
         each for run in (alone, together) for each in run.report["errors"] + run.report["unreadable"]
