@@ -1,4 +1,4 @@
-"""Real Chromium, and the web routes on a real server.
+"""Real Chromium and Firefox, and the web routes on a real server.
 
 Playwright's sync API would leave an event loop running under every later async test, so these fixtures use
 the async one. They live on the session's loop: a test module sets
@@ -18,6 +18,7 @@ from playwright.async_api import async_playwright
 from cutcard.web.routes import add_web_routes
 from cutcard.web.verify_page import verify_page
 from tests.web.casino import open_casino
+from tests.web.firefox import open_firefox
 from tests.web.pages import VerifierPage
 
 # The headless shell opens a page for a fifth of the processor time that the whole browser takes.
@@ -33,6 +34,16 @@ async def browser():
         launched = await playwright.chromium.launch(executable_path=path)
         yield launched
         await launched.close()
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def firefox(tmp_path):
+    program = shutil.which("firefox-esr") or shutil.which("firefox")
+    if program is None:
+        pytest.skip("Firefox is not on the PATH")
+    async with open_firefox(program, tmp_path / "profile") as page:
+        yield page
+    assert page.errors == []
 
 
 @pytest.fixture(scope="session")

@@ -38,7 +38,8 @@ class FirefoxPage:
         await self._send("browsingContext.setViewport", context=self._context, viewport=size)
 
     async def evaluate(self, function):
-        return json.loads((await self._run(f"JSON.stringify(({function})())"))["value"])
+        outcome = await self._run(f"Promise.resolve(({function})()).then(JSON.stringify)")
+        return json.loads(outcome["value"])
 
     async def find(self, selector):
         """Waits until there is such an element."""

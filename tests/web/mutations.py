@@ -44,11 +44,16 @@ def other_rules(chance, house):
 
 def signed_lie(chance, house):
     """Something false in a proof whose links and signatures are whole."""
-    case = _any_game(chance)
+    case = any_game(chance)
+    lie = any_lie(chance, case)
+    return as_lines(house.proof(case, sealed=chance.random() < 0.6, **lie))
+
+
+def any_lie(chance, case):
     lies = {
         "record": {
-            "bets": _changed_amounts(chance, case["bets"]),
-            "returns": _changed_amounts(chance, case["returns"]),
+            "bets": changed_amounts(chance, case["bets"]),
+            "returns": changed_amounts(chance, case["returns"]),
             "decision": chance.choice([None, "play", "fold", "raise", "call", "split"]),
             "currency": chance.choice([None, "BTC", "XYZ"]),
             "client_seed": chance.choice([None, "other"]),
@@ -63,12 +68,18 @@ def signed_lie(chance, house):
     }
     part = chance.choices(list(lies), [9, 1, 1, 1])[0]
     name = chance.choice(list(lies[part]) + ["bets", "decision"] * 2 * (part == "record"))
-    return as_lines(house.proof(case, sealed=chance.random() < 0.6, **{part: {name: lies[part][name]}}))
+    return {part: {name: lies[part][name]}}
 
 
 def unfinished(chance, house):
+    case = any_game(chance)
+    record = unfinished_record(chance, case)
+    sealed = chance.random() < (0.15 if record["ending"] == "reshuffled" else 0.8)
+    return as_lines(house.proof(case, sealed=sealed, record=record))
+
+
+def unfinished_record(chance, case):
     """A voided, expired or reshuffled deck, most of whose members are right for its ending."""
-    case = _any_game(chance)
     ending = chance.choice(["voided", "expired", "reshuffled"])
     opening = {name: amount for name, amount in case["bets"].items() if name not in ("play", "raise")}
     shown = 2 if case["table"] == "red-dog" else 3 if ending == "voided" else 6
@@ -81,26 +92,27 @@ def unfinished(chance, house):
         right |= {"bets": {}, "returns": {}, "currency": None, "client_seed": None, "dealt": ""}
     elif chance.random() < 0.25:
         right |= {"client_seed": None, "dealt": ""}
-    record = {name: value for name, value in right.items() if chance.random() < 0.88} | {"ending": ending}
-    sealed = chance.random() < (0.15 if ending == "reshuffled" else 0.8)
-    return as_lines(house.proof(case, sealed=sealed, record=record))
+    return {name: value for name, value in right.items() if chance.random() < 0.88} | {"ending": ending}
 
 
 def edited(chance, house):
+    return as_lines(edit(chance, house.proof(any_game(chance))))
+
+
+def edit(chance, line):
     """One member changed, removed or added after signing."""
-    proof = house.proof(_any_game(chance))
-    parent, name = chance.choice(list(_members(proof)))
+    parent, name = chance.choice(list(_members(line)))
     action = chance.random()
     if action < 0.1:
         del parent[name]
     else:
         parent["extra" if action < 0.15 else name] = chance.choice(ODD_VALUES)
-    return as_lines(proof)
+    return line
 
 
 def damaged(chance, house):
     """One character of the file changed or lost."""
-    text = json.dumps(house.proof(_any_game(chance)), indent=chance.choice([None, 1]))
+    text = json.dumps(house.proof(any_game(chance)), indent=chance.choice([None, 1]))
     at = chance.randrange(len(text))
     return text[:at] + chance.choice(["", "0", "a", " ", '"', ",", "\n"]) + text[at + 1 :]
 
@@ -131,12 +143,12 @@ def history(chance, house):
     return as_lines(*lines) if chance.random() < 0.7 else json.dumps(lines, indent=2)
 
 
-def _any_game(chance):
+def any_game(chance):
     is_red_dog = chance.random() < 0.35
     return chance.choice([case for case in SETTLEMENTS if (case["table"] == "red-dog") == is_red_dog])
 
 
-def _changed_amounts(chance, amounts):
+def changed_amounts(chance, amounts):
     name = chance.choice(BETS + list(amounts) * 2)
     others = {other: amount for other, amount in amounts.items() if other != name}
     return others if chance.random() < 0.3 else others | {name: chance.choice(AMOUNTS)}

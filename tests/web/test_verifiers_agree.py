@@ -6,8 +6,8 @@ from importlib.metadata import entry_points
 
 import pytest
 
-from tests.web import mutations
-from tests.web.forger import SETTLEMENTS, Forger, as_lines
+from tests.web import mutations, signed_mutations
+from tests.web.forger import PLAYER, SETTLEMENTS, Forger, as_lines
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -24,6 +24,13 @@ REACHED = {
     mutations.damaged: {"unreadable", "signature"},
     mutations.joined: {"ok", "unreadable", "unknown-rules"},
     mutations.history: {"ok", "fork", "gap", "seed-reused", "unsettled", "restored", "voided", "acceptance"},
+    signed_mutations.false_record: {"ok", "link", "acceptance", "dealt", "consent", "illegal", "payout"},
+    signed_mutations.false_consent: {"ok", "link", "acceptance", "consent", "illegal", "player-key"},
+    signed_mutations.timed_out: {"ok", "voided", "expired", "dated-ahead", "consent", "illegal"},
+    signed_mutations.misshapen: {"unreadable", "consent"},
+    signed_mutations.edited_line: {"unreadable", "signature", "link", "unproved"},
+    signed_mutations.swapped_parts: {"unreadable", "link"},
+    signed_mutations.journal: {"ok", "consent", "acceptance", "fork", "rekeyed", "restored", "unproved"},
 }
 
 
@@ -33,9 +40,10 @@ def command(tmp_path, monkeypatch, capsys):
     [entry] = entry_points(group="console_scripts", name="cutcard-verify")
     key, history = tmp_path / "house.pem", tmp_path / "history.jsonl"
     key.write_text(HOUSE.pem)
-    monkeypatch.setattr("sys.argv", [entry.name, "--key", str(key), "--json", str(history)])
 
-    def run(text):
+    def run(text, player_keys=()):
+        flags = [f"--player-key={player_key}" for player_key in player_keys]
+        monkeypatch.setattr("sys.argv", [entry.name, "--key", str(key), *flags, "--json", str(history)])
         history.write_bytes(text.encode())
         with pytest.raises(SystemExit) as stopped:
             raise SystemExit(entry.load()())
@@ -59,8 +67,9 @@ async def test_verifiers_agree(judge, command, make):
     reached = set()
     for seed in range(CASES_EACH):
         text = make(random.Random(seed), HOUSE)
-        report = await judge(HOUSE.pem, text)
-        assert verdict(report) == verdict(command(text)), f"seed {seed}"
+        player_keys = [PLAYER.hex] if seed % 2 else []
+        report = await judge(HOUSE.pem, text, player_keys=player_keys)
+        assert verdict(report) == verdict(command(text, player_keys)), f"seed {seed}"
         reached |= {finding["code"] for finding in report["errors"] + report["warnings"]}
         reached |= {name for name in ("ok", "unreadable") if report[name]}
     assert reached >= REACHED[make]
