@@ -1,7 +1,7 @@
 """The states of a withdrawal, and the event of each step."""
 
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, NotRequired
 
 from pydantic import Field
 
@@ -31,7 +31,10 @@ class WithdrawalFacts(TypedDict):
     payer: str | None
     transaction_id: str | None
     reason: Annotated[str | None, about("Why the house rejected or cancelled it, or why it failed.")]
-    signed: Annotated[PlayerSigned | None, about("The player's `cutcard.withdrawal.v1`, as it came.")]
+    # The feed still holds events from before there was such a member.
+    signed: NotRequired[
+        Annotated[PlayerSigned | None, about("The player's `cutcard.withdrawal.v1`, as it came.")]
+    ]
 
 
 class WithdrawalData(WithdrawalFacts):
