@@ -4,7 +4,7 @@ import httpx
 import pytest
 from cryptography.hazmat.primitives import serialization
 
-from cutcard.client import Client
+from cutcard.client import Client, new_phrase, sign_up
 from tests.client.proxy import Proxy
 from tests.support.processes import OPERATOR_KEY, Node
 
@@ -59,6 +59,19 @@ def connect(proxy, api_key, tmp_path):
     yield start
     for client in clients.values():
         client.close()
+
+
+@pytest.fixture
+def phrase(proxy, tmp_path):
+    """Of a new account that signs."""
+    phrase = new_phrase()
+    sign_up(proxy.url, phrase, journal=tmp_path / "journal")
+    return phrase
+
+
+@pytest.fixture
+def signer(connect, phrase):
+    return connect(key=None, phrase=phrase)
 
 
 @pytest.fixture

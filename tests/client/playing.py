@@ -20,6 +20,12 @@ def play(table, currency="USDT", ante="10", **options):
     return finish(table)
 
 
+def until_spread(table, ante="2"):
+    while not table.bet("USDT", ante=ante).actions:
+        pass
+    return table.round
+
+
 def surprised(client, act):
     with pytest.raises(SurpriseError) as stop:
         act()
@@ -27,15 +33,19 @@ def surprised(client, act):
     return stop.value
 
 
-def judged(client):
-    """The verifier's errors and warnings on the journal, and its count of proofs."""
+def judged(client, path=None):
+    """The verifier's errors and warnings on the journal or another file, and its count of proofs."""
     judge = Judge(Keyring(read_keys(client.key_path)))
-    for number, line in enumerate(client.journal_path.read_bytes().splitlines(), 1):
+    for number, line in enumerate((path or client.journal_path).read_bytes().splitlines(), 1):
         judge.add(Place("journal", number), json.loads(line))
     findings = judge.finish()
     judge.close()
     assert findings.unreadable == []
     return {*findings.error_counts, *findings.raised_warnings()}, findings.proofs
+
+
+def read_evidence(path):
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
 
 
 def saved_wager(client, table="three-card"):

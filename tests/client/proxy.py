@@ -62,7 +62,8 @@ class _Handler(BaseHTTPRequestHandler):
     def answer(self, exchange):
         body = exchange.reply if isinstance(exchange.reply, bytes) else json.dumps(exchange.reply).encode()
         self.send_response(exchange.status)
-        for name, value in {"Content-Length": len(body), **exchange.headers}.items():
+        kind = "application/json" if exchange.status == 200 else "application/problem+json"
+        for name, value in {"Content-Length": len(body), "Content-Type": kind, **exchange.headers}.items():
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(body)
@@ -79,6 +80,11 @@ def at(step, act):
 
 def lose(exchange):
     exchange.lost = True
+
+
+def refuse(code, status=409):
+    """As the house itself does."""
+    return lambda exchange: vars(exchange).update(status=status, reply={"code": code, "detail": "No."})
 
 
 def resign(signed, key, /, **changes):

@@ -1,7 +1,5 @@
 """A house that holds the real signing key, and lies."""
 
-import json
-
 import pytest
 from cryptography.hazmat.primitives.asymmetric import rsa
 
@@ -10,8 +8,8 @@ from cutcard_verify.games.rules import read_rules
 from cutcard_verify.protocol.cut import cut
 from cutcard_verify.protocol.encoding import digest, format_amounts, hash_text, parse_amounts
 from cutcard_verify.protocol.signatures import fingerprint, public_pem
-from tests.client.playing import judged, play, saved_wager
-from tests.client.proxy import at, resign
+from tests.client.playing import judged, play, read_evidence, saved_wager
+from tests.client.proxy import at, refuse, resign
 
 
 def forge(key, **changes):
@@ -30,7 +28,7 @@ def caught(table, **options):
         table.bet("USDT", ante="10", **options)
         table.decide("play")
     assert str(stop.value.evidence) in str(stop.value)
-    assert json.loads(stop.value.evidence.read_text())["code"] == stop.value.code
+    assert read_evidence(stop.value.evidence)[0]["code"] == stop.value.code
     return stop.value.code
 
 
@@ -177,10 +175,6 @@ def test_a_given_key_outranks_the_houses_word(connect, tmp_path, quick_signing_k
     (tmp_path / "given.pem").write_text(public_pem(quick_signing_key.public_key()))
     with pytest.raises(SurpriseError, match="not trusted"):
         connect(house_key=tmp_path / "given.pem").sit()
-
-
-def refuse(code):
-    return lambda each: vars(each).update(status=409, reply={"code": code, "detail": "No."})
 
 
 @pytest.mark.parametrize("code", ["conflict", "insufficient-funds", "player-limit", "invalid-request"])

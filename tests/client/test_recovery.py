@@ -1,11 +1,12 @@
 """An honest house changes its keys, and is restored, under a client that is playing."""
 
 import shutil
+from functools import partial
 
 import httpx
 import pytest
 
-from cutcard.client import SurpriseError, UnreachableError
+from cutcard.client import SurpriseError, UnreachableError, new_phrase
 from cutcard_verify.protocol.signatures import public_pem
 from tests.client.playing import finish, judged, play, surprised
 from tests.client.proxy import Proxy, at, lose
@@ -20,6 +21,15 @@ def own(new_node):
 def run(node, *arguments):
     done = node.run(*arguments)
     assert done.returncode == 0, done.stderr
+
+
+def restore(node):
+    node.kill()
+    shutil.rmtree(node.folder / "data")
+    run(node, "restore", "backup.sqlite")
+    node.launch()
+    wait_until(lambda: node.run("reconcile", "status").returncode == 0, "the restored node")
+    run(node, "reconcile", "unfreeze", "withdrawals", "deposits", "keys", "exclusions")
 
 
 def sign_up(node):
@@ -62,7 +72,6 @@ def test_after_a_leak_play_goes_on_only_once_the_new_key_is_pinned(own, connect)
     client = connect(key=key, url=own.url, house_key=own.folder / "keys/house.pem")
     assert client.sit().round.decision == "play"
     assert finish(client.sit("three-card-classic")).verified
-    assert surprised(client, lambda: client.sit("red-dog")).code == "played-elsewhere"
     assert play(client.sit("red-dog")).verified
     assert judged(client) == (set(), 4)
     assert connect("newcomer", None, own.url).pinned_keys == client.pinned_keys
@@ -94,12 +103,7 @@ def test_a_restore_accuses_nobody_whatever_the_client_was_doing(own, connect):
     watching.balances()
     connect("late", None, own.url)
 
-    own.kill()
-    shutil.rmtree(own.folder / "data")
-    run(own, "restore", "backup.sqlite")
-    own.launch()
-    wait_until(lambda: own.run("reconcile", "status").returncode == 0, "the restored node")
-    run(own, "reconcile", "unfreeze", "withdrawals", "deposits", "keys", "exclusions")
+    restore(own)
 
     assert surprised(idle, lambda: play(idle_table)).code == "restored"
     assert "round at three-card is void" in str(surprised(deciding, lambda: open_table.decide("play")))
@@ -113,3 +117,40 @@ def test_a_restore_accuses_nobody_whatever_the_client_was_doing(own, connect):
     with pytest.raises(SurpriseError, match="no longer knows the demo player"):
         connect("late", None, own.url)
     proxy.stop()
+
+
+def test_a_signed_round_outlasts_a_leak_and_its_evidence_a_rotation(own, connect):
+    client = connect(key=None, url=own.url)
+    table = client.sit()
+    client.sit("red-dog")
+    run(own, "keys", "rotate", "signing")
+    play(table)
+    table.bet("USDT", ante="10")
+    client = connect(key=None, url=own.url)
+    assert judged(client, client.write_evidence())[0] == {"unproved", "unsettled"}
+
+    run(own, "keys", "rotate", "signing", "--leaked")
+    client = connect(key=None, url=own.url)
+    assert surprised(client, client.sit).code == "untrusted-key"
+    client = connect(key=None, url=own.url, house_key=own.folder / "keys/house.pem")
+    assert finish(client.sit()).verified
+    assert play(client.sit("red-dog")).verified
+    assert judged(client)[0] == set()
+
+
+def test_keys_that_a_restore_lost_are_registered_again(own, connect):
+    key, phrase = sign_up(own), new_phrase()
+    early = connect("early", None, own.url)
+    run(own, "backup", "backup.sqlite")
+    late = connect("late", key, own.url, phrase=phrase)
+    tables = {client: client.sit() for client in (early, late)}
+    for table in tables.values():
+        table.bet("USDT", ante="10")
+    restore(own)
+
+    for client, table in tables.items():
+        stop = surprised(client, partial(table.decide, "play"))
+        assert (stop.code, "cutcard.decision.v1" in stop.evidence.read_text()) == ("restored", True)
+        assert play(table).proof["bet"]["statement"]["key"] == client.play_key
+        assert judged(client) == ({"restored", "unsettled"}, 1)
+    assert connect("phone", None, own.url, phrase=phrase).player == late.player

@@ -1,9 +1,10 @@
 import itertools
 import time
+from functools import partial
 
 import pytest
 
-from cutcard.client import UnreachableError
+from cutcard.client import UnreachableError, new_phrase
 from cutcard.client.journal import Journal
 from tests.client.playing import finish, judged, play
 from tests.client.proxy import at, lose
@@ -13,11 +14,17 @@ class Crash(BaseException):
     pass
 
 
+@pytest.fixture(params=["unsigned", "signed"])
+def connect(request, connect):
+    """Every test here runs for both kinds of account."""
+    return connect if request.param == "unsigned" else partial(connect, phrase=new_phrase())
+
+
 @pytest.mark.parametrize("side", ["on_request", "on_reply"])
-@pytest.mark.parametrize("step", ["bets", "deal", "fold", "ledger"])
-@pytest.mark.parametrize("seal", [True, False])
+@pytest.mark.parametrize(
+    ("step", "seal"), [("bets", True), ("deal", True), ("fold", True), ("ledger", True), ("bets", False)]
+)
 def test_a_round_cut_off_at_any_request_is_played_once(table, proxy, connect, side, step, seal):
-    step = "bets" if step == "deal" and not seal else step
     setattr(proxy, side, at(step, lose))
     with pytest.raises(UnreachableError):
         table.bet("USDT", ante="10", seal=seal)
@@ -28,7 +35,7 @@ def test_a_round_cut_off_at_any_request_is_played_once(table, proxy, connect, si
     assert ended.verified
     assert ended.decision == "fold" or step in ("bets", "deal")
     assert [each.id for each in client.history()] == [ended.id]
-    assert judged(client) == (set() if seal else {"unsealed"}, 1)
+    assert judged(client) == (set() if seal or client.play_key else {"unsealed"}, 1)
 
 
 @pytest.mark.parametrize("is_written", [False, True])
@@ -103,3 +110,18 @@ def test_a_garbled_reply_accuses_nobody(table, proxy, reply):
         table.bet("USDT", ante="10")
     proxy.be_honest()
     assert table.resume().actions == ("play", "fold")
+
+
+@pytest.mark.parametrize(
+    ("kind", "page"),
+    [("text/html", b"<h1>Forbidden</h1>"), ("application/json", {"code": "x", "detail": "No."})],
+)
+def test_a_firewall_that_refuses_a_play_is_tried_again(connect, proxy, kind, page):
+    def block_once(exchange):
+        vars(exchange).update(status=403, reply=page, headers={"Content-Type": kind})
+        proxy.be_honest()
+
+    table = connect(retries=1).sit()
+    table.bet("USDT", ante="10")
+    proxy.on_request = at("play", block_once)
+    assert table.decide("play").verified

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from cutcard.client import CheatingError, ClientError, SurpriseError, UnreachableError, comparing, wagering
+from cutcard.client import CheatingError, ClientError, SurpriseError, UnreachableError, betting, wagering
 from cutcard.client.witness import now_ms
 from cutcard_verify.protocol.statements import EXPIRY_MS
 from tests.client.playing import judged, play, surprised
@@ -40,7 +40,7 @@ def test_no_seed_is_sent_after_the_deadline(client, table, proxy, operator, monk
         table.bet("USDT", ante="10")
     proxy.be_honest()
     proxy.seen.clear()
-    monkeypatch.setattr(comparing, "now_ms", lambda: now_ms() + 3_600_000)
+    monkeypatch.setattr(wagering, "now_ms", lambda: now_ms() + 3_600_000)
     with pytest.raises(ClientError, match="hour is up"):
         table.resume()
     operator(f"/v1/rounds/{next(client.history()).id}/void", reason="The hour is up.")
@@ -69,8 +69,8 @@ def test_the_operator_voiding_a_dealt_round_is_told_and_is_no_accusation(
 
 
 def set_our_clock(monkeypatch, read):
-    for module in comparing, wagering:
-        monkeypatch.setattr(module, "now_ms", read, raising=False)
+    for module in betting, wagering:
+        monkeypatch.setattr(module, "now_ms", read)
 
 
 @pytest.mark.parametrize("hours", [-9, 9])

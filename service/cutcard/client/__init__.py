@@ -1,6 +1,6 @@
 """Play at a Cutcard house without trusting it.
 
-    with Client("http://127.0.0.1:8000", api_key) as client:
+    with Client("http://127.0.0.1:8000", play_secret=secret) as client:
         table = client.sit("three-card")
         hand = table.round if table.round and table.round.actions else table.bet("USDT", ante="10")
         if hand.best_action:
@@ -9,6 +9,7 @@
 Only the names in `__all__` are public. This package imports nothing of the service's.
 """
 
+from cutcard.client.asynchronous import AsyncClient, AsyncTable
 from cutcard.client.client import Client
 from cutcard.client.errors import (
     CheatingError,
@@ -19,21 +20,42 @@ from cutcard.client.errors import (
     SurpriseError,
     UnreachableError,
 )
-from cutcard.client.models import Balance, LedgerEntry, Round, TableInfo
+from cutcard.client.joining import sign_up, sign_up_terms
+from cutcard.client.models import (
+    Balance,
+    KeyChange,
+    LedgerEntry,
+    RaceStanding,
+    Round,
+    SignUpTerms,
+    TableInfo,
+    Withdrawal,
+)
+from cutcard.client.phrase import PhraseError, new_phrase
 from cutcard.client.table import Table
 
 __all__ = [
+    "AsyncClient",
+    "AsyncTable",
     "Balance",
     "CheatingError",
     "Client",
     "ClientError",
     "JournalError",
+    "KeyChange",
     "LedgerEntry",
+    "PhraseError",
+    "RaceStanding",
     "RefusedError",
     "Round",
+    "SignUpTerms",
     "StoppedError",
     "SurpriseError",
     "Table",
     "TableInfo",
     "UnreachableError",
+    "Withdrawal",
+    "new_phrase",
+    "sign_up",
+    "sign_up_terms",
 ]

@@ -25,6 +25,12 @@ def read_amount(amount: Amount) -> int:
     return int(match[1] + (match[2] or "").ljust(DECIMALS, "0"))
 
 
+def read_currency(currency: str) -> str:
+    if not currency.isascii():
+        raise ValueError("a currency is a code such as USDT")
+    return currency.strip().upper()
+
+
 def parse_change(text: str) -> int:
     return -parse_amount(text[1:]) if text.startswith("-") else parse_amount(text)
 

@@ -1,53 +1,77 @@
 """One player's connection to one house."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from os import PathLike
 from pathlib import Path
 from typing import Self
 
-from cutcard.client import files, ledger_check
-from cutcard.client.errors import RefusedError, reading_replies, require
+from cutcard.client import files, ledger_check, models
+from cutcard.client.account import Account
+from cutcard.client.amounts import Amount, read_amount, read_currency
+from cutcard.client.errors import ClientError, RefusedError, StoppedError, reading_replies, require
+from cutcard.client.identity import Door
 from cutcard.client.journal import Journal
-from cutcard.client.models import Balance, LedgerEntry, Round, TableInfo, balance_from, round_from, table_from
+from cutcard.client.models import Balance, KeyChange, LedgerEntry, RaceStanding, Round, TableInfo, Withdrawal
+from cutcard.client.phrase import read_phrase
 from cutcard.client.pins import Pins, folder_name
+from cutcard.client.secrets import PlaySecret
 from cutcard.client.table import Table
-from cutcard.client.transport import Transport
+from cutcard.client.transport import Transport, require_sendable, segment
 from cutcard.client.witness import Witness
 from cutcard_verify.games.rules import read_rules
 from cutcard_verify.games.shipped import SHIPPED_RULES
-from cutcard_verify.protocol.encoding import Json, canonical, digest, format_time, parse_time
+from cutcard_verify.protocol.encoding import Json, canonical, digest, format_amount, format_time, parse_time
+
+DEFAULT_URL = "http://127.0.0.1:8000"
 
 
 class Client:
     """Holds its journal until it is closed. Use it from one thread at a time.
 
-    With no `api_key`, it signs up at a demo house and remembers that player. `house_key` is a PEM file to
-    pin; without one, the keys that the house shows on the first visit are pinned. An unanswered request is
-    sent again for two minutes, or `retries` times where that is given.
+    With a `phrase` or a `play_secret` it signs in, and signs what it sends. An `api_key` alone plays
+    unsigned; with a `phrase` too, its account takes up that phrase for good. With none of them, it signs up
+    at a demo house and remembers that player.
+
+    `house_key` is a PEM file to pin; without one, the keys that the house shows on the first visit are
+    pinned. An unanswered request is sent again for two minutes, or `retries` times where that is given.
     """
 
     def __init__(
         self,
-        url: str = "http://127.0.0.1:8000",
+        url: str = DEFAULT_URL,
         api_key: str | None = None,
         *,
+        phrase: str | None = None,
+        play_secret: str | None = None,
         journal: str | PathLike[str] = "journal",
         house_key: str | PathLike[str] | None = None,
         retries: int | None = None,
         timeout: float = 30,
     ) -> None:
+        if phrase is not None and play_secret is not None:
+            raise ValueError("give a phrase or a play secret, not both")
+        phrase = None if phrase is None else read_phrase(phrase)
+        play = None if play_secret is None else PlaySecret.parse(play_secret)
         with ExitStack() as opened, reading_replies():
             self._transport = Transport(url, retries, timeout)
             opened.enter_context(self._transport.http)
             key_file = None if house_key is None else Path(house_key)
-            pins = Pins(Path(journal).absolute(), self._transport, api_key and api_key.strip(), key_file)
-            folder = pins.folder / folder_name(pins.player)
+            pins = Pins(Path(journal).absolute(), self._transport, key_file)
+            with pins.editing() as saved:
+                identity = Door(self._transport, pins, saved).enter(api_key and api_key.strip(), phrase, play)
+            folder = pins.folder / folder_name(identity.player)
             self._journal = Journal(folder, opened.enter_context(files.lock_folder(folder, wait_s=0)))
+            self._witness = Witness(self._transport, pins, self._journal, identity)
+            self._account = Account(self._witness)
+            # A stop is saved, and the first step of play raises it: only a client can acknowledge one.
+            with suppress(StoppedError), self._witness.checking():
+                self._account.check()
+            if identity.play and self._journal.stop:
+                self._account.fetch()
             self._opened = opened.pop_all()
-        self._witness = Witness(self._transport, pins, self._journal)
         self.house: str = pins.house
-        self.player: str = pins.player
+        self.player: str = identity.player
         self.journal_path: Path = self._journal.path
         self.key_path: Path = pins.key_path
         self.pinned_keys: tuple[str, ...] = pins.keyring.fingerprints
@@ -55,6 +79,16 @@ class Client:
         """The keys were just taken on the house's word, so compare `pinned_keys` with another source."""
         self.other_changes: tuple[LedgerEntry, ...] = ()
         """The ledger entries that were new at the last call of `balances`; at most the latest 100."""
+        self.play_key: str | None = identity.play.key.hex if identity.play else None
+        """For `cutcard-verify --player-key`. None in unsigned play."""
+        self.play_secret: str | None = identity.play.text if identity.play else None
+        """For a bot: it plays with this account's money, and cannot withdraw."""
+        self.demo_phrase: str | None = identity.demo_phrase
+
+    @property
+    def key_change(self) -> KeyChange | None:
+        """A change of keys that was under way at connecting, or at the last call of `balances`."""
+        return self._account.key_change
 
     def __enter__(self) -> Self:
         return self
@@ -68,7 +102,7 @@ class Client:
     def sit(self, table: str = "three-card") -> Table:
         """Takes a seat, and resumes whatever was left undone at it: see `Table.round`."""
         with self._witness.checking(table):
-            seated = Table(self._witness, self._pin_rules(table))
+            seated = Table(self._witness, self._account, self._pin_rules(table))
         seated.resume()
         return seated
 
@@ -79,7 +113,7 @@ class Client:
     def tables(self) -> dict[str, TableInfo]:
         with reading_replies():
             reply = self._transport.get("/v1/tables")
-            return {view["id"]: table_from(view, reply.get("closed", [])) for view in reply["tables"]}
+            return {view["id"]: models.table_from(view, reply.get("closed", [])) for view in reply["tables"]}
 
     def balances(self) -> dict[str, Balance]:
         """By currency. They are checked against the ledger, unless play has stopped."""
@@ -88,9 +122,8 @@ class Client:
                 return _balances_from(self._transport.get("/v1/balances")["balances"])
         with self._witness.checking():
             self._witness.check_epoch(format_time(parse_time(self._transport.get("/v1/house")["epoch"])))
-            start = ledger_check.position(self._witness)
-            balances = self._transport.get("/v1/balances")["balances"]
-            reading = ledger_check.read(self._witness, start, balances)
+            self._account.check()
+            balances, reading = ledger_check.read_balances(self._witness)
             self.other_changes = tuple(reading.others)
             if surprise := ledger_check.advance(self._witness, reading):
                 raise surprise
@@ -98,14 +131,8 @@ class Client:
 
     def history(self) -> Iterator[Round]:
         """The player's rounds, newest first, as the house tells them: unchecked."""
-        cursor = None
-        while True:
-            with reading_replies():
-                page = self._transport.get("/v1/rounds", cursor=cursor)
-                rounds, cursor = [round_from(view) for view in page["rounds"]], page["next"]
-            yield from rounds
-            if not (rounds and cursor):
-                return
+        with reading_replies():
+            yield from map(models.round_from, self._transport.pages("/v1/rounds", "rounds"))
 
     def export_proofs(self, path: str | PathLike[str], *, table: str | None = None) -> int:
         """Saves the house's own export, for `cutcard-verify` to hold against the journal. Counts proofs."""
@@ -123,6 +150,47 @@ class Client:
         with reading_replies():
             return self._transport.read_lines("/v1/proofs", save, table=table)
 
+    def write_evidence(self, table: str = "three-card") -> Path:
+        """For a signed round that the house leaves unfinished: a file to publish, for `cutcard relay`."""
+        if path := self._witness.report_stall(table):
+            return path
+        raise ClientError(f"No signed round at {table} is unfinished with its seed sent.")
+
+    def withdraw(self, currency: str, amount: Amount, address: str, *, reference: str) -> Withdrawal:
+        """The same `reference` again takes nothing more. It works while play is stopped, too."""
+        identity = self._witness.identity
+        if identity.play and not identity.withdrawal:
+            raise ClientError("A play secret cannot withdraw. Connect with the recovery phrase.")
+        request = {
+            "currency": read_currency(currency),
+            "amount": format_amount(read_amount(amount)),
+            "address": address.strip(),
+            "reference": reference,
+        }
+        require_sendable(request)
+        with reading_replies():
+            return models.withdrawal_from(self._account.withdraw(identity.withdrawal, request))
+
+    def withdrawals(self) -> Iterator[Withdrawal]:
+        """Newest first."""
+        with reading_replies():
+            yield from map(models.withdrawal_from, self._transport.pages("/v1/withdrawals", "withdrawals"))
+
+    def race_standings(self) -> list[RaceStanding]:
+        """The player's place in each race that has not closed, on the house's word."""
+        with reading_replies():
+            races = self._transport.pages("/v1/races", "races", state="open")
+            paths = [f"/v1/races/{segment(race['id'])}/leaderboard" for race in races]
+            return [models.standing_from(self._transport.get(path, limit=1)) for path in paths]
+
+    def stop_key_change(self) -> None:
+        """Keeps the account's keys as they are, if a change of them is under way."""
+        key = self._witness.identity.withdrawal
+        if key is None:
+            raise ClientError("Only the recovery phrase can stop a change of keys.")
+        with reading_replies():
+            self._account.stop_key_change(key)
+
     def _pin_rules(self, table: str) -> TableInfo:
         offered, pinned = self.tables(), self._journal.rules.get(table)
         if table not in offered:
@@ -138,4 +206,4 @@ class Client:
 
 
 def _balances_from(views: Json) -> dict[str, Balance]:
-    return {currency: balance_from(view) for currency, view in views.items()}
+    return {currency: models.balance_from(view) for currency, view in views.items()}

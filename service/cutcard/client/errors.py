@@ -10,11 +10,15 @@ from cutcard_verify.command.terminal import printable
 _LONGEST_MESSAGE = 2000
 
 
+def safe_to_print(message: str) -> str:
+    return printable(message[:_LONGEST_MESSAGE])
+
+
 class ClientError(Exception):
     """The base of every error of the client's."""
 
     def __init__(self, message: str) -> None:
-        super().__init__(printable(message[:_LONGEST_MESSAGE]))
+        super().__init__(safe_to_print(message))
 
 
 class RefusedError(ClientError):

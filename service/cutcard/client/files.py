@@ -72,7 +72,7 @@ def write_document(path: Path, document: Json) -> None:
         draft.write(json.dumps(document, indent=1).encode() + b"\n")
 
 
-def read_document(path: Path, blank: Json) -> Json:
+def read_document(path: Path, blank: Json, optional: tuple[str, ...] = ()) -> Json:
     """The saved document, of the same `type` as `blank`, or `blank` where none is saved."""
     with using(path):
         if not path.exists():
@@ -81,6 +81,7 @@ def read_document(path: Path, blank: Json) -> Json:
             document = json.loads(path.read_bytes())
         except ValueError:
             document = None
-    if not isinstance(document, dict) or document.get("type") != blank["type"] or blank.keys() - document:
+    is_our_type = isinstance(document, dict) and document.get("type") == blank["type"]
+    if not is_our_type or blank.keys() - document - set(optional):
         raise JournalError(f"{path} is damaged, or from a newer Cutcard. It has been left as it is.")
-    return document
+    return {**blank, **document}

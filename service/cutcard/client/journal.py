@@ -1,7 +1,7 @@
 """One player's folder at one house.
 
-`journal.jsonl` holds only what the house has signed, and is never read back. `state.json` holds the little
-that play needs, secrets included. A line goes in before the state that follows from it, so a crash can at
+`journal.jsonl` holds only signed statements, and is never read back. `state.json` holds the little that
+play needs, secrets included. A line goes in before the state that follows from it, so a crash can at
 worst repeat a line, which the verifier counts once.
 """
 
@@ -15,7 +15,7 @@ from filelock import BaseFileLock
 
 from cutcard.client import files
 from cutcard.client.errors import JournalError
-from cutcard_verify.protocol.encoding import Json, canonical
+from cutcard_verify.protocol.encoding import Json, canonical, digest, hash_text
 
 
 @dataclass(repr=False)
@@ -26,7 +26,7 @@ class Wager:
     bets: dict[str, str]
     sealed: bool
     seed: str | None
-    """None for a round that was begun elsewhere."""
+    """None where only another device knows it."""
     ledger: Json
     """Where the ledger stood before the bet."""
     round: str | None = None
@@ -37,6 +37,25 @@ class Wager:
     raised: str | None = None
     since: int | None = None
     """When the bet was accepted, or until then when it was made. By our clock, in Unix milliseconds."""
+    bet: Json | None = None
+    """The PlayerSigned bet of a signed round."""
+    begun_elsewhere: bool = False
+    confirmed: bool = False
+    """The player has said that the acceptance's date is right."""
+
+    @property
+    def reserved(self) -> str | None:
+        return self.bet["statement"]["reserved"] if self.bet else None
+
+    def seen(self) -> Json:
+        """As the trust rules take it."""
+        seed_hash = self.seed and hash_text(self.seed)
+        return vars(self) | {
+            "seed_hash": self.bet["statement"]["client_seed_hash"] if self.bet else seed_hash,
+            "bet_digest": self.bet and digest(self.bet),
+            "reserved": self.reserved,
+            "acceptance": self.acceptance and self.acceptance["statement"],
+        }
 
 
 @dataclass(repr=False)
@@ -44,6 +63,8 @@ class Seat:
     commitment: Json
     wager: Wager | None = None
     shuffling: bool = False
+    refused: list[str] = field(default_factory=list)
+    """The nonces of the latest signed bets on this deck that the house refused."""
 
 
 @dataclass(repr=False)
@@ -54,10 +75,17 @@ class _State:
     epoch: str | None = None
     ledger: Json | None = None
     stop: Json | None = None
-    rotations: str | None = None
-    """The digest of the rotations that the journal holds."""
+    rotations: list[Json] = field(default_factory=list)
+    """Those that the journal holds."""
     rules: dict[str, Json] = field(default_factory=dict)
     seats: dict[str, Seat] = field(default_factory=dict)
+    account: Json | None = None
+    """The first Signed statement of the player's present keys in this epoch, which covers the most decks."""
+    decisions: list[Json] = field(default_factory=list)
+    """Each signed decision, until its round's proof has passed. They outlast a seat that is dropped."""
+
+
+_ADDED_SINCE_FIRST_RELEASE = ("account", "decisions")
 
 
 class Journal(_State):
@@ -65,14 +93,28 @@ class Journal(_State):
         self.folder = folder
         self.path = folder / "journal.jsonl"
         self._lock = lock
-        state = files.read_document(folder / "state.json", asdict(_State()))
+        state = files.read_document(folder / "state.json", asdict(_State()), _ADDED_SINCE_FIRST_RELEASE)
         try:
             for table, seat in state["seats"].items():
                 state["seats"][table] = Seat(**seat | {"wager": seat["wager"] and Wager(**seat["wager"])})
             super().__init__(**state)
         except (TypeError, KeyError, AttributeError):
             raise JournalError(f"{folder / 'state.json'} is damaged. It has been left as it is.") from None
+        if not isinstance(self.rotations, list):
+            self.rotations = []  # The first release kept only their digest.
         self.append()
+
+    def signed_decision(self, wager: Wager) -> Json | None:
+        """The decision that we have signed for this round and these cards, if any."""
+        if not (wager.acceptance and wager.shown):
+            return None
+        wanted = {"acceptance": digest(wager.acceptance["statement"]), "dealt": " ".join(wager.shown)}
+        return next((each for each in self.decisions if wanted.items() <= each["statement"].items()), None)
+
+    def forget_decisions(self, record: Json) -> None:
+        """Of the round whose proof has passed."""
+        ended = record["acceptance"]
+        self.decisions = [each for each in self.decisions if each["statement"]["acceptance"] != ended]
 
     def save(self) -> None:
         self._require_open()

@@ -1,11 +1,11 @@
 """What the client gives its caller. Callers read these and never make them, so fields can be added."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from decimal import Decimal
 from fractions import Fraction
 
 from cutcard.client.amounts import parse_change, to_decimal, to_decimals, total
-from cutcard_verify.protocol.encoding import Json
+from cutcard_verify.protocol.encoding import Json, parse_amount
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,11 +56,65 @@ class Round:
     """The round has ended, and its proof and its money have passed every check."""
     other_changes: tuple[LedgerEntry, ...] = ()
     """The latest of whatever else has moved a balance since the last check."""
+    reserved: Decimal | None = None
+    """What a signed round holds for its Play or Raise. None in an unsigned round."""
+    notice: str | None = None
+    """Something to tell the player, such as that the round was begun on another device."""
 
     @property
     def net(self) -> Decimal | None:
         """Returned less staked, once the round has ended."""
         return None if self.returns is None else to_decimal(total(self.returns) - total(self.bets))
+
+
+@dataclass(frozen=True, kw_only=True)
+class SignUpTerms:
+    open: bool
+    """Whether anybody may sign up. If not, the operator's site at `url` gives invitations."""
+    url: str | None
+    text: str | None
+    hash: str | None
+    """Pass it to `sign_up` to accept `text`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class KeyChange:
+    """The operator is replacing the account's keys with these, as for a lost phrase."""
+
+    id: str
+    play_key: str
+    withdrawal_key: str
+    effective: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Withdrawal:
+    id: str
+    time: str
+    currency: str
+    amount: Decimal
+    address: str
+    network: str
+    reference: str
+    state: str
+    transaction_id: str | None
+    reason: str | None
+    """Why the house rejected or cancelled it, or why it failed."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RaceStanding:
+    race: str
+    name: str
+    state: str
+    end: str
+    players: int
+    rank: int | None
+    """None until a round of the player's has counted."""
+    counted_usd: Decimal
+    prize: Decimal | None
+    """What this rank would win, in `currency`."""
+    currency: str
 
 
 ACCOUNTS = ("available", "held", "withdraw_only")
@@ -104,4 +158,30 @@ def round_from(view: Json) -> Round:
         actions=tuple(view["actions"]),
         returns=None if view["returns"] is None else to_decimals(view["returns"]),
         balance=balance_from(view["balance"]),
+        reserved=_optional_amount(view.get("reserved")),
     )
+
+
+def key_change_from(view: Json | None) -> KeyChange | None:
+    return KeyChange(**{each.name: str(view[each.name]) for each in fields(KeyChange)}) if view else None
+
+
+def withdrawal_from(view: Json) -> Withdrawal:
+    plain = {each.name: view[each.name] for each in fields(Withdrawal) if each.name != "amount"}
+    return Withdrawal(**plain, amount=to_decimal(parse_amount(view["amount"])))
+
+
+def standing_from(leaderboard: Json) -> RaceStanding:
+    race, own = leaderboard["race"], leaderboard["you"] or {}
+    return RaceStanding(
+        race=race["id"],
+        **{name: race[name] for name in ("name", "state", "end", "currency")},
+        players=leaderboard["players"],
+        rank=own.get("rank"),
+        counted_usd=Decimal(own.get("counted_usd", 0)),
+        prize=_optional_amount(own.get("prize")),
+    )
+
+
+def _optional_amount(text: str | None) -> Decimal | None:
+    return None if text is None else to_decimal(parse_amount(text))

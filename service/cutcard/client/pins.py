@@ -12,7 +12,7 @@ from copy import deepcopy
 from pathlib import Path
 
 from cutcard.client import files
-from cutcard.client.errors import CheatingError, ClientError, RefusedError, SurpriseError
+from cutcard.client.errors import CheatingError, ClientError, SurpriseError
 from cutcard.client.transport import Transport
 from cutcard_verify.checks import Keyring
 from cutcard_verify.command.reading import read_keys
@@ -32,28 +32,29 @@ def folder_name(text: str) -> str:
 
 
 class Pins:
-    def __init__(self, root: Path, transport: Transport, api_key: str | None, house_key: Path | None) -> None:
+    def __init__(self, root: Path, transport: Transport, house_key: Path | None) -> None:
         url = transport.url
         self.folder = root / re.sub(r"[^\w.-]+", "-", f"{url.netloc.decode()}{url.path}").strip("-")
         self.key_path = self.folder / "house.pem"
         self._transport = transport
         given = _read_given_keys(house_key) if house_key else None
         house = str(transport.get("/v1/house")["house"])
-        with self._editing() as pins:
-            self.is_first_use = given is None and not pins["keys"]
+        with self.editing() as pins:
+            # Signing up pins the keys too, and the visit after it is still the first.
+            self.is_first_use = given is None and not pins["players"]
             self._pin(pins, house, given)
-        with self._editing() as pins:
-            self.player = self._identify(pins, api_key)
         self.house: str = pins["house"]
+        self.is_demo = self.house.startswith(_DEMO_PREFIX)
         self.keyring = Keyring(map(load_public_key, pins["keys"]))
         self.keyring_with_former = Keyring(map(load_public_key, pins["keys"] + pins["former_keys"]))
 
     @contextmanager
-    def _editing(self) -> Iterator[Json]:
+    def editing(self) -> Iterator[Json]:
         path = self.folder / "house.json"
         blank: Json = {"house": None, "keys": [], "former_keys": [], "players": {}, "demo_api_key": None}
+        added: Json = {"demo_phrase": None, "api_keys": {}}
         with files.lock_folder(self.folder, _LOCK_WAIT_S):
-            pins = files.read_document(path, {"type": _PINS, **blank})
+            pins = files.read_document(path, {"type": _PINS, **blank, **added}, optional=tuple(added))
             before = deepcopy(pins)
             yield pins
             if pins != before or not self.key_path.exists():
@@ -65,7 +66,7 @@ class Pins:
         if pins["house"] not in (None, house):
             change = f"This address was the house {pins['house']}, and now answers as {house}."
             if house.startswith(_DEMO_PREFIX) and pins["house"].startswith(_DEMO_PREFIX):
-                raise self._demo_reset(f"{change} That happens when a demo's data is deleted.")
+                raise self.demo_reset(f"{change} That happens when a demo's data is deleted.")
             message = f"{change} If you expect a new house here, move {self.folder} aside."
             raise CheatingError(message, "house", self.folder / "house.json")
         if not (given or pins["keys"]):
@@ -74,31 +75,9 @@ class Pins:
         former = [key for key in pins["former_keys"] + pins["keys"] if key not in keys]
         pins.update(house=house, keys=keys, former_keys=former)
 
-    def _demo_reset(self, cause: str) -> SurpriseError:
+    def demo_reset(self, cause: str) -> SurpriseError:
         message = f"{cause} To start afresh, move {self.folder} aside."
         return SurpriseError(message, DEMO_RESET, self.folder / "house.json")
-
-    def _identify(self, pins: Json, api_key: str | None) -> str:
-        is_remembered = not api_key and pins["demo_api_key"]
-        key = api_key or pins["demo_api_key"] or self._sign_up(pins)
-        self._transport.use_key(key)
-        if is_remembered or hash_text(key) not in pins["players"]:
-            try:
-                pins["players"].setdefault(hash_text(key), self._transport.get("/v1/me")["id"])
-            except RefusedError as refusal:
-                if is_remembered and refusal.code == "unauthorized":
-                    cause = "The house no longer knows the demo player that is saved here."
-                    raise self._demo_reset(cause) from None
-                raise
-        return str(pins["players"][hash_text(key)])
-
-    def _sign_up(self, pins: Json) -> str:
-        if not pins["house"].startswith(_DEMO_PREFIX):
-            raise RefusedError("This house plays for real money, and needs an API key.", "unauthorized", 401)
-        player = self._transport.post("/v1/players", {})
-        pins["demo_api_key"] = key = str(player["api_key"])
-        pins["players"][hash_text(key)] = player["id"]
-        return key
 
 
 def _split_at_last_leak(published: Json) -> tuple[list[str], list[str]]:

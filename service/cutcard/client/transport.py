@@ -5,12 +5,16 @@ import logging
 import random
 import time
 from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from threading import Event
 from typing import Any, TypeVar
 from urllib.parse import quote
 
 import httpx
 
 from cutcard.client.errors import ClientError, RefusedError, UnreachableError
+from cutcard.client.trust.replies import judge_reply
+from cutcard_verify.protocol import shapes
 from cutcard_verify.protocol.encoding import Json
 
 Result = TypeVar("Result")
@@ -24,10 +28,22 @@ _PATIENCE_S = 120
 _ATTEMPTS_BEFORE_WARNING = 5
 _log = logging.getLogger("cutcard.client")
 
+given_up: ContextVar[Event | None] = ContextVar("given_up", default=None)
+"""An event by which another thread can end the wait between attempts."""
+
 
 def segment(text: str) -> str:
     """An id as one part of a path."""
     return quote(text, safe="").replace(".", "%2E")
+
+
+def require_sendable(members: Json) -> None:
+    """For the caller's own text, whose faults must not be taken for a reply's."""
+    for name, value in members.items():
+        try:
+            shapes.nullable(shapes.text)(value)
+        except ValueError as error:
+            raise shapes.within(name, error) from None
 
 
 class Transport:
@@ -52,6 +68,15 @@ class Transport:
     def post(self, path: str, body: Json | None = None) -> Any:
         return self._send("POST", path, body, {}, _read_json)
 
+    def pages(self, path: str, member: str, **query: Any) -> Iterator[Json]:
+        """Each item of a paged list."""
+        cursor = None
+        while True:
+            page = self.get(path, cursor=cursor, **query)
+            yield from page[member]
+            if not (page[member] and (cursor := page["next"])):
+                return
+
     def read_lines(self, path: str, consume: Callable[[Iterator[Any]], Result], **query: Any) -> Result:
         """Streams JSON Lines to `consume`, which starts afresh where the download breaks."""
         return self._send("GET", path, None, query, lambda reply: consume(_json_lines(reply)))
@@ -68,9 +93,7 @@ class Transport:
                 with self.http.stream(method, path, json=body, params=given) as reply:
                     if reply.status_code == 200:
                         return read(reply)
-                    if reply.status_code < 500 and reply.status_code not in (408, 429):
-                        raise _refusal(reply)
-                    trouble, wait = f"status {reply.status_code}", max(wait, _retry_after(reply))
+                    trouble, wait = _trouble_or_refusal(reply), max(wait, _retry_after(reply))
             except (httpx.RequestError, json.JSONDecodeError) as error:
                 trouble = str(error) or type(error).__name__
             message = f"No answer from {self.url.netloc.decode()}: {trouble}."
@@ -79,7 +102,10 @@ class Transport:
                 raise UnreachableError(message)
             if self._retries is None and attempt == _ATTEMPTS_BEFORE_WARNING:
                 _log.warning("%s Trying again for up to %d seconds.", message, _PATIENCE_S)
-            time.sleep(wait)
+            if (event := given_up.get()) is None:
+                time.sleep(wait)
+            elif event.wait(wait):
+                raise UnreachableError(message)
             attempt += 1
 
 
@@ -88,12 +114,16 @@ def _retry_after(reply: httpx.Response) -> float:
     return float(seconds) if seconds.isdecimal() else 0
 
 
-def _refusal(reply: httpx.Response) -> ClientError:
+def _trouble_or_refusal(reply: httpx.Response) -> str:
+    """Raises the house's own refusal. Of any other reply, says why the request must go again."""
     try:
-        problem = _read_json(reply)
-        return RefusedError(problem["detail"], str(problem["code"]), reply.status_code, problem.get("member"))
-    except (ValueError, LookupError, TypeError, RecursionError):
-        return UnreachableError(f"Status {reply.status_code} came, and not from a Cutcard house.")
+        body = _read_json(reply)
+    except (ValueError, RecursionError):
+        body = None
+    verdict = judge_reply(reply.status_code, reply.headers.get("Content-Type"), body)
+    if verdict.kind == "retry":
+        return verdict.message
+    raise RefusedError(verdict.message, body["code"], reply.status_code, body.get("member"))
 
 
 def _read_json(reply: httpx.Response) -> Any:
