@@ -7,8 +7,19 @@ from cutcard.base.clock import HOUR_MS
 from cutcard.promotions.closing import CLOCK_SKEW_MS
 from tests.giveaways.support import start_giveaway
 from tests.promotions.support import count, fold, race_request, set_rates, settle_races
+from tests.support.signing import signing_player
+from tests.web.joining import casino_with_terms, invite, pass_check, shown_phrase, sign_in
 from tests.web.pages import VerifierPage, vector
-from tests.web.visiting import ADDRESS, NARROW_PHONE, adjust, arrive, axe_violations, send_withdrawal
+from tests.web.visiting import (
+    ADDRESS,
+    NARROW_PHONE,
+    adjust,
+    arrive,
+    axe_violations,
+    notices,
+    section,
+    send_withdrawal,
+)
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -98,10 +109,52 @@ async def tour(casino, device):
     await page.goto("/verify")
     await VerifierPage(page).verify(vector("honest-three-card-six-bonus"))
     await unfold(page)
+    await page.get_by_text("Show the decks and each check").first.click()
     await expect(page.locator(".step").first).to_be_visible()
     yield page, "verifier"
 
 
 async def test_every_page_fits_a_narrow_phone_and_passes_axe(casino):
     found = {name: await faults_in(page) async for page, name in tour(casino, NARROW_PHONE)}
+    assert found == {name: [] for name in found}
+
+
+async def joining_tour(casino, device):
+    """As `tour` does, for the ways to get a phrase and to replace one."""
+    tab = await arrive(casino, None, "/#/sign-in", device)
+    page = tab.page
+    await unfold(page)
+    yield page, "sign-in"
+    await page.goto(await invite(casino, await casino.api.new_player()))
+    await page.get_by_label("I accept").check()
+    yield page, "terms"
+    await tab.click("Show my 12 words")
+    await shown_phrase(tab)
+    yield page, "words"
+    await pass_check(tab)
+    yield page, "check"
+
+    player = await signing_player(casino.api)
+    await page.goto(await invite(casino, player, replaces_keys=True))
+    await tab.click("Show my 12 words")
+    await pass_check(tab)
+    await tab.click("Replace my phrase")
+    await expect(section(tab, "Your new phrase is waiting")).to_be_visible()
+    yield page, "waiting"
+    await page.reload()
+    await sign_in(tab, player.phrase)
+    await expect(notices(tab)).to_contain_text("Stop the change")
+    await expect(page.locator(".lobby")).to_be_visible()
+    yield page, "warning"
+    await page.goto("/#/account")
+    await expect(section(tab, "For a bot")).to_be_visible()
+    yield page, "account"
+    await tab.click("Show play secret")
+    yield page, "play secret"
+
+
+async def test_every_step_of_joining_fits_a_narrow_phone_and_passes_axe(browser, tmp_path, keys_dir):
+    site = f"https://accounts.{'long' * 8}.example/join"
+    async with casino_with_terms(browser, tmp_path, keys_dir, sign_up_url=site) as casino:
+        found = {name: await faults_in(page) async for page, name in joining_tour(casino, NARROW_PHONE)}
     assert found == {name: [] for name in found}

@@ -27,9 +27,9 @@ async def test_a_real_house_asks_for_a_key_and_keeps_it_for_the_tab_only(casino)
     tab = await casino.visit()
     await tab.page.get_by_role("link", name="Red Dog").click()
     for wrong, reason in [
-        ("é", "not an API key"),
-        ("wrong", "Check that you copied all of it"),
-        (casino.api.key, "player's key"),
+        ("ccp_é", "not an API key"),
+        ("ccp_wrong", "Check that you copied all of it"),
+        ("cco_" + "k" * 43, "player's key"),
     ]:
         await tab.page.get_by_label("API key").fill(wrong)
         await tab.click("Sign in")
@@ -65,12 +65,14 @@ async def test_markup_in_a_name_or_a_seed_stays_text(demo):
     await tab.page.get_by_label("Name").fill(MARKUP)
     await tab.click("Start playing")
     await expect(section(tab, "You")).to_contain_text(MARKUP)
-    player = await tab.demo_player()
+    assert await tab.page.locator("main img, main b").count() == 0
+    await tab.click("Lobby")
+    await expect(tab.page.locator(".lobby")).to_contain_text("Nobody has the referral code")
+
+    tab = await demo.signed_in(await demo.api.new_player())
+    player = tab.player
     await player.act(await player.bet({"ante": "1"}, client_seed=MARKUP), "fold")
     await tab.go("History")
     await tab.click("✓ Checked")
     await expect(tab.dialog).to_contain_text("onerror")
     assert await tab.page.locator("main img, main b, dialog img, dialog b").count() == 0
-    await tab.click("Close")
-    await tab.click("Lobby")
-    await expect(tab.page.locator(".lobby")).to_contain_text("Nobody has the referral code")

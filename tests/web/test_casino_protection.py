@@ -95,6 +95,6 @@ async def test_signing_out_covers_every_tab_whichever_way_it_keeps_the_key(casin
     await first.dialog.get_by_role("button", name="Sign out").click()
     await away.page.go_back()
     for tab in (first, second, alone, away):
-        await expect(section(tab, "Have a key")).to_be_visible()
+        await expect(section(tab, "Have an account")).to_be_visible()
         kept = await tab.page.evaluate("JSON.stringify([localStorage, sessionStorage])")
         assert player.key not in kept + await tab.page.content()

@@ -1,13 +1,12 @@
 /** The house as the pages know it, and the player who is signed in to it. */
 
-import { Api, Refusal } from "../play/api.js";
+import { Api } from "../play/api.js";
 import { Journal } from "../play/journal.js";
 import { Trust } from "../play/trust.js";
 import { Outbox } from "./outbox.js";
-import { preference, savePreference } from "./preferences.js";
+import { savePreference } from "./preferences.js";
 import { Purse } from "./purse.js";
-import { endEverySession, forgetKey, savedSession, saveSession } from "./session.js";
-import { Mistake } from "./words.js";
+import { amendSession, endEverySession, forgetKey, savedSession, saveSession } from "./session.js";
 
 /** @import { Secrets } from "../play/secrets.js" */
 /** @import { Storage } from "../play/storage.js" */
@@ -33,6 +32,8 @@ export class House extends EventTarget {
   decimals = new Map();
   /** @type {Currency[]} */
   #currencies = [];
+  /** `url` is the operator's own site. @type {{open: boolean, terms: {text: string, hash: string} | null, url: string | null}} */
+  signUpRules = { open: false, terms: null, url: null };
   /** For the next page to show, once. */
   news = "";
 
@@ -48,7 +49,12 @@ export class House extends EventTarget {
   }
 
   async open() {
-    const [{ currencies }] = await Promise.all([this.api.get("currencies"), this.loadTables()]);
+    const [{ currencies }, signUpRules] = await Promise.all([
+      this.api.get("currencies"),
+      this.api.get("sign-up"),
+      this.loadTables(),
+    ]);
+    this.signUpRules = signUpRules;
     this.#currencies = currencies;
     for (const { code, decimals } of currencies) this.decimals.set(code, decimals);
     const referrer = new URLSearchParams(location.search).get("ref");
@@ -69,24 +75,24 @@ export class House extends EventTarget {
     ({ tables: this.tables, closed: this.closed } = await this.api.get("tables"));
   }
 
-  /** @param {string} key @param {boolean} outlivesTab */
-  async signIn(key, outlivesTab) {
-    if (!/^[!-~]+$/.test(key)) throw new Mistake("That is not an API key.");
-    const { id: player } = await new Api(key).send("GET", "me", undefined, { once: true });
-    saveSession(this.id, { key, player }, outlivesTab);
+  /** Whether a visitor can play with no form to fill in. */
+  get joinsAtOnce() {
+    return this.isDemo && this.signUpRules.terms === null;
+  }
+
+  get unsavedPhrase() {
+    return savedSession(this.id)?.unsavedPhrase ?? null;
+  }
+
+  /** @param {Session} session @param {boolean} outlivesTab */
+  enter(session, outlivesTab) {
+    saveSession(this.id, session, outlivesTab);
     this.#followSession();
   }
 
-  /** Makes a demo player, referred by the last `?ref=` that this browser came by. @param {string | null} name */
-  async signUp(name) {
-    const create = (/** @type {string | null} */ referrer) =>
-      this.api.send("POST", "players", { name, referrer }, { once: true });
-    const made = await create(preference(`referrer.${this.id}`)).catch((error) => {
-      if (!(error instanceof Refusal && error.member === "referrer")) throw error;
-      this.news = "Nobody has the referral code in your link, so you joined without one.";
-      return create(null);
-    });
-    saveSession(this.id, { key: made.api_key, player: made.id }, true);
+  /** @param {Partial<Session>} changes */
+  amendSession(changes) {
+    if (this.player) amendSession(this.id, this.player.key, changes);
     this.#followSession();
   }
 
@@ -116,7 +122,7 @@ export class House extends EventTarget {
     this.#relay(api);
     api.addEventListener("unauthorized", () => {
       if (this.player?.api !== api) return;
-      this.news = "The house no longer accepts your key. Sign in again.";
+      this.news = "The house has signed this device out. Sign in again.";
       forgetKey(this.id, key);
       this.#followSession();
     });

@@ -1,15 +1,20 @@
-/** News that reaches the player on whichever page they are: a prize, a suspension, a request that was sent late. */
+/** News that reaches the player on whichever page they are: a change of phrase, a prize, a suspension, a request that was sent late. */
 
 import { element } from "../ui/dom.js";
+import { readSigningKeys } from "./enrolment.js";
 import { keepWhatIsShown } from "./pages/following.js";
+import { keyChangeWarning } from "./pages/key-change.js";
+import { PHRASE_NEEDED } from "./pages/own-phrase.js";
 import { restriction } from "./pages/standing.js";
 import { preference, savePreference } from "./preferences.js";
-import { button, explain } from "./widgets.js";
+import { button, explain, linkButton } from "./widgets.js";
 import { counted, money, ordinal, promotionName } from "./words.js";
 
+/** @import { SigningKeys } from "./enrolment.js" */
 /** @import { House, Player } from "./house.js" */
 
 const ACCOUNT_EVENTS = ["resync", "player.suspended", "player.reinstated", "player.closed"];
+const KEY_EVENTS = ["resync", "signing_keys.registered", "key_change.started", "key_change.stopped"];
 const PRIZE_EVENTS = ["resync", "prize.paid"];
 
 /** @param {House} house */
@@ -20,12 +25,33 @@ export function mountNotices(house) {
     tray.replaceChildren();
     if (!house.player) return;
     const place = () => tray.appendChild(element("div"));
+    announceKeys(house, house.player, place());
     announcePrizes(house.player, place());
     announceRestriction(house.player, place());
     sendLeftovers(house.player, place());
   };
   house.addEventListener("player", showPlayer);
   showPlayer();
+}
+
+/** @param {House} house @param {Player} player @param {HTMLElement} place */
+function announceKeys(house, player, place) {
+  let announced = "";
+  const show = (/** @type {SigningKeys} */ keys) => {
+    if (JSON.stringify(keys) === announced) return;
+    announced = JSON.stringify(keys);
+    place.replaceChildren();
+    if (keys.change) place.append(notice(keyChangeWarning(house, player, keys.change), "bad"));
+    else if (keys.account && !player.secrets) place.append(notice(phraseNeeded(), "warn"));
+  };
+  onEvents(player, KEY_EVENTS, "me/signing-keys", show);
+  // The warning must show even where a proxy holds the live stream back.
+  readSigningKeys(player).then(show, keepWhatIsShown);
+}
+
+function phraseNeeded() {
+  const link = linkButton("Enter my phrase", "#/account");
+  return element("div", { class: "about-phrase" }, element("p", {}, PHRASE_NEEDED), link);
 }
 
 /** A prize is announced until it is dismissed, so one that came between visits is too. @param {Player} player @param {HTMLElement} place */
@@ -69,8 +95,8 @@ function onEvents({ api }, types, path, show) {
   for (const type of types) api.addEventListener(type, () => api.get(path).then(show, keepWhatIsShown));
 }
 
-/** @param {string} text @param {string} tone @param {() => void} [onDismiss] */
-function notice(text, tone, onDismiss) {
+/** @param {string | HTMLElement} content @param {string} tone @param {() => void} [onDismiss] */
+function notice(content, tone, onDismiss) {
   const dismiss = () => {
     made.remove();
     onDismiss?.();
@@ -78,7 +104,7 @@ function notice(text, tone, onDismiss) {
   const made = element(
     "div",
     { class: `notice ${tone}` },
-    element("p", {}, text),
+    typeof content === "string" ? element("p", {}, content) : content,
     button("Dismiss", dismiss, { class: "quiet" }),
   );
   return made;

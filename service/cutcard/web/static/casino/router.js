@@ -6,9 +6,11 @@ import { giveawayPage } from "./pages/giveaway.js";
 import { historyPage } from "./pages/history.js";
 import { limitsPage } from "./pages/limits.js";
 import { lobbyPage } from "./pages/lobby.js";
+import { phrasePage } from "./pages/own-phrase.js";
 import { racePage } from "./pages/race.js";
 import { referralsPage } from "./pages/referrals.js";
 import { signInPage } from "./pages/sign-in.js";
+import { invitationPage, signUpPage } from "./pages/sign-up.js";
 import { walletPage } from "./pages/wallet.js";
 import { tablePage } from "./table/page.js";
 import { explain } from "./widgets.js";
@@ -76,7 +78,7 @@ export class Router extends EventTarget {
   async #build(signal) {
     const house = this.#house;
     const { player } = house;
-    const [, name = "", id] = location.hash.split("/");
+    const [, name = "", id = ""] = location.hash.split("/");
     const table = house.tables.find((offered) => name === "table" && offered.id === id);
     const page = PAGES.get(name);
     // No bet may overtake a break that is still on its way.
@@ -87,7 +89,11 @@ export class Router extends EventTarget {
     if (player && table)
       return [tableName(table.id), { table, ...tablePage({ house, player, signal }, table) }];
     if (player && page) return sheet(page[0], await page[1]({ house, player, signal }));
-    if (!player && (table || page || name === "sign-in")) return sheet("Take a seat", signInPage(house));
+    if (player && name === "phrase") return sheet("Your phrase", await phrasePage({ house, player, signal }));
+    if (name === "join") return sheet("Your invitation", await invitationPage(house, id));
+    if (!player && name === "sign-up") return sheet("Create an account", signUpPage(house));
+    if (!player && (table || page || name === "sign-in" || name === "phrase"))
+      return sheet("Take a seat", signInPage(house));
     return ["Lobby", { node: await lobbyPage(house, signal) }];
   }
 }

@@ -6,7 +6,12 @@
 import { preference, savePreference } from "./preferences.js";
 
 /** @import { Secrets } from "../play/secrets.js" */
-/** @typedef {{key: string, player: string, secrets?: Secrets, signOuts?: number}} Session */
+
+/**
+ * The words themselves are kept only for a demo's player who has yet to save them.
+ * @typedef {{key: string, player: string, secrets?: Secrets, unsavedPhrase?: string | undefined,
+ *   signOuts?: number}} Session
+ */
 
 /** @param {string} house @returns {Session | null} */
 export function savedSession(house) {
@@ -22,6 +27,14 @@ export function savedSession(house) {
 export function saveSession(house, session, outlivesTab) {
   const text = JSON.stringify({ ...session, signOuts: signOuts(house) });
   (outlivesTab ? localStorage : sessionStorage).setItem(nameFor(house), text);
+}
+
+/** Wherever this key is kept. @param {string} house @param {string} key @param {Partial<Session>} changes */
+export function amendSession(house, key, changes) {
+  for (const storage of [sessionStorage, localStorage]) {
+    const session = sessionIn(storage, house);
+    if (session?.key === key) storage.setItem(nameFor(house), JSON.stringify({ ...session, ...changes }));
+  }
 }
 
 /** Leaves any other key that this browser holds. @param {string} house @param {string} key */

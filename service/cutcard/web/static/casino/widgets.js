@@ -2,6 +2,7 @@
 
 import { NoAnswer, Refusal } from "../play/api.js";
 import { parseChange } from "../play/ledger.js";
+import { PhraseError } from "../play/phrase.js";
 import { breakable, element } from "../ui/dom.js";
 import { sentence } from "../ui/steps.js";
 import { Mistake, money, withLocalTimes } from "./words.js";
@@ -11,6 +12,7 @@ import { Mistake, money, withLocalTimes } from "./words.js";
 
 /** The API words these for programmers. */
 const ABOUT_THE_KEY = new Map([
+  ["signature-required", "This account has a recovery phrase. Enter it on the Account page first."],
   ["unauthorized", "The house does not know this key. Check that you copied all of it."],
   ["forbidden", "This key is not allowed to do that. Sign in with a player's key that is."],
 ]);
@@ -20,6 +22,28 @@ export function button(label, onClick, attributes = {}) {
   const made = element("button", { type: "button", ...attributes }, label);
   made.addEventListener("click", onClick);
   return made;
+}
+
+/** @param {string} label @param {string} href */
+export function linkButton(label, href) {
+  return element("a", { href, class: "button" }, label);
+}
+
+/** The button, and the place where it says how that went. @param {string} label @param {string} text */
+export function copyButton(label, text) {
+  const outcome = element("span", { class: "good", role: "status" });
+  const copy = async () => {
+    outcome.textContent = await navigator.clipboard.writeText(text).then(
+      () => "Copied.",
+      () => "Select it, and copy it by hand.",
+    );
+  };
+  return [button(label, copy), outcome];
+}
+
+/** @param {string} label @param {HTMLInputElement} checkbox */
+export function tick(label, checkbox) {
+  return element("label", { class: "tick" }, checkbox, label);
 }
 
 /** @param {string} label @param {HTMLElement} control */
@@ -77,6 +101,9 @@ export function valued(valuer, amount, currency, { signed = false } = {}) {
 
 /** In a player's words and local time. Rethrows what is not the player's to put right. @param {unknown} error */
 export function explain(error) {
+  if (error instanceof PhraseError) return error.message;
+  if (error instanceof DOMException && error.name === "NotSupportedError")
+    return "This browser is too old to sign your bets. Update it, or use another.";
   if (!(error instanceof Refusal || error instanceof Mistake || error instanceof NoAnswer)) throw error;
   const plain = error instanceof Refusal && ABOUT_THE_KEY.get(error.code);
   return plain || sentence(withLocalTimes(error.message).replace(/\.$/, ""));

@@ -5,10 +5,12 @@ import { SHIPPED_RULES } from "../../fair/shipped.js";
 import { cardElement } from "../../ui/card.js";
 import { element } from "../../ui/dom.js";
 import { FAIRNESS, limitsView } from "../rules.js";
-import { explain } from "../widgets.js";
+import { explain, linkButton } from "../widgets.js";
 import { tableBlurb, tableName } from "../words.js";
 import { follow } from "./following.js";
 import { promotionsViews } from "./lobby-promotions.js";
+import { UNSAVED } from "./own-phrase.js";
+import { joinAtOnce } from "./sign-up.js";
 
 /** @import { Table } from "../../play/types.js" */
 /** @import { House } from "../house.js" */
@@ -44,7 +46,7 @@ export async function lobbyPage(house, signal) {
     promotionsViews(house, signal),
   ]);
   const news = element("p", { class: "warn", role: "status" }, house.takeNews());
-  if (house.isDemo && !player) signUpOnClick(house, list, news);
+  if (house.joinsAtOnce && !player) signUpOnClick(house, list, news);
   const steps = FAIRNESS.map((text, index) =>
     element("li", {}, element("h3", {}, STEP_TITLES[index] ?? ""), text),
   );
@@ -60,11 +62,20 @@ export async function lobbyPage(house, signal) {
         : "Pick a table. Your browser checks every hand.",
     ),
     news,
+    nextStep(house),
     promotions.countdowns,
     list,
     promotions.places,
     element("ol", { class: "fairness" }, ...steps),
   );
+}
+
+/** @param {House} house */
+function nextStep(house) {
+  if (house.unsavedPhrase)
+    return element("p", { class: "muted" }, `${UNSAVED} `, element("a", { href: "#/phrase" }, "Save it"));
+  if (house.player || house.joinsAtOnce) return null;
+  return element("p", {}, linkButton("Create an account", "#/sign-up"));
 }
 
 /** @param {Table} table @param {Floor} floor */
@@ -96,7 +107,7 @@ function signUpOnClick(house, list, news) {
     event.preventDefault();
     list.inert = true;
     history.pushState(null, "", link.hash);
-    await house.signUp(null).catch((error) => {
+    await joinAtOnce(house, null).catch((error) => {
       history.replaceState(null, "", "#/");
       list.inert = false;
       news.textContent = explain(error);

@@ -2,7 +2,7 @@
 
 import { parseAmount } from "../../fair/amount.js";
 import { element, facts, table } from "../../ui/dom.js";
-import { button, explain, newReference, note, panel, twoLines, valued } from "../widgets.js";
+import { button, copyButton, explain, newReference, note, panel, twoLines, valued } from "../widgets.js";
 import { cutTo, money, when } from "../words.js";
 import { follow } from "./following.js";
 import { listing } from "./listing.js";
@@ -32,7 +32,7 @@ export async function referralsPage(visit) {
       visit,
       () => player.api.get("referral"),
       (/** @type {Referral} */ referral) => [
-        invitation(referral, house.isDemo),
+        invitation(referral, house.signUpRules.open),
         panel("Commission", earnings(visit, referral.commissions, claim), outcome),
       ],
       { isPolled: true },
@@ -62,16 +62,10 @@ function earnings({ house, player }, commissions, claim) {
   return rows.length > 0 ? table("Earnings", ["Earned", "To collect"], rows) : note("None yet.");
 }
 
-/** Only a demo house signs visitors up by itself, so only there is a link any use. @param {Referral} referral @param {boolean} isDemo */
-function invitation({ code, referred, terms }, isDemo) {
+/** A link is of use only where visitors sign up by themselves. @param {Referral} referral @param {boolean} isSignUpOpen */
+function invitation({ code, referred, terms }, isSignUpOpen) {
   const link = new URL(`?${new URLSearchParams({ ref: code })}`, location.href).href;
-  const copied = element("span", { class: "good", role: "status" });
-  const copy = async () => {
-    copied.textContent = await navigator.clipboard.writeText(isDemo ? link : code).then(
-      () => "Copied.",
-      () => "Select it, and copy it by hand.",
-    );
-  };
+  const copy = isSignUpOpen ? copyButton("Copy link", link) : copyButton("Copy code", code);
   const basis =
     terms?.basis === "theoretical_win"
       ? "the house's expected win on their bets"
@@ -80,7 +74,7 @@ function invitation({ code, referred, terms }, isDemo) {
     "Invite a friend",
     facts([
       ["Your code", element("code", { id: "referral-code" }, code)],
-      isDemo
+      isSignUpOpen
         ? ["Your link", element("code", { id: "referral-link" }, link)]
         : ["To use it", "A friend gives it when they sign up."],
       ["Friends so far", `${referred}`],
@@ -91,6 +85,6 @@ function invitation({ code, referred, terms }, isDemo) {
           : "The house pays no commission just now.",
       ],
     ]),
-    element("div", { class: "row" }, button(isDemo ? "Copy link" : "Copy code", copy), copied),
+    element("div", { class: "row" }, ...copy),
   );
 }

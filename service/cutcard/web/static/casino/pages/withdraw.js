@@ -1,7 +1,9 @@
 /** The form for a withdrawal, which checks the amount and the address as they are typed. */
 
 import { formatAmount, parseAmount } from "../../fair/amount.js";
-import { element } from "../../ui/dom.js";
+import { withdrawalKey } from "../../play/secrets.js";
+import { element, facts } from "../../ui/dom.js";
+import { readSigningKeys } from "../enrolment.js";
 import { readTypedAmount } from "../typed-amount.js";
 import {
   button,
@@ -15,27 +17,39 @@ import {
   panel,
   warning,
 } from "../widgets.js";
-import { Mistake, money, networkName } from "../words.js";
+import { Mistake, money, networkName, when } from "../words.js";
 import { follow } from "./following.js";
+import { PHRASE_NEEDED } from "./own-phrase.js";
 import { restriction } from "./standing.js";
 
+/** @import { SigningKeys } from "../enrolment.js" */
+/** @import { Player } from "../house.js" */
 /** @import { Visit } from "../router.js" */
 /** @import { Account } from "./standing.js" */
 
 const TYPING_PAUSE_MS = 300;
+// The player signs for the fee, so the house can keep no more than the confirmation shows.
+const FEE = "0";
 const UNSENT = "Not requested yet. Keep this page open until the house answers.";
 
 /** @param {Visit} visit */
 export async function withdrawPanel(visit) {
+  const { player } = visit;
   const request = new WithdrawalForm(visit);
   const { node } = await follow(
     visit,
-    () => visit.player.api.get("me"),
-    (/** @type {Account} */ account) => [
-      account.state === "suspended" ? warning(restriction(account)) : request.node,
-    ],
+    () => Promise.all([player.api.get("me"), readSigningKeys(player)]),
+    ([account, keys]) => [warning(obstacle(player, account, keys)) ?? request.node],
   );
   return panel("Withdraw", visit.house.isDemo && note("This is play money, so nothing is ever sent."), node);
+}
+
+/** Why the player cannot withdraw just now, if so. @param {Player} player @param {Account} account @param {SigningKeys} keys */
+function obstacle({ secrets }, account, keys) {
+  if (account.state === "suspended") return restriction(account);
+  if (keys.change)
+    return `Your recovery phrase is being replaced, so withdrawals wait until ${when(keys.change.effective)}, or until the change is stopped.`;
+  return keys.account && !secrets && PHRASE_NEEDED;
 }
 
 class WithdrawalForm {
@@ -128,6 +142,8 @@ class WithdrawalForm {
 
   /** Throws the refusal that a withdrawal would get. @param {{currency: string, address: string, amount?: string}} body */
   async #networkOf(body) {
+    // A recovery phrase that was still on the clipboard must not go to the house.
+    if (/\s/.test(body.address)) throw new Mistake("An address has no spaces in it.");
     const { network } = await this.#visit.player.api.send("POST", "withdrawals/check", body, { once: true });
     return networkName(network);
   }
@@ -138,13 +154,29 @@ class WithdrawalForm {
     const amount = formatAmount(this.#readAmount());
     const body = { currency: this.#currency.value, amount, address: this.#address.value.trim() };
     const what = `${money(amount, body.currency)} to ${body.address} on ${await this.#networkOf(body)}`;
-    if (!(await confirmed("Withdraw?", `Send ${what}? Once sent, it cannot be called back.`, "Confirm")))
+    const fee = facts([["Fee", money(FEE, body.currency)]]);
+    if (!(await confirmed("Withdraw?", `Send ${what}? Once sent, it cannot be called back.`, "Confirm", fee)))
       return "";
     meanwhile(UNSENT);
-    await api.post("withdrawals", { ...body, reference: newReference() });
+    await api.post("withdrawals", await this.#signed({ ...body, reference: newReference() }));
     this.#amount.value = "";
     await purse.refresh();
     return `Requested: ${what}.`;
+  }
+
+  /** An account without a phrase sends the request as it is. @param {object} request */
+  async #signed(request) {
+    const { house, player } = this.#visit;
+    if (!player.secrets) return request;
+    const key = await withdrawalKey(player.secrets.withdrawal);
+    const statement = {
+      type: "cutcard.withdrawal.v1",
+      house: house.id,
+      player: player.id,
+      ...request,
+      fee: FEE,
+    };
+    return { ...request, signed: await key.sign(statement) };
   }
 }
 
