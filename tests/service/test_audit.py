@@ -2,10 +2,20 @@
 
 import pytest
 
+from cutcard.dealer import betting
 from cutcard.ledger.entries import Origin
 from cutcard.ledger.wallet import LedgerError, open_wallet
 from cutcard_verify.protocol.encoding import COIN
 from tests.support.houses import audit_findings
+from tests.support.signed_rounds import (
+    STRANGER,
+    WINNING_HAND,
+    WINNING_SPREAD,
+    spoilt,
+    stacked_bet,
+    stacked_deal,
+)
+from tests.support.signing import SigningPlayer
 
 WON = "state = 'settled' AND bets LIKE '%10%'"
 DAMAGE = [
@@ -52,6 +62,21 @@ DAMAGE = [
         "to entry 9",
     ),
 ]
+SIGNED_DAMAGE = [
+    ("UPDATE rounds SET reserved = '9' WHERE state = 'sealed'", "held by 7 and not 9"),
+    ("UPDATE rounds SET nonce = play_key WHERE state = 'sealed'", "signature does not verify"),
+    ("UPDATE rounds SET deadline = started + 3600000 WHERE state = 'sealed'", "less than 90 days"),
+    ("UPDATE rounds SET bet_signature = NULL WHERE state = 'sealed'", "signature does not verify"),
+    ("UPDATE rounds SET decision_signature = NULL", "the receipt signs"),
+    ("UPDATE rounds SET decision_signature = bet_signature WHERE state = 'settled'", "the receipt signs"),
+]
+
+
+@pytest.fixture
+async def signer(house, player):
+    signer = SigningPlayer(player, house.id)
+    await signer.register()
+    return signer
 
 
 @pytest.fixture
@@ -70,6 +95,32 @@ async def test_damage_is_named(house, played, sql, finding):
     async with house.transaction() as transaction:
         transaction.write(sql)
     assert finding in "\n".join(await audit_findings(house))
+
+
+@pytest.mark.damages_the_store
+@pytest.mark.parametrize(("sql", "finding"), SIGNED_DAMAGE, ids=[sql[18:50] for sql, _ in SIGNED_DAMAGE])
+async def test_damage_to_a_signed_round_is_named(house, signer, stack, sql, finding):
+    await signer.decide(await stacked_deal(signer, stack, WINNING_HAND, {"ante": "10"}), "play")
+    await stacked_bet(signer, stack, WINNING_SPREAD, {"ante": "10"}, "red-dog", reserved="7")
+    async with house.transaction() as transaction:
+        transaction.write(sql)
+    assert finding in "\n".join(await audit_findings(house))
+
+
+@pytest.mark.damages_the_store
+async def test_bets_that_the_player_never_signed_are_named(house, signer, monkeypatch):
+    monkeypatch.setattr(betting, "check_bet", lambda *_: None)
+    await signer.bet({"ante": "1"}, "three-card-classic")
+    for table, forge in [
+        ("three-card", lambda signed: STRANGER.sign(signed["statement"])),
+        ("red-dog", spoilt),
+    ]:
+        body = await signer.bet_body({"ante": "1"}, table)
+        await signer.post(f"/v1/tables/{table}/bets", body | {"signed": forge(body["signed"])})
+    findings = "\n".join(await audit_findings(house))
+    assert "at three-card-classic took an unsigned bet after" in findings
+    assert "at three-card took a bet signed by a key that no account statement names" in findings
+    assert "at red-dog: the player's signature on its bet does not verify" in findings
 
 
 @pytest.mark.parametrize(

@@ -14,10 +14,17 @@ from cutcard.dealer.seats import SEAT_COLUMNS, Commitment, Seat, commitment_colu
 from cutcard.house.public_keys import published_keys
 from cutcard.store.base import Row
 from cutcard_verify.checks import CheckError, Keyring, UnreadableError, check_proof
-from cutcard_verify.protocol.encoding import digest
+from cutcard_verify.protocol.encoding import digest, format_time
 from cutcard_verify.protocol.player_signatures import is_signed_by_player
 from cutcard_verify.protocol.signatures import load_public_key
-from cutcard_verify.protocol.statements import ACCEPTANCE, ACCEPTANCE_V2, COMMITMENT, REVERSAL, ROTATION
+from cutcard_verify.protocol.statements import (
+    ACCEPTANCE,
+    ACCEPTANCE_V2,
+    COMMITMENT,
+    EXPIRY_MS,
+    REVERSAL,
+    ROTATION,
+)
 
 _SELECT_SEATS = f"""
     SELECT house.id AS house_id, house.epoch AS house_epoch, {SEAT_COLUMNS}, {commitment_columns("own")},
@@ -32,6 +39,12 @@ _SELECT_SEATS = f"""
     LEFT JOIN (
         SELECT seat, COUNT(DISTINCT number) AS decks FROM rounds WHERE salt IS NOT NULL GROUP BY seat
     ) AS revealed ON revealed.seat = seats.seq
+"""
+# The last deck that each key signed for at each seat. A null key stands for the unsigned rounds.
+_SELECT_SIGNERS = """
+    SELECT seats.player, table_id, epoch, play_key, MAX(rounds.number) AS number
+    FROM rounds JOIN seats ON seats.seq = rounds.seat WHERE state <> 'reshuffled'
+    GROUP BY seats.player, table_id, epoch, play_key
 """
 
 
@@ -50,6 +63,8 @@ async def check(audit: Audit) -> AsyncIterator[str]:
         except (ValueError, SetupError) as error:
             yield f"The seat of {row['player']} at {row['table_id']}, at deck {row['number']}: {error}."
     async for finding in _check_rounds(audit, trusted):
+        yield finding
+    async for finding in _check_signers(audit):
         yield finding
 
 
@@ -96,6 +111,8 @@ def _check_round(audit: Audit, trusted: Keyring, current: Round, epoch: int) -> 
     # Deadlines alone decide which rounds expire, and which a restore refunds.
     if bool(current.actions) != (current.deadline is not None):
         raise ValueError(f"it is {current.state.value}, and has {'no' if current.actions else 'a'} deadline")
+    if current.signed_bet and current.is_overdue(current.started + EXPIRY_MS - 1):
+        raise ValueError("it is signed, and its deadline is less than 90 days after its bet")
     if current.receipt:
         audit.counts["proofs"] += 1
         check_proof(current.proof(), trusted)
@@ -107,6 +124,22 @@ def _check_round(audit: Audit, trusted: Keyring, current: Round, epoch: int) -> 
         trusted.check_statement(current.acceptance, ACCEPTANCE_V2 if current.signed_bet else ACCEPTANCE)
     if current.signed_bet and not is_signed_by_player(dict(current.signed_bet)):
         raise ValueError("the player's signature on its bet does not verify")
+
+
+async def _check_signers(audit: Audit) -> AsyncIterator[str]:
+    """A proof stands alone, so only the account statements can say whether, and by whom, a bet is signed."""
+    async for row in audit.snapshot.stream(_SELECT_SIGNERS):
+        stored = await audit.snapshot.rows(
+            "SELECT signed FROM account_statements WHERE player = ?", row["player"]
+        )
+        statements = (orjson.loads(each["signed"])["statement"] for each in stored)
+        accounts = [account for account in statements if account["epoch"] == format_time(row["epoch"])]
+        deck = f"Deck {row['number']} of {row['player']} at {row['table_id']}"
+        if row["play_key"] is None:
+            if any(account["decks"].get(row["table_id"], 0) <= row["number"] for account in accounts):
+                yield f"{deck} took an unsigned bet after the account had signing keys."
+        elif all(account["play_key"] != row["play_key"].hex() for account in accounts):
+            yield f"{deck} took a bet signed by a key that no account statement names."
 
 
 async def _check_reversal(audit: Audit, trusted: Keyring, current: Round) -> None:
