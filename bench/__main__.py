@@ -13,7 +13,7 @@ from bench import promotions, rounds, scale
 async def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
     parser.add_argument(
-        "parts", nargs="*", help="of sqlite, sealed, postgresql, promotions, scale; by default all"
+        "parts", nargs="*", help="of sqlite, sealed, signed, postgresql, promotions, scale; by default all"
     )
     parser.add_argument("--rounds", type=int, default=6000, help="for each server in each row")
     parser.add_argument("--stored", type=int, default=20_000, help="rounds in the store of `scale`")
@@ -23,7 +23,8 @@ async def main() -> None:
     options = parser.parse_args()
     parts = {
         "sqlite": rounds.on_sqlite,
-        "sealed": rounds.sealed,
+        "sealed": partial(rounds.cost_and_size, kind="sealed"),
+        "signed": partial(rounds.cost_and_size, kind="signed"),
         "postgresql": rounds.on_postgresql,
         "promotions": promotions.with_promotions,
         "scale": partial(scale.at_scale, stored=options.stored, filled=options.filled),

@@ -1,4 +1,4 @@
-"""The floor: bare FastAPI requests and RSA-3072 signatures, on the server and loop that Cutcard uses.
+"""The floor: bare FastAPI requests, RSA-3072 signatures and Ed25519 checks, on Cutcard's server and loop.
 
 python -m bench.floor PORT
 """
@@ -7,12 +7,16 @@ import sys
 
 import uvicorn
 from cryptography.hazmat.primitives import hashes
-from cryptography.hazmat.primitives.asymmetric import padding, rsa
+from cryptography.hazmat.primitives.asymmetric import ed25519, padding, rsa
 from fastapi import FastAPI, Request
 
 app = FastAPI()
 _KEY = rsa.generate_private_key(65537, 3072)
 _PSS = padding.PSS(padding.MGF1(hashes.SHA256()), 32)
+_PLAYER = ed25519.Ed25519PrivateKey.generate()
+_PLAYER_KEY = _PLAYER.public_key()
+_STATEMENT = b"about as long as a signed bet " * 12
+_PLAYER_SIGNATURE = _PLAYER.sign(_STATEMENT)
 
 
 @app.post("/bare")
@@ -23,6 +27,12 @@ async def bare(request: Request) -> dict[str, int]:
 @app.post("/signed")
 async def signed(request: Request) -> dict[str, str]:
     return {"signature": _KEY.sign(await request.body(), _PSS, hashes.SHA256()).hex()}
+
+
+@app.post("/checked-and-signed")
+async def checked_and_signed(request: Request) -> dict[str, str]:
+    _PLAYER_KEY.verify(_PLAYER_SIGNATURE, _STATEMENT)
+    return await signed(request)
 
 
 @app.get("/readyz")

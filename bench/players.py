@@ -3,11 +3,21 @@
 import asyncio
 import secrets
 import time
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 import orjson
 
-from cutcard_verify.protocol.encoding import hash_text
+from cutcard.client.secrets import PlayerKey
+from cutcard_verify.protocol.encoding import Json, digest, hash_text
+from cutcard_verify.protocol.statements import BET, DECISION
+
+Kind = Literal["cut", "sealed", "signed"]
+_FLOOR_REQUESTS = {
+    "cut": ("/bare", "/signed"),
+    "sealed": ("/signed", "/bare", "/signed"),
+    "signed": ("/checked-and-signed", "/bare", "/checked-and-signed"),
+}
+_BETS = "/v1/tables/three-card/bets"
 
 
 class Connection:
@@ -41,32 +51,60 @@ class Connection:
 class Player(Protocol):
     connection: Connection
 
-    async def play_round(self, sealed: bool) -> None: ...
+    async def play_round(self) -> None: ...
 
 
 class CutcardPlayer:
     """Bets an Ante at `three-card`, and always plays."""
 
-    def __init__(self, connection: Connection, deck_hash: str) -> None:
+    def __init__(self, connection: Connection, deck_hash: str, sealed: bool = False) -> None:
         self.connection = connection
         self._deck_hash = deck_hash
+        self._sealed = sealed
 
-    async def play_round(self, sealed: bool) -> None:
+    async def play_round(self) -> None:
         seed = secrets.token_hex(16)
         bet = {"deck_hash": self._deck_hash, "currency": "USDT", "bets": {"ante": "1"}}
-        bet |= {"client_seed_hash": hash_text(seed)} if sealed else {"client_seed": seed}
-        placed = await self.connection.post("/v1/tables/three-card/bets", bet)
+        bet |= {"client_seed_hash": hash_text(seed)} if self._sealed else {"client_seed": seed}
+        placed = await self.connection.post(_BETS, bet)
         actions = f"/v1/rounds/{placed['id']}/actions"
-        if sealed:
+        if self._sealed:
             await self.connection.post(actions, {"action": "deal", "client_seed": seed})
         settled = await self.connection.post(actions, {"action": "play"})
         self._deck_hash = settled["proof"]["receipt"]["statement"]["deck_hash"]
 
 
-class FloorPlayer:
-    def __init__(self, connection: Connection) -> None:
-        self.connection = connection
+class SigningCutcardPlayer:
+    """The same, signing each bet and each decision."""
 
-    async def play_round(self, sealed: bool) -> None:
-        for path in ("/signed", "/bare", "/signed") if sealed else ("/bare", "/signed"):
+    def __init__(self, connection: Connection, commitment: Json, key: PlayerKey) -> None:
+        self.connection = connection
+        self._commitment = commitment
+        self._key = key
+
+    async def play_round(self) -> None:
+        seed, nonce = secrets.token_hex(32), secrets.token_hex(16)
+        terms = {"currency": "USDT", "bets": {"ante": "1"}, "client_seed_hash": hash_text(seed)}
+        bet = {"type": BET, "commitment": digest(self._commitment), **terms, "reserved": "1", "nonce": nonce}
+        body = {"deck_hash": self._commitment["deck_hash"], **terms, "signed": self._key.sign(bet)}
+        actions = f"/v1/rounds/{(await self.connection.post(_BETS, body))['id']}/actions"
+        dealt = await self.connection.post(actions, {"action": "deal", "client_seed": seed})
+        decision = {
+            "type": DECISION,
+            "acceptance": digest(dealt["acceptance"]["statement"]),
+            "dealt": " ".join(dealt["cards"]["player"]),
+            "decision": "play",
+            "amount": None,
+        }
+        settled = await self.connection.post(actions, {"action": "play", "signed": self._key.sign(decision)})
+        self._commitment = settled["proof"]["receipt"]["statement"]
+
+
+class FloorPlayer:
+    def __init__(self, connection: Connection, kind: Kind) -> None:
+        self.connection = connection
+        self._kind = kind
+
+    async def play_round(self) -> None:
+        for path in _FLOOR_REQUESTS[self._kind]:
             await self.connection.post(path, {"action": "play"})

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import psutil
 
+from bench.players import Kind
 from bench.targets import Row, Tally, compare, cutcard, floor
 from tests.support.processes import Postgres, Redis
 
@@ -33,16 +34,16 @@ async def on_sqlite(folder: Path, rounds: int) -> AsyncIterator[Row]:
         yield "p99 latency over the floor's", f"{our.p99_ms / slow.p99_ms:.1f}", detail
 
 
-async def sealed(folder: Path, rounds: int) -> AsyncIterator[Row]:
-    async with floor() as bare, cutcard(folder) as (ours, api):
-        yield _against_floor("Sealed rounds, SQLite", *await compare([bare, ours], rounds, sealed=True))
+async def cost_and_size(folder: Path, rounds: int, kind: Kind) -> AsyncIterator[Row]:
+    async with floor(kind) as bare, cutcard(folder, kind) as (ours, api):
+        yield _against_floor(f"{kind.title()} rounds, SQLite", *await compare([bare, ours], rounds))
         await api.events()  # Gives each its place in the feed, which is stored too.
     with closing(sqlite3.connect(folder / "data/cutcard.sqlite3")) as store:
         ((size,),) = store.execute(
             "SELECT page_count * page_size / (SELECT COUNT(*) FROM rounds) "
             "FROM pragma_page_count, pragma_page_size"
         )
-    yield "A stored sealed round, SQLite", f"{size} B", "the file's size over its rounds"
+    yield f"A stored {kind} round, SQLite", f"{size} B", "the file's size over its rounds"
 
 
 async def on_postgresql(folder: Path, rounds: int) -> AsyncIterator[Row]:

@@ -13,11 +13,13 @@ from pathlib import Path
 
 import psutil
 
-from bench.players import Connection, CutcardPlayer, FloorPlayer, Player
+from bench.players import Connection, CutcardPlayer, FloorPlayer, Kind, Player, SigningCutcardPlayer
 from tests.support.api import Api
 from tests.support.processes import Node, free_port, kill_tree, wait_until
+from tests.support.signing import signing_player
 
 PLAYERS = 64
+_FUNDS = {"USDT": "100000000"}
 _LONGEST_SPELL_S = 120
 Row = tuple[str, str, str]
 """What was measured, the figure, and the numbers behind it."""
@@ -59,7 +61,7 @@ class Target:
     drain: Callable[[], Awaitable[None]] | None = None
     """Waits for the work that the rounds leave behind, which is timed with them."""
 
-    async def play(self, tally: Tally, rounds: int, sealed: bool = False, rate: float | None = None) -> None:
+    async def play(self, tally: Tally, rounds: int, rate: float | None = None) -> None:
         """Flat out, or with rounds that begin at random moments, `rate` a second on average."""
         for player in self.players:
             await player.connection.open()
@@ -68,7 +70,7 @@ class Target:
         before["server"] = tally.server_cpu_so_far or before["server"]
         started = time.perf_counter()
         async with asyncio.timeout(_LONGEST_SPELL_S):
-            await (self._flat_out(rounds, sealed) if rate is None else self._paced(rounds, sealed, rate))
+            await (self._flat_out(rounds) if rate is None else self._paced(rounds, rate))
             if self.drain:
                 await self.drain()
         tally.seconds += time.perf_counter() - started
@@ -81,23 +83,23 @@ class Target:
             player.connection.latencies.clear()
             player.connection.close()
 
-    async def _flat_out(self, rounds: int, sealed: bool) -> None:
+    async def _flat_out(self, rounds: int) -> None:
         remaining = iter(range(rounds))
 
         async def keep_playing(player: Player) -> None:
             for _ in remaining:
-                await player.play_round(sealed)
+                await player.play_round()
 
         await asyncio.gather(*map(keep_playing, self.players))
 
-    async def _paced(self, rounds: int, sealed: bool, rate: float) -> None:
+    async def _paced(self, rounds: int, rate: float) -> None:
         idle: asyncio.Queue[Player] = asyncio.Queue()
         for player in self.players:
             idle.put_nowait(player)
 
         async def play_one() -> None:
             player = await idle.get()
-            await player.play_round(sealed)
+            await player.play_round()
             idle.put_nowait(player)
 
         chance, due = random.Random(rounds), time.perf_counter()
@@ -121,38 +123,42 @@ def helper_server(module: str) -> Iterator[tuple[int, int]]:
 
 
 @asynccontextmanager
-async def floor() -> AsyncIterator[Target]:
+async def floor(kind: Kind = "cut") -> AsyncIterator[Target]:
     with helper_server("bench.floor") as (port, pid):
-        yield Target([FloorPlayer(Connection(port)) for _ in range(PLAYERS)], {"server": pid})
+        yield Target([FloorPlayer(Connection(port), kind) for _ in range(PLAYERS)], {"server": pid})
 
 
 @asynccontextmanager
-async def cutcard(folder: Path, **settings: object) -> AsyncIterator[tuple[Target, Api]]:
+async def cutcard(folder: Path, kind: Kind = "cut", **settings: object) -> AsyncIterator[tuple[Target, Api]]:
     folder.mkdir(exist_ok=True)
     node = Node(folder, **settings)
     try:
         async with Api(node.start().url) as api:
-            players = []
-            for _ in range(PLAYERS):
-                player = await api.new_player({"USDT": "100000000"})
-                players.append(CutcardPlayer(Connection(node.port, player.key), await player.deck_hash()))
+            players = [await _seated_player(api, node.port, kind) for _ in range(PLAYERS)]
             yield Target(players, {"server": node.process.pid}), api
     finally:
         node.stop()
         node.log_path.unlink()
 
 
-async def compare(
-    targets: Sequence[Target], rounds: int, sealed: bool = False, rate: float | None = None
-) -> list[Tally]:
+async def _seated_player(api: Api, port: int, kind: Kind) -> Player:
+    if kind == "signed":
+        signer = await signing_player(api, _FUNDS)
+        commitment = (await signer.seat())["commitment"]["statement"]
+        return SigningCutcardPlayer(Connection(port, signer.key), commitment, signer.secrets.play.key)
+    player = await api.new_player(_FUNDS)
+    return CutcardPlayer(Connection(port, player.key), await player.deck_hash(), sealed=kind == "sealed")
+
+
+async def compare(targets: Sequence[Target], rounds: int, rate: float | None = None) -> list[Tally]:
     """Takes turns in short spells, so that a machine whose speed drifts treats every target alike."""
     # A full collection would pause these players for a tenth of a second, and count against the server.
     gc.freeze()
     spells = 4
     tallies = [Tally() for _ in targets]
     for target in targets:
-        await target.play(Tally(), 4 * PLAYERS, sealed)
+        await target.play(Tally(), 4 * PLAYERS)
     for _ in range(spells):
         for target, tally in zip(targets, tallies, strict=True):
-            await target.play(tally, rounds // spells, sealed, rate)
+            await target.play(tally, rounds // spells, rate)
     return tallies
