@@ -120,7 +120,7 @@ async def test_bets_that_the_player_never_signed_are_named(house, signer, monkey
     findings = "\n".join(await audit_findings(house))
     assert "at three-card-classic took an unsigned bet after" in findings
     assert "at three-card took a bet signed by a key that no account statement names" in findings
-    assert "at red-dog: the player's signature on its bet does not verify" in findings
+    assert "at red-dog: the house accepted a bet whose signature does not verify" in findings
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ async def test_the_balance_covers_the_reservation_or_the_whole_bet_is_refused(ap
     (event,) = await api.events("round.sealed")
     assert (event["data"]["staked"], event["data"]["held"]) == ("10", "5")
     assert event["entries"][0]["legs"] == {"available": "-15", "held": "5", "in_play": "10"}
-    assert (await api.get("/v1/liabilities"))["liabilities"]["USDT"]["total"] == "15"
+    assert (await api.get("/v1/reports/liabilities"))["liabilities"]["USDT"]["total"] == "15"
 
 
 @pytest.mark.parametrize("kind", ["wager", "loss"])

@@ -5,7 +5,8 @@ import json
 
 import pytest
 
-from cutcard_verify.protocol.encoding import digest, hash_text
+from cutcard_verify.protocol.encoding import digest, format_time, hash_text
+from tests.recovery.steps import rotate, sweep
 from tests.support.api import refusal
 from tests.support.signed_rounds import (
     SEED,
@@ -68,6 +69,21 @@ async def test_both_kinds_of_round_share_a_chain_and_the_export_verifies(api, st
     assert (report["ok"], report["proofs"], report["warnings"]) == (True, 5, [])
     # However few proofs are asked for, they are judged by the statement.
     assert json.loads(await player.export(table="red-dog", to="2020-01-01")) == account
+
+
+async def test_an_export_from_after_a_leak_verifies_under_the_new_key_alone(
+    api, house, player, clock, tmp_path
+):
+    await player.play({"ante": "1"})
+    clock.advance(1)
+    await rotate(api, "signing", leaked=True)
+    await sweep(house)
+    clock.advance(1)
+    await player.play({"ante": "1"})
+    since = await player.export(**{"from": format_time(clock.now)})
+    report = verify(tmp_path, (await api.get("/v1/keys"))["keys"][-1]["pem"], since)
+    assert (report["ok"], report["proofs"]) == (True, 1)
+    assert [export.count("cutcard.account.v1") for export in (since, await player.export())] == [1, 2]
 
 
 async def test_an_account_with_keys_takes_no_unsigned_bet_or_decision(player):

@@ -5,7 +5,8 @@ import re
 from cutcard.base.money import require_whole_units
 from cutcard.dealer.rounds import Round
 from cutcard.players.signatures import PlayerSigned, check_signed, wrong_signature
-from cutcard_verify.protocol.encoding import format_amount, parse_amount
+from cutcard_verify.games.game import IllegalPlay
+from cutcard_verify.protocol.encoding import parse_amount
 
 _NONCE = re.compile(r"[0-9a-f]{32}")
 
@@ -29,8 +30,8 @@ def check_bet(new: Round, play_key: str | None, client_seed_hash: str | None) ->
     if client_seed_hash is None:
         raise wrong_signature("a signed bet is sealed, so the request needs its `client_seed_hash`")
     check_signed(new.signed_bet, play_key, new.bet_statement(client_seed_hash, nonce))
-    least, most = new.game.hold(new.bets), new.bets.get("ante", 0)
-    if not least <= new.held <= most:
-        allowed = format_amount(most) if least == most else f"at most {format_amount(most)}"
-        raise wrong_signature(f"with these bets, the statement's `reserved` must be {allowed}")
+    try:
+        new.game.check_reserved(new.bets, new.held)
+    except IllegalPlay as illegal:
+        raise wrong_signature(str(illegal)) from None
     require_whole_units(new.held, new.currency, "signed")

@@ -10,10 +10,12 @@ from cutcard.base.clock import END_OF_TIME_MS
 from cutcard.dealer import shapes
 from cutcard.dealer.round_rows import SELECT_ROUNDS, round_from_row
 from cutcard.dealer.step import no_such_round
+from cutcard.house.key_changes import key_changes, leaked_keys
 from cutcard.house.public_keys import published_keys
 from cutcard.ledger.balances import Balance
 from cutcard.store.base import Reader, Row
 from cutcard.store.paging import Page, newest_first
+from cutcard_verify.protocol.encoding import Json, parse_time
 
 _PLAYED = "rounds.state <> 'reshuffled'"
 _SELECT_PLAYED = f"{SELECT_ROUNDS} WHERE rounds.player = ? AND {_PLAYED}"
@@ -60,8 +62,7 @@ class Export:
             yield page
         async for page in self._reversals(reader):
             yield page
-        select = "SELECT signed FROM account_statements WHERE player = ? ORDER BY seq"
-        yield _lines(orjson.loads(row["signed"]) for row in await reader.rows(select, self.player))
+        yield _lines(await self._account_statements(reader))
         # The key may have been rotated while we wrote.
         yield _lines((await published_keys(reader))["rotations"][len(rotations) :])
 
@@ -88,6 +89,18 @@ class Export:
         while rows := await reader.rows(select, self.player, seq, self.start, self.end):
             seq = rows[-1]["seq"]
             yield _lines(orjson.loads(row["signed"]) for row in rows if self.table in (None, row["table_id"]))
+
+    async def _account_statements(self, reader: Reader) -> list[Json]:
+        """All of them, except that an export from after a leak must verify under the new key alone."""
+        select = "SELECT signed FROM account_statements WHERE player = ? ORDER BY seq"
+        stored = [orjson.loads(row["signed"]) for row in await reader.rows(select, self.player)]
+        leaked = leaked_keys(await key_changes(reader))
+        return [
+            signed
+            for signed in stored
+            if signed["statement"]["key"] not in leaked
+            or parse_time(signed["statement"]["time"]) >= self.start
+        ]
 
 
 def _lines(documents: Iterable[object]) -> bytes:

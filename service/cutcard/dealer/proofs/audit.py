@@ -14,8 +14,8 @@ from cutcard.dealer.seats import SEAT_COLUMNS, Commitment, Seat, commitment_colu
 from cutcard.house.public_keys import published_keys
 from cutcard.store.base import Row
 from cutcard_verify.checks import CheckError, Keyring, UnreadableError, check_proof
+from cutcard_verify.checks.consent import check_accepted_bet
 from cutcard_verify.protocol.encoding import digest, format_time
-from cutcard_verify.protocol.player_signatures import is_signed_by_player
 from cutcard_verify.protocol.signatures import load_public_key
 from cutcard_verify.protocol.statements import (
     ACCEPTANCE,
@@ -122,8 +122,8 @@ def _check_round(audit: Audit, trusted: Keyring, current: Round, epoch: int) -> 
         raise ValueError(f"it is {current.state.value}, and has no proof")
     if current.acceptance:
         trusted.check_statement(current.acceptance, ACCEPTANCE_V2 if current.signed_bet else ACCEPTANCE)
-    if current.signed_bet and not is_signed_by_player(dict(current.signed_bet)):
-        raise ValueError("the player's signature on its bet does not verify")
+        if current.signed_bet:
+            check_accepted_bet(dict(current.signed_bet), dict(current.acceptance["statement"]))
 
 
 async def _check_signers(audit: Audit) -> AsyncIterator[str]:
