@@ -1,4 +1,4 @@
-"""Players roam over two nodes while a node, Redis and PostgreSQL are killed in turn."""
+"""Players roam over two nodes while a node, Redis and PostgreSQL are killed in turn. Half of them sign."""
 
 import asyncio
 from collections import Counter
@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from tests.cluster.roaming import eventually, roaming_api
 from tests.support.processes import run_command
+from tests.support.signing import signing_player
 
 PLAYERS = 6
 ROUNDS_BETWEEN_FAULTS = 15
@@ -70,7 +71,8 @@ async def stored_rounds(player):
 async def test_every_acknowledged_round_stands_once_through_kills(two_nodes, redis, own_postgres, tmp_path):
     nodes = two_nodes(database_url=own_postgres.new_database(), rate_limit="100000/minute")
     async with roaming_api(nodes) as api:
-        players = [await api.new_player({"USDT": "100000"}) for _ in range(PLAYERS)]
+        players = [await api.new_player({"USDT": "100000"}) for _ in range(PLAYERS // 2)]
+        players += [await signing_player(api, {"USDT": "100000"}) for _ in range(PLAYERS // 2)]
         floor = Floor(api)
         async with asyncio.TaskGroup() as tasks:
             for index, player in enumerate(players):

@@ -7,6 +7,7 @@ import pytest
 from tests.cluster.roaming import roaming_api
 from tests.support.api import refusal
 from tests.support.processes import Node
+from tests.support.signing import SigningPlayer, signing_player
 
 
 @pytest.fixture(scope="module")
@@ -61,6 +62,32 @@ async def test_play_and_fold_at_once_end_the_round_once(api, player):
     replies = await asyncio.gather(*(player.try_act(dealt, action) for action in ["play", "fold"] * 5))
     assert sorted(reply.status_code for reply in replies) == [200] * 5 + [409] * 5
     assert [event["data"]["round"] for event in await api.events("round.settled")].count(dealt["id"]) == 1
+
+
+async def test_a_relayed_fold_and_a_signed_play_at_once_end_the_round_once(api):
+    player = await signing_player(api)
+    dealt = await player.deal(await player.signed_bet({"ante": "10"}))
+    play = player.decision(dealt, "play")
+    fold = {"client_seed": player.seed_of(dealt), "signed": player.decision(dealt, "fold")}
+    replies = await asyncio.gather(
+        *(player.try_act(dealt, "play", signed=play) for _ in range(5)),
+        *(api.with_key(None).send("POST", f"/v1/rounds/{dealt['id']}/relay", fold) for _ in range(5)),
+    )
+    assert sorted(reply.status_code for reply in replies) == [200] * 5 + [409] * 5
+    assert [event["data"]["round"] for event in await api.events("round.settled")].count(dealt["id"]) == 1
+
+
+async def test_keys_taken_up_during_an_unsigned_bet_leave_one_of_the_two_refused(api):
+    house = (await api.get("/v1/house"))["house"]
+    for _ in range(5):
+        player = SigningPlayer(await api.new_player(), house)
+        keys = {"play_key": player.secrets.play.key.hex, "withdrawal_key": player.secrets.withdrawal.hex}
+        deck_hash = await player.deck_hash()
+        bet, registration = await asyncio.gather(
+            player.try_bet({"ante": "1"}, deck_hash=deck_hash),
+            player.send("POST", "/v1/me/signing-keys", keys),
+        )
+        assert (bet.status_code, registration.status_code) in [(200, 409), (403, 200)]
 
 
 async def test_a_round_stands_through_deposits(api, player):

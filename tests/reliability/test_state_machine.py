@@ -33,12 +33,16 @@ from tests.support.api import ok, refusal
 from tests.support.houses import Clock, audit_findings, serving
 from tests.support.processes import OPERATOR_KEY
 from tests.support.seeds import FIRST_SEED, IS_SOAK, seed_the_cards
+from tests.support.signing import SigningPlayer
 from tests.support.verifying import verify
 
 HISTORIES, STEPS = (150, 120) if IS_SOAK else (5, 80)
 ADDRESS = "0x" + "ab" * 20
 WHY = {"reason": "A fault."}
-players = st.integers(0, 1)
+# One never signs, one may take up keys, and one has them from the start.
+UNSIGNED, CONVERT, SIGNED = range(3)
+players = st.sampled_from([UNSIGNED, CONVERT, SIGNED, SIGNED])
+ANYONE = "anyone"
 picks = st.integers(0, 1000)
 amounts = st.builds(lambda coins, wei: coins * COIN // 4 + wei, st.integers(1, 8), st.integers(0, 9))
 
@@ -66,8 +70,11 @@ class HouseMachine(RuleBasedStateMachine):
         self.loop = asyncio.Runner()
         self.run = self.loop.run
         self.start()
-        self.players = [self.run(self.api.new_player({"ETH": "5"})) for _ in range(2)]
-        self.available, self.held = [5 * COIN] * 2, [0] * 2
+        funded = [self.run(self.api.new_player({"ETH": "5"})) for _ in range(3)]
+        self.players = [SigningPlayer(player, self.house.id) for player in funded]
+        self.run(self.players[SIGNED].register())
+        self.signers = {SIGNED}
+        self.available, self.held = [5 * COIN] * 3, [0] * 3
         self.unfinished, self.settled, self.withdrawals, self.deposits, self.sent = [], [], [], [], []
         self.decks_ended = 0
 
@@ -78,7 +85,8 @@ class HouseMachine(RuleBasedStateMachine):
 
     def send(self, player, path, body=None, is_covered=True):
         """Gives the reply, or None where the model expects a refusal for want of funds."""
-        reply = self.run((self.api if player is None else self.players[player]).send("POST", path, body))
+        callers = {None: self.api, ANYONE: self.api.with_key(None), **dict(enumerate(self.players))}
+        reply = self.run(callers[player].send("POST", path, body))
         if not is_covered:
             assert refusal(reply) == (409, "insufficient-funds")
             return None
@@ -88,8 +96,10 @@ class HouseMachine(RuleBasedStateMachine):
     def name(self):
         return f"name-{next(self.names)}"
 
-    def is_busy(self, player, table):
-        return any((each.player, each.view["table"]) == (player, table) for each in self.unfinished)
+    def unfinished_at(self, player, table):
+        return next(
+            (each for each in self.unfinished if (each.player, each.view["table"]) == (player, table)), None
+        )
 
     def hold(self, player, amount):
         self.available[player] -= amount
@@ -109,34 +119,76 @@ class HouseMachine(RuleBasedStateMachine):
 
     @rule(player=players, table=st.sampled_from(list(SHIPPED_RULES)), ante=amounts, kind=st.integers(0, 5))
     def bet(self, player, table, ante, kind):
-        if self.is_busy(player, table):
+        if self.unfinished_at(player, table):
             return
         is_red_dog, seed = table == "red-dog", self.name()
         bets = {"ante": ante} | ({} if is_red_dog or kind % 2 else {"pair_plus": ante // 8})
         held = 0 if is_red_dog else ante
         body = [{"client_seed_hash": hash_text(seed)}, {"client_seed": seed}, {}][kind % 3]
+        wait = HOUR_MS
+        if player in self.signers:
+            held, wait = (ante * kind // 5 if is_red_dog else ante), 90 * DAY_MS
+            sealed = {"client_seed_hash": hash_text(seed)}
+            signer, reserved = self.players[player], format_amount(held)
+            body = self.run(signer.bet_body(format_amounts(bets), table, "ETH", reserved, **sealed)) | sealed
         body |= {"currency": "ETH", "bets": format_amounts(bets)}
         body["deck_hash"] = self.run(self.players[player].deck_hash(table))
         is_covered = sum(bets.values()) + held <= self.available[player]
         if view := self.send(player, f"/v1/tables/{table}/bets", body, is_covered):
             self.available[player] -= sum(bets.values())
             self.hold(player, held)
-            self.unfinished.append(ModelRound(player, view, seed, held, self.clock.now + HOUR_MS))
+            self.unfinished.append(ModelRound(player, view, seed, held, self.clock.now + wait))
             self.follow(self.unfinished[-1], view)
 
     @precondition(lambda self: self.unfinished)
     @rule(pick=picks)
     def act(self, pick):
-        current = self.unfinished[pick % len(self.unfinished)]
+        self.act_in(self.unfinished[pick % len(self.unfinished)], pick)
+
+    @rule(player=players, ante=amounts, kind=st.integers(0, 5), pick=picks)
+    def bet_and_play_on_at_red_dog(self, player, ante, kind, pick):
+        """Single steps seldom get as far as a Raise."""
+        self.bet(player, "red-dog", ante, kind)
+        for _ in ("deal", "decide"):
+            if current := self.unfinished_at(player, "red-dog"):
+                self.act_in(current, pick)
+
+    def act_in(self, current, pick):
         action = current.view["actions"][pick // 7 % len(current.view["actions"])]
         body = {"action": action, "client_seed": current.seed if action == "deal" else None}
         is_covered = action != "raise" or total(current.view["bets"]) <= self.available[current.player]
-        if view := self.send(current.player, f"/v1/rounds/{current.view['id']}/actions", body, is_covered):
+        if current.view["bet"]:
+            self.act_in_signed_round(current, body, pick)
+        elif view := self.send(current.player, f"/v1/rounds/{current.view['id']}/actions", body, is_covered):
             self.follow(current, view)
+
+    def act_in_signed_round(self, current, body, pick):
+        """Whatever has become of the balance, only a Raise above the reservation is refused."""
+        player, path = self.players[current.player], f"/v1/rounds/{current.view['id']}"
+        if body["action"] == "raise":
+            too_much = player.decision(current.view, "raise", format_amount(current.held + 1))
+            reply = self.run(player.try_act(current.view, "raise", signed=too_much))
+            assert refusal(reply) == (422, "bet-limit")
+            if not current.held:
+                return
+        amount = format_amount(max(1, current.held // (1 + pick % 3))) if body["action"] == "raise" else None
+        signed = None if body["action"] == "deal" else player.decision(current.view, body["action"], amount)
+        if pick % 2:
+            view = self.send(ANYONE, f"{path}/relay", {"client_seed": current.seed, "signed": signed})
+        else:
+            view = self.send(current.player, f"{path}/actions", body | {"signed": signed})
+        self.follow(current, view)
+
+    @precondition(lambda self: CONVERT not in self.signers)
+    @rule()
+    def take_up_keys(self):
+        if all(current.player != CONVERT for current in self.unfinished):
+            self.run(self.players[CONVERT].register())
+            self.signers.add(CONVERT)
 
     @rule(player=players, table=st.sampled_from(list(SHIPPED_RULES)))
     def shuffle(self, player, table):
-        if not self.is_busy(player, table):
+        if not self.unfinished_at(player, table):
             body = {"deck_hash": self.run(self.players[player].deck_hash(table))}
             self.send(player, f"/v1/tables/{table}/shuffle", body)
             self.decks_ended += 1
@@ -145,7 +197,11 @@ class HouseMachine(RuleBasedStateMachine):
     @rule(pick=picks)
     def void(self, pick):
         current = self.unfinished[pick % len(self.unfinished)]
-        self.follow(current, self.send(None, f"/v1/rounds/{current.view['id']}/void", WHY))
+        path = f"/v1/rounds/{current.view['id']}/void"
+        if current.view["bet"]:
+            assert refusal(self.run(self.api.send("POST", path, WHY))) == (409, "conflict")
+            return
+        self.follow(current, self.send(None, path, WHY))
         assert current.view["returns"] == current.view["bets"]
 
     @precondition(lambda self: self.settled)
@@ -188,12 +244,9 @@ class HouseMachine(RuleBasedStateMachine):
 
     @rule(player=players, amount=amounts)
     def withdraw(self, player, amount):
-        body = {
-            "currency": "ETH",
-            "amount": format_amount(amount),
-            "address": ADDRESS,
-            "reference": self.name(),
-        }
+        body = self.players[player].withdrawal_body(format_amount(amount), ADDRESS, "ETH", self.name())
+        if player not in self.signers:
+            del body["signed"]
         if view := self.send(player, "/v1/withdrawals", body, amount <= self.available[player]):
             self.hold(player, amount)
             self.withdrawals.append({"id": view["id"], "player": player, "amount": amount, "steps": 0})
@@ -290,7 +343,7 @@ class HouseMachine(RuleBasedStateMachine):
         if proofs:
             report = verify(self.settings.data_dir.parent, await self.api.first_public_key(), export)
             assert (report["ok"], report["proofs"]) == (True, self.decks_ended)
-            expected = {"uncut", "unsealed", "voided", "expired", "restored"}
+            expected = {"uncut", "unsealed", "voided", "expired", "restored", "dated-ahead"}
             assert {warning["code"] for warning in report["warnings"]} <= expected
 
 

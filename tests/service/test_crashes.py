@@ -1,4 +1,4 @@
-"""Twelve players keep retrying while the server is killed ten times."""
+"""Twelve players keep retrying while the server is killed ten times. Half of them sign their rounds."""
 
 import asyncio
 import random
@@ -7,8 +7,10 @@ from contextlib import suppress
 
 import httpx
 
-from cutcard_verify.protocol.encoding import COIN, hash_text, parse_amount
+from cutcard_verify.protocol.encoding import COIN, digest, hash_text, parse_amount
+from cutcard_verify.protocol.statements import BET
 from tests.support.api import Api, ok
+from tests.support.signing import SigningPlayer, signing_player
 from tests.support.verifying import verify
 
 PLAYERS, KILLS = 12, 10
@@ -26,18 +28,33 @@ async def until_answered(player, path, body=None):
             await asyncio.sleep(0.2)
 
 
+def sealed_bet(player, commitment, seed):
+    terms = {"currency": "ETH", "bets": {"ante": ANTE}, "client_seed_hash": hash_text(seed)}
+    body = {"deck_hash": commitment["deck_hash"], **terms}
+    if isinstance(player, SigningPlayer):
+        statement = {"type": BET, "commitment": digest(commitment), **terms, "reserved": ANTE, "nonce": seed}
+        body["signed"] = player.secrets.play.key.sign(statement)
+    return body
+
+
+async def take_step(player, current, seed):
+    """Every other signed round goes through the relay."""
+    action, path = current["actions"][0], f"/v1/rounds/{current['id']}"
+    signed = player.decision(current, action) if current["bet"] and action != "deal" else None
+    if current["bet"] and current["number"] % 2:
+        return await until_answered(player, f"{path}/relay", {"client_seed": seed, "signed": signed})
+    body = {"action": action, "client_seed": seed if action == "deal" else None, "signed": signed}
+    return await until_answered(player, f"{path}/actions", body)
+
+
 async def play_until(stop, player, table, acknowledged):
     commitment = (await until_answered(player, f"/v1/tables/{table}/seat"))["commitment"]
     for _ in range(1000):
         seed = secrets.token_hex(16)
-        bet = {"deck_hash": commitment["statement"]["deck_hash"], "currency": "ETH", "bets": {"ante": ANTE}}
-        current = await until_answered(
-            player, f"/v1/tables/{table}/bets", bet | {"client_seed_hash": hash_text(seed)}
-        )
+        bet = sealed_bet(player, commitment["statement"], seed)
+        current = await until_answered(player, f"/v1/tables/{table}/bets", bet)
         while current["actions"]:
-            action = current["actions"][0]
-            body = {"action": action, "client_seed": seed if action == "deal" else None}
-            current = await until_answered(player, f"/v1/rounds/{current['id']}/actions", body)
+            current = await take_step(player, current, seed)
         acknowledged.append(current)
         commitment = current["proof"]["receipt"]
         if stop.is_set():
@@ -66,7 +83,8 @@ async def test_no_acknowledged_round_or_wei_is_lost_or_doubled(new_node, tmp_pat
     node, stop = new_node().start(), asyncio.Event()
     async with Api(node.url) as api:
         funds = {"ETH": f"{START // COIN}.{START % COIN:018}"}
-        players = [await api.new_player(funds) for _ in range(PLAYERS)]
+        players = [await api.new_player(funds) for _ in range(PLAYERS // 2)]
+        players += [await signing_player(api, funds) for _ in range(PLAYERS // 2)]
         histories = [[] for _ in players]
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(kill_ten_times(stop, node, histories))
