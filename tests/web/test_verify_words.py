@@ -1,12 +1,15 @@
 """What the verifier page tells a player who knows no cryptography."""
 
 import json
+import random
 import re
 
 import pytest
 from playwright.async_api import expect
 
 from cutcard.client.phrase import new_phrase
+from tests.support.signing import signing_player
+from tests.web import mutations, signed_mutations
 from tests.web.forger import (
     EXPIRED,
     FOLDED,
@@ -20,7 +23,8 @@ from tests.web.forger import (
     Forger,
     as_lines,
 )
-from tests.web.pages import HOUSE_KEY, evidence_line, relay_line, vector
+from tests.web.pages import HOUSE_KEY, VerifierPage, evidence_line, relay_line, vector
+from tests.web.visiting import axe_violations
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -98,6 +102,49 @@ async def test_failed_round_fails_on_one_line_and_claims_nothing_after_it(verifi
         await expect(verifier.page.locator(".step-bad")).to_have_count(1)
 
 
+async def test_any_forgery_can_be_told_with_one_failed_line(fair):
+    makers = [mutations.signed_lie, mutations.unfinished, signed_mutations.false_record]
+    makers += [signed_mutations.false_consent, signed_mutations.timed_out]
+    text = "".join(make(random.Random(seed), HOUSE) for make in makers for seed in range(30))
+    told = await fair(
+        """const { storyOf } = await import("/static/ui/story.js");
+        const { checkProof } = await import("/static/fair/proof.js");
+        const keys = await fair.KeyRing.fromPem(given[0]);
+        return Promise.all(given[1].trim().split("\\n").map(JSON.parse).map(async (proof) => {
+            const fault = await checkProof(proof, keys);
+            return [fault?.blame ?? null, await storyOf(proof, fault, false)];
+        }));""",
+        [HOUSE.pem, text],
+    )
+    assert {blame for blame, _ in told} == {None, "file", "house"}
+    for blame, story in told:
+        assert len(story) == 5
+        assert [line["tone"] for line in story].count("bad") == (blame == "house")
+        assert not re.search("undefined|null", json.dumps(story))
+
+
+async def test_browser_that_played_an_unsigned_round_vouches_for_it(fair):
+    titles = await fair(
+        """const { storyOf } = await import("/static/ui/story.js");
+        return (await storyOf(given, null, true)).map(({ tone, title }) => `${tone}: ${title}`);""",
+        HOUSE.proof(WIN),
+    )
+    assert titles == [FIRST, CUT, CARDS, PLAYED, PAID]
+
+
+async def test_export_of_a_real_house_verifies_under_the_players_key(casino):
+    player = await signing_player(casino.api)
+    for table in ("three-card", "red-dog"):
+        await player.play({"ante": "5"}, table)
+    export, key = await player.export(), await casino.api.first_public_key()
+    page = (await casino.visit("/verify")).page
+    served = VerifierPage(page)
+    assert await served.verify(export, key, player.secrets.play.key.hex) == "Verified"
+    await page.locator(".proof > summary").first.click()
+    assert (await served.story())[:4] == [FIRST, CUT, CARDS, PLAYED]
+    assert await axe_violations(page) == []
+
+
 async def test_round_opens_on_the_hand_and_fits_one_screen_of_a_phone(verifier):
     await verifier.page.set_viewport_size({"width": 360, "height": 640})
     await verifier.verify(as_lines(signed()), HOUSE.pem, PLAYER.hex)
@@ -173,6 +220,7 @@ async def test_verdict_says_what_the_play_key_did_not_confirm(verifier):
 async def test_evidence_speaks_first_and_is_never_plainly_verified(verifier):
     summary = "Signatures cannot show this fault. <b>Another</b> card was shown."
     honest, forged = signed(), signed(record=VOIDED)
+    repeated = [evidence_line(summary), evidence_line(summary, seen={"again": True})]
     verdicts = [
         ([honest, relay_line(signed=honest["decision"])], HOUSE.pem, "The reported fault is unproved"),
         ([], HOUSE.pem, "The reported fault is unproved"),
@@ -180,7 +228,7 @@ async def test_evidence_speaks_first_and_is_never_plainly_verified(verifier):
         ([honest], HOUSE_KEY, "This is the wrong key"),
     ]
     for lines, key, verdict in verdicts:
-        assert await verifier.verify(as_lines(evidence_line(summary), *lines), key) == verdict
+        assert await verifier.verify(as_lines(*repeated, *lines), key) == verdict
         heading = "The file says, in its own words, which nobody signed"
         assert (await verifier.report())[:3] == [heading, summary, verdict]
         await expect(verifier.page.get_by_text(heading)).to_be_in_viewport()

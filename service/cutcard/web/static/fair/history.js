@@ -33,7 +33,8 @@ const PROOFS_AT_ONCE = 8;
  */
 export async function judge(sources, keys, options = {}) {
   const lines = await readSources(sources, options.signal);
-  const { statements, complaints, unreadable, foreign } = lines;
+  const { statements, unreadable, foreign } = lines;
+  const complaints = [...lines.complaints.values()];
   await keys.follow(statements.map(({ signed }) => signed).filter(isRotation));
   const evidence = new Evidence();
   const statementErrors = await judgeStatements(statements, keys, evidence, options);

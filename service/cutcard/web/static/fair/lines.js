@@ -19,8 +19,8 @@ export class Lines {
   statements = [];
   /** Bare bets, by their digest. @type {Map<string, PlayerSigned<Bet>>} */
   bets = new Map();
-  /** @type {Complaint[]} */
-  complaints = [];
+  /** One for each fault reported, whatever was seen. @type {Map<string, Complaint>} */
+  complaints = new Map();
   /** @type {({message: string} & Place)[]} */
   unreadable = [];
   /** The names of files that are of another kind altogether, such as pictures. @type {string[]} */
@@ -38,7 +38,7 @@ export class Lines {
     if (this.#digests.has(identity)) return;
     this.#digests.add(identity);
     if ("record" in value) this.proofs.push({ place, proof: value });
-    else if (isComplaint(value)) this.complaints.push(value);
+    else if (isComplaint(value)) this.complaints.set(JSON.stringify([value.code, value.summary]), value);
     else if (isBet(value)) this.bets.set(identity, value);
     else if ("statement" in value && !isPlayersLine(value)) this.statements.push({ place, signed: value });
   }
