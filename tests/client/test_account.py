@@ -57,6 +57,9 @@ def test_a_real_house_has_terms_to_accept_and_no_secret_is_saved(new_node, conne
     ("options", "error"),
     [
         ({"phrase": "abandon " * 11 + "abuot"}, PhraseError),
+        ({"key": new_phrase()}, ClientError),
+        ({"key": new_phrase().replace(" ", ",")}, ClientError),
+        ({"key": " CCS_" + "0" * 64}, ClientError),
         ({"phrase": ""}, PhraseError),
         ({"play_secret": "ccs_12"}, ValueError),
         ({"play_secret": ""}, ValueError),
@@ -65,7 +68,7 @@ def test_a_real_house_has_terms_to_accept_and_no_secret_is_saved(new_node, conne
 )
 def test_a_mistyped_secret_sends_nothing(connect, proxy, options, error):
     with pytest.raises(error):
-        connect(key=None, **options)
+        connect(**{"key": None, **options})
     assert proxy.seen == []
 
 

@@ -1,5 +1,6 @@
 """Rounds that the player signs, on one device and on several."""
 
+import itertools
 import json
 from decimal import Decimal
 
@@ -22,6 +23,12 @@ def phone(connect, signer):
 
 def steps(proxy):
     return [each.step for each in proxy.seen]
+
+
+def leave_balance(operator, client, amount):
+    spare = str(client.balances()["USDT"].available - amount)
+    debit = {"direction": "debit", "currency": "USDT", "reason": "Test", "reference": client.player}
+    operator(f"/v1/players/{client.player}/adjustments", amount=spare, **debit)
 
 
 def signed_decisions(proxy):
@@ -164,23 +171,18 @@ def test_a_raise_that_the_house_would_refuse_is_never_signed(signer, proxy):
 
 @pytest.mark.parametrize("short_of", ["funds", "limit"])
 @pytest.mark.parametrize(("room", "actions"), [(3, ("raise", "call")), (2, ("call",))])
-def test_as_much_of_the_ante_is_reserved_as_there_is_room_for(signer, operator, short_of, room, actions):
-    def leave_room():
-        path = f"/v1/players/{signer.player}"
-        if short_of == "limit":
-            staked = sum(sum(each.bets.values()) for each in signer.history())
-            operator(
-                f"{path}/limits", kind="wager", period="month", currency="USDT", amount=str(staked + room)
-            )
-        elif spare := signer.balances()["USDT"].available - room:
-            change = {"direction": "debit" if spare > 0 else "credit", "amount": str(abs(spare))}
-            reference = f"{signer.player} {table.deck_hash}"
-            operator(f"{path}/adjustments", **change, currency="USDT", reason="Test", reference=reference)
-
-    table = signer.sit("red-dog")
-    leave_room()
-    while not (dealt := table.bet("USDT", ante="2")).actions:
-        leave_room()
+def test_as_much_of_the_ante_is_reserved_as_there_is_room_for(connect, operator, short_of, room, actions):
+    # A deal may offer no decision, and a limit cannot be loosened at once, so each try has a new player.
+    for attempt in itertools.count():
+        client = connect(f"device-{attempt}", None)
+        if short_of == "funds":
+            leave_balance(operator, client, room)
+        else:
+            limit = {"kind": "wager", "period": "month", "currency": "USDT", "amount": str(room)}
+            operator(f"/v1/players/{client.player}/limits", **limit)
+        table = client.sit("red-dog")
+        if (dealt := table.bet("USDT", ante="2")).actions:
+            break
     assert (dealt.reserved, dealt.actions, dealt.best_action in actions) == (room - 2, actions, True)
     assert f"left {room - 2} USDT" in dealt.notice
     with pytest.raises(RefusedError, match="reserved for a Raise"):
@@ -189,9 +191,7 @@ def test_as_much_of_the_ante_is_reserved_as_there_is_room_for(signer, operator, 
 
 
 def test_an_ante_that_the_balance_does_not_cover_is_refused(signer, operator):
-    spare = str(signer.balances()["USDT"].available - 1)
-    debit = {"direction": "debit", "currency": "USDT", "reason": "Test", "reference": signer.player}
-    operator(f"/v1/players/{signer.player}/adjustments", amount=spare, **debit)
+    leave_balance(operator, signer, 1)
     with pytest.raises(RefusedError) as refusal:
         signer.sit("red-dog").bet("USDT", ante="2")
     assert refusal.value.code == "insufficient-funds"

@@ -10,7 +10,7 @@ from cutcard.client import files, ledger_check, models
 from cutcard.client.account import Account
 from cutcard.client.amounts import Amount, read_amount, read_currency
 from cutcard.client.errors import ClientError, RefusedError, StoppedError, reading_replies, require
-from cutcard.client.identity import Door
+from cutcard.client.identity import Door, read_api_key
 from cutcard.client.journal import Journal
 from cutcard.client.models import Balance, KeyChange, LedgerEntry, RaceStanding, Round, TableInfo, Withdrawal
 from cutcard.client.phrase import read_phrase
@@ -51,6 +51,7 @@ class Client:
     ) -> None:
         if phrase is not None and play_secret is not None:
             raise ValueError("give a phrase or a play secret, not both")
+        api_key = api_key and read_api_key(api_key)
         phrase = None if phrase is None else read_phrase(phrase)
         play = None if play_secret is None else PlaySecret.parse(play_secret)
         with ExitStack() as opened, reading_replies():
@@ -59,7 +60,7 @@ class Client:
             key_file = None if house_key is None else Path(house_key)
             pins = Pins(Path(journal).absolute(), self._transport, key_file)
             with pins.editing() as saved:
-                identity = Door(self._transport, pins, saved).enter(api_key and api_key.strip(), phrase, play)
+                identity = Door(self._transport, pins, saved).enter(api_key, phrase, play)
             folder = pins.folder / folder_name(identity.player)
             self._journal = Journal(folder, opened.enter_context(files.lock_folder(folder, wait_s=0)))
             self._witness = Witness(self._transport, pins, self._journal, identity)

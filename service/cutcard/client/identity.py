@@ -7,8 +7,8 @@ import secrets
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from cutcard.client.errors import RefusedError
-from cutcard.client.phrase import new_phrase
+from cutcard.client.errors import ClientError, RefusedError
+from cutcard.client.phrase import PhraseError, new_phrase, read_phrase
 from cutcard.client.pins import Pins
 from cutcard.client.secrets import PlayerKey, PlaySecret, Secrets
 from cutcard.client.transport import Transport
@@ -24,6 +24,23 @@ class Identity:
     play: PlaySecret | None = None
     withdrawal: PlayerKey | None = None
     demo_phrase: str | None = None
+
+
+def read_api_key(typed: str) -> str:
+    """An API key is sent to the house, so a secret that was pasted in its place must be caught first."""
+    api_key = typed.strip()
+    if api_key.lower().startswith("ccs_"):
+        raise ClientError("This is a play secret, not an API key. It has not been sent.")
+    if len(api_key.split()) > 1 or _is_phrase(api_key):
+        raise ClientError("An API key is one word, so this may be a recovery phrase. It has not been sent.")
+    return api_key
+
+
+def _is_phrase(typed: str) -> bool:
+    try:
+        return bool(read_phrase(typed))
+    except PhraseError:
+        return False
 
 
 class Door:
