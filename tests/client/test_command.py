@@ -1,17 +1,15 @@
 import json
-import os
-import pty
 import re
 import shlex
 import shutil
-import subprocess
 
 import httpx
 import pytest
 
 from tests.client.playing import finish
 from tests.client.proxy import at
-from tests.support.processes import COMMANDS, environment, free_port, run_command
+from tests.client.terminal import Terminal, saved_in
+from tests.support.processes import free_port, run_command
 
 
 @pytest.fixture
@@ -69,22 +67,11 @@ def test_a_real_money_house_asks_for_the_key_unseen_and_never_saves_it(new_node,
     refused = cutcard_play(url=node.url)
     assert (refused.returncode, "Set CUTCARD_API_KEY" in refused.stderr) == (1, True)
 
-    ours, theirs = pty.openpty()
-    command = [COMMANDS / "cutcard", "play", "--url", node.url]
-    ends = dict.fromkeys(["stdin", "stdout", "stderr"], theirs)
-    with subprocess.Popen(
-        command, cwd=tmp_path, env=environment(), start_new_session=True, **ends
-    ) as process:
-        os.close(theirs)
-        shown = b""
-        for prompt, typed in (b"(not shown): ", f" {player['api_key']} "), (b"USDT] > ", "q"):
-            while prompt not in shown:
-                shown += os.read(ours, 4096)
-            os.write(ours, f"{typed}\n".encode())
-    os.close(ours)
-    saved = b"".join(path.read_bytes() for path in (tmp_path / "journal").rglob("*") if path.is_file())
-    assert (process.returncode, player["id"].encode() in shown) == (0, True)
-    assert player["api_key"].encode() not in shown + saved
+    with Terminal(tmp_path, "--url", node.url) as terminal:
+        terminal.answer("(not shown): ", f" {player['api_key']} ")
+        terminal.answer("USDT] > ", "q")
+    assert (terminal.status, player["id"] in terminal.shown) == (0, True)
+    assert player["api_key"] not in terminal.shown + saved_in(tmp_path)
 
 
 def test_what_moved_the_balance_between_visits_is_shown(cutcard_play, operator):

@@ -21,6 +21,13 @@ def sign_up_terms(url: str, *, retries: int | None = None, timeout: float = 30) 
         return SignUpTerms(open=policy["open"], url=policy["url"], text=text, hash=text and hash_text(text))
 
 
+def check_invitation(url: str, invitation: str, *, retries: int | None = None, timeout: float = 30) -> None:
+    """Raises RefusedError for a link that is used or has expired, and uses nothing up."""
+    transport = Transport(url, retries, timeout)
+    with transport.http:
+        transport.post("/v1/invitations/check", {"invitation": _token_of(invitation)})
+
+
 def sign_up(
     url: str,
     phrase: str,
@@ -40,7 +47,7 @@ def sign_up(
     part. Where that replaces a lost phrase, the result says from when the new one works.
     """
     phrase = read_phrase(phrase)
-    token = invitation and invitation.strip().rstrip("/").rpartition("/")[2]
+    token = invitation and _token_of(invitation)
     details = {"name": name, "referrer": referrer, "terms": terms, "invitation": token}
     require_sendable(details)
     transport = Transport(url, retries, timeout)
@@ -50,3 +57,7 @@ def sign_up(
             change = key_change_from(Door(transport, pins, saved).sign_up(phrase, details)["change"])
     is_to_this_phrase = change and change.play_key == Secrets.from_phrase(phrase, pins.house).play.key.hex
     return change if is_to_this_phrase else None
+
+
+def _token_of(invitation: str) -> str:
+    return invitation.strip().rstrip("/").rpartition("/")[2]

@@ -37,7 +37,7 @@ class Pins:
         self.folder = root / re.sub(r"[^\w.-]+", "-", f"{url.netloc.decode()}{url.path}").strip("-")
         self.key_path = self.folder / "house.pem"
         self._transport = transport
-        given = _read_given_keys(house_key) if house_key else None
+        given = read_given_keys(house_key) if house_key else None
         house = str(transport.get("/v1/house")["house"])
         with self.editing() as pins:
             # Signing up pins the keys too, and the visit after it is still the first.
@@ -70,7 +70,7 @@ class Pins:
             message = f"{change} If you expect a new house here, move {self.folder} aside."
             raise CheatingError(message, "house", self.folder / "house.json")
         if not (given or pins["keys"]):
-            pins["keys"], pins["former_keys"] = _split_at_last_leak(self._transport.get("/v1/keys"))
+            pins["keys"], pins["former_keys"] = split_at_last_leak(self._transport.get("/v1/keys"))
         keys = given or pins["keys"]
         former = [key for key in pins["former_keys"] + pins["keys"] if key not in keys]
         pins.update(house=house, keys=keys, former_keys=former)
@@ -80,7 +80,7 @@ class Pins:
         return SurpriseError(message, DEMO_RESET, self.folder / "house.json")
 
 
-def _split_at_last_leak(published: Json) -> tuple[list[str], list[str]]:
+def split_at_last_leak(published: Json) -> tuple[list[str], list[str]]:
     """The keys in use, and the earlier ones. Only a key that replaced a leaked one has no rotation."""
     pems = [public_pem(load_public_key(key["pem"])) for key in published["keys"]]
     vouched = {public_pem(load_public_key(each["statement"]["new_key"])) for each in published["rotations"]}
@@ -88,7 +88,7 @@ def _split_at_last_leak(published: Json) -> tuple[list[str], list[str]]:
     return pems[start:], pems[:start]
 
 
-def _read_given_keys(path: Path) -> list[str]:
+def read_given_keys(path: Path) -> list[str]:
     try:
         return [public_pem(key) for key in read_keys(path)]
     except (OSError, ValueError) as error:

@@ -1,1 +1,1 @@
-"""The terminal table of `cutcard play`."""
+"""A player's commands: the table of `cutcard play`, and `cutcard relay`."""

@@ -1,6 +1,5 @@
-"""`cutcard play`."""
+"""`cutcard play` and `cutcard relay`."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +8,7 @@ import typer
 from cutcard.cli.operator import DEFAULT_URL, Url
 
 commands = typer.Typer()
+Retries = Annotated[int, typer.Option(min=0, help="How often to repeat an unanswered request.")]
 
 
 @commands.command()
@@ -23,8 +23,22 @@ def play(
     ] = None,
     url: Url = DEFAULT_URL,
     api_key: Annotated[
-        str | None, typer.Option(envvar="CUTCARD_API_KEY", help="A demo house needs none.")
+        str | None, typer.Option(envvar="CUTCARD_API_KEY", help="For an account with no phrase.")
     ] = None,
+    phrase_file: Annotated[
+        Path | None, typer.Option(envvar="CUTCARD_PHRASE_FILE", help="A file that holds your 12 words.")
+    ] = None,
+    play_secret: Annotated[
+        str | None, typer.Option(envvar="CUTCARD_PLAY_SECRET", help="Plays, and cannot withdraw.")
+    ] = None,
+    sign_up: Annotated[bool, typer.Option("--sign-up", help="Make a phrase and an account.")] = False,
+    invitation: Annotated[
+        str | None, typer.Option(metavar="LINK", help="Sign up with the operator's one-time link.")
+    ] = None,
+    referrer: Annotated[str | None, typer.Option(metavar="CODE", help="A referral code, at sign-up.")] = None,
+    take_up_phrase: Annotated[
+        bool, typer.Option("--take-up-phrase", help="Give the API key's account a phrase, for good.")
+    ] = False,
     house_key: Annotated[
         Path | None, typer.Option(metavar="PEM", help="The key to pin. By default, the first one seen.")
     ] = None,
@@ -32,15 +46,47 @@ def play(
         Path, typer.Option(envvar="CUTCARD_JOURNAL", help="The folder for journals and pinned keys.")
     ] = Path("journal"),
     seal: Annotated[bool, typer.Option(help="Send the seed only after the house signs for the bet.")] = True,
-    retries: Annotated[int, typer.Option(min=0, help="How often to repeat an unanswered request.")] = 6,
+    retries: Retries = 6,
     acknowledge: Annotated[
         bool, typer.Option("--acknowledge", help="Go on after the stop that was last reported.")
     ] = False,
 ) -> None:
     """Play in the terminal, checking every deck, payout and balance."""
-    from cutcard.client import Client
+    from cutcard.terminal.joining import Entrance
     from cutcard.terminal.visit import Visit, run
 
-    connect = partial(Client, url, journal=journal, house_key=house_key, retries=retries)
+    if take_up_phrase and (sign_up or invitation):
+        raise typer.BadParameter(
+            "it is for an account that exists, and not for a sign-up", param_hint="--take-up-phrase"
+        )
+    entrance = Entrance(
+        url=url,
+        journal=journal,
+        house_key=house_key,
+        retries=retries,
+        api_key=api_key,
+        play_secret=play_secret,
+        phrase_file=phrase_file,
+        sign_up=sign_up,
+        invitation=invitation,
+        referrer=referrer,
+        take_up_phrase=take_up_phrase,
+    )
     stakes = {"ante": ante, "pair_plus": pair_plus, "six_card": six_card}
-    raise typer.Exit(run(Visit(connect, api_key, acknowledge, table, currency, stakes, seal, auto)))
+    raise typer.Exit(run(Visit(entrance, acknowledge, table, currency, stakes, seal, auto)))
+
+
+@commands.command()
+def relay(
+    file: Annotated[Path, typer.Argument(help="A player's evidence, with its relay line.")],
+    url: Annotated[str | None, typer.Option(help="The house. By default, the address in the file.")] = None,
+    house_key: Annotated[
+        Path | None, typer.Option(metavar="PEM", help="The key to check with. By default, the house's own.")
+    ] = None,
+    save: Annotated[Path | None, typer.Option(help="A new file for the round's proof.")] = None,
+    retries: Retries = 6,
+) -> None:
+    """Hand in a stalled round's seed and decision, and say what the house did."""
+    from cutcard.terminal.relay import run
+
+    raise typer.Exit(run(file, url, house_key, save, retries))

@@ -1,10 +1,12 @@
 """Reads what the player types, and does it. A slip costs one line of explanation, and never a bet."""
 
-from cutcard.client import RefusedError, Round
+from cutcard.client import ClientError, JournalError, Round, StoppedError, UnreachableError
+from cutcard.terminal import account
 from cutcard.terminal.screen import describe_bets
 from cutcard.terminal.sitting import Sitting
 
 _BETS = ("ante", "pair_plus", "six_card")
+_ACCOUNT_WORDS = ("withdraw", "withdrawals", "secret", "stop-change")
 _HELP = """\
   Enter        bet as shown
   10 5 1       bet Ante 10, Pair Plus 5 and 6 Card Bonus 1; side bets may be left out
@@ -12,6 +14,9 @@ _HELP = """\
   t, table     list the tables; `t red-dog` or `t 6` moves
   c, currency  show balances; `c eth` changes currency
   r, rules     limits and paytables
+  withdraw     `withdraw 25 ADDRESS` sends from this currency; `withdrawals` lists them
+  secret       show the play secret for a bot
+  stop-change  stop a change of your keys that you did not ask for
   q, quit      leave; an unfinished round waits for you"""
 
 
@@ -20,15 +25,21 @@ def converse(sitting: Sitting) -> None:
     sitting.screen.say("Enter bets as shown. Or type amounts, shuffle, table, currency, rules, help or quit.")
     while True:
         hand = sitting.open_round
-        words = sitting.screen.ask(_decision_prompt(hand) if hand else _bet_prompt(sitting)).split()
+        typed = sitting.screen.ask(_decision_prompt(hand) if hand else _bet_prompt(sitting)).split()
+        # Only an address keeps its case.
+        words = [word.lower() for word in typed[:2]] + typed[2:]
         if words in (["q"], ["quit"], ["exit"]):
             return
         try:
-            if hand:
+            if words and words[0] in _ACCOUNT_WORDS:
+                _manage_account(sitting, words)
+            elif hand:
                 _decide(sitting, hand, words)
             else:
                 _obey(sitting, words)
-        except (RefusedError, ValueError) as error:
+        except (StoppedError, UnreachableError, JournalError):
+            raise
+        except (ClientError, ValueError) as error:
             sitting.screen.complain(str(error))
 
 
@@ -47,6 +58,21 @@ def _decide(sitting: Sitting, hand: Round, words: list[str]) -> None:
     if not chosen or len(words) > 2:
         raise ValueError(f"type {' or '.join(hand.actions)}, or quit to finish this round later")
     sitting.show(sitting.table.decide(chosen[0], *words[1:]))
+
+
+def _manage_account(sitting: Sitting, words: list[str]) -> None:
+    client, screen = sitting.client, sitting.screen
+    match words:
+        case ["withdraw", amount, address]:
+            account.withdraw(client, screen, sitting.currency, amount, address)
+        case ["withdraw", *_]:
+            raise ValueError("type withdraw, the amount and the address")
+        case ["withdrawals", *_]:
+            account.list_withdrawals(client, screen)
+        case ["secret", *_]:
+            account.show_secrets(client, screen)
+        case ["stop-change", *_]:
+            account.stop_key_change(client, screen)
 
 
 def _obey(sitting: Sitting, words: list[str]) -> None:

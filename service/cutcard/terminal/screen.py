@@ -1,6 +1,7 @@
 """Draws the table. All text is escaped and none is read as markup, so the house cannot drive the terminal."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from decimal import Decimal
 
 from rich.console import Console
@@ -38,7 +39,19 @@ class Screen:
         self._errors.print(Text(printable(text), "bold red"))
 
     def ask(self, question: str) -> str:
-        return input(f"{printable(question)} > ").strip().lower()
+        return input(f"{printable(question)} > ").strip()
+
+    def agrees(self, question: str) -> bool:
+        return self.ask(f"{question} Type yes or no").lower() in ("y", "yes")
+
+    @contextmanager
+    def passing(self) -> Iterator[None]:
+        """What is shown in this block leaves the screen with it, and stays out of the scrollback."""
+        self._console.set_alt_screen(True)
+        try:
+            yield
+        finally:
+            self._console.set_alt_screen(False)
 
     def tables(self, tables: Iterable[TableInfo]) -> None:
         for number, table in enumerate(tables, 1):
@@ -69,6 +82,8 @@ class Screen:
 
     def round(self, hand: Round, table: TableInfo) -> None:
         game = read_rules(table.rules)
+        if hand.notice:
+            self.say(f"  {hand.notice}", "yellow")
         if isinstance(game, RedDog) and hand.cards["board"]:
             self._red_dog(hand, game)
         elif isinstance(game, ThreeCardPoker) and hand.cards["player"]:

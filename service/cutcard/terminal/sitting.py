@@ -18,6 +18,7 @@ class Sitting:
         self.screen = screen
         self.currency = currency.strip().upper()
         self.stakes: dict[str, Decimal] = {}
+        self.table_id: str | None = None
         self.rounds = 0
         self._seal = seal
         self._net: Counter[str] = Counter()
@@ -28,6 +29,7 @@ class Sitting:
 
     def sit(self, table: str) -> None:
         self.table = self.client.sit(table)
+        self.table_id = table
         self.screen.say()
         self.screen.rules(self.table.info, self.currency)
         if self.table.round:

@@ -1,26 +1,25 @@
 """One run of `cutcard play`, from connecting to the exit status."""
 
-import getpass
 import shlex
-import sys
-from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from cutcard.client import CheatingError, Client, ClientError, RefusedError, StoppedError, UnreachableError
+from cutcard.client import CheatingError, Client, ClientError, StoppedError, UnreachableError
 from cutcard.client.files import set_aside
 from cutcard.client.pins import DEMO_RESET
+from cutcard.terminal.account import warn_of_key_change
+from cutcard.terminal.joining import Entrance, connect
 from cutcard.terminal.prompts import converse
 from cutcard.terminal.screen import Screen
 from cutcard.terminal.sitting import Sitting
 
-_FAILED, _CHEATED, _SURPRISED, _INTERRUPTED = 1, 3, 4, 130
+FAILED, CHEATED, _SURPRISED, _INTERRUPTED = 1, 3, 4, 130
 
 
 @dataclass(frozen=True, repr=False)
 class Visit:
-    connect: Callable[[str | None], Client]
-    api_key: str | None
+    entrance: Entrance
     acknowledge: bool
     table: str
     currency: str
@@ -32,9 +31,10 @@ class Visit:
 def run(visit: Visit) -> int:
     screen, sitting = Screen(), None
     try:
-        with _connect_afresh_if_asked(visit, screen) as client:
-            sitting = Sitting(client, screen, visit.currency, seal=visit.seal)
-            _play(visit, sitting)
+        if client := _connect_afresh_if_asked(visit, screen):
+            with client:
+                sitting = Sitting(client, screen, visit.currency, seal=visit.seal)
+                _play_or_note_stall(visit, sitting)
     except EOFError:
         screen.say()
     except KeyboardInterrupt:
@@ -45,32 +45,32 @@ def run(visit: Visit) -> int:
     except (ClientError, ValueError) as error:
         is_resumable = sitting and isinstance(error, UnreachableError)
         screen.complain(f"cutcard: {error}{' Run this again to resume.' if is_resumable else ''}")
-        return _FAILED
+        return FAILED
     finally:
         if sitting:
             _take_leave(sitting)
     return 0
 
 
-def _connect_afresh_if_asked(visit: Visit, screen: Screen) -> Client:
+def _connect_afresh_if_asked(visit: Visit, screen: Screen) -> Client | None:
     try:
-        return _connect(visit)
+        return connect(visit.entrance, screen)
     except StoppedError as stop:
         if not (visit.acknowledge and stop.code == DEMO_RESET):
             raise
         screen.say(f"The old journals are kept in {_short(set_aside(stop.evidence.parent))}.", "yellow")
-    return _connect(visit)
+    return connect(visit.entrance, screen)
 
 
-def _connect(visit: Visit) -> Client:
+def _play_or_note_stall(visit: Visit, sitting: Sitting) -> None:
     try:
-        return visit.connect(visit.api_key)
-    except RefusedError as refusal:
-        if visit.api_key or refusal.code != "unauthorized":
-            raise
-        if not sys.stdin.isatty():
-            raise ClientError(f"{refusal} Set CUTCARD_API_KEY.") from None
-    return visit.connect(getpass.getpass("API key (not shown): "))
+        _play(visit, sitting)
+    except UnreachableError:
+        with suppress(ClientError):  # No signed round is waiting on the house.
+            evidence = sitting.client.write_evidence(sitting.table_id or visit.table)
+            sitting.screen.say("If the house stays silent, publish this file. Anybody can then hand it in:")
+            sitting.screen.say(shlex.join(["cutcard", "relay", _short(evidence)]))
+        raise
 
 
 def _play(visit: Visit, sitting: Sitting) -> None:
@@ -81,6 +81,7 @@ def _play(visit: Visit, sitting: Sitting) -> None:
         screen.say("First visit. Compare the key now pinned with the one the operator publishes:", "yellow")
         for fingerprint in client.pinned_keys:
             screen.say(f"  {fingerprint}", "yellow")
+    warn_of_key_change(client, screen)
     if visit.acknowledge:
         client.acknowledge()
     sitting.sit(visit.table)
@@ -100,7 +101,7 @@ def _report_stop(stop: StoppedError, screen: Screen, sitting: Sitting | None) ->
         screen.complain("Run this again with --acknowledge, which does that for you.")
     elif sitting:
         screen.complain("Play has stopped. To go on all the same, run this again with --acknowledge.")
-    return _CHEATED if isinstance(stop, CheatingError) else _SURPRISED
+    return CHEATED if isinstance(stop, CheatingError) else _SURPRISED
 
 
 def _take_leave(sitting: Sitting) -> None:
@@ -110,10 +111,11 @@ def _take_leave(sitting: Sitting) -> None:
     screen.say()
     if sitting.rounds:
         screen.say(sitting.summary(), "bold")
-    if hasattr(sitting, "table") and sitting.open_round:
-        screen.say(f"Your round is unfinished. Resume it with --table {sitting.table.info.id}.", "yellow")
+    if sitting.table_id and sitting.open_round:
+        screen.say(f"Your round is unfinished. Resume it with --table {sitting.table_id}.", "yellow")
     screen.say("Check the journal yourself, offline:")
-    screen.say(shlex.join(["cutcard-verify", "--key", _short(client.key_path), _short(client.journal_path)]))
+    keys = ["--key", _short(client.key_path), *(["--player-key", client.play_key] if client.play_key else [])]
+    screen.say(shlex.join(["cutcard-verify", *keys, _short(client.journal_path)]))
 
 
 def _short(path: Path) -> str:

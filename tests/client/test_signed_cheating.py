@@ -1,0 +1,141 @@
+"""One test for each thing that a house could do unseen in an unsigned round.
+
+The house here holds the real signing key. Its victim's file either fails offline, or lets a stranger watch
+the refusal.
+"""
+
+import json
+import secrets
+
+import pytest
+
+from cutcard.client import CheatingError, UnreachableError
+from cutcard.client.secrets import PlaySecret
+from cutcard_verify.games.rules import read_rules
+from cutcard_verify.protocol.cut import cut
+from cutcard_verify.protocol.encoding import digest, format_amounts, parse_amounts
+from tests.client.playing import play, until_spread
+from tests.client.proxy import at, lose, refuse, resign
+from tests.support.processes import run_command
+from tests.support.signed_rounds import STRANGER
+
+
+def evidence_of(act):
+    with pytest.raises(CheatingError) as stop:
+        act()
+    return stop.value.evidence
+
+
+def errors_offline(client, path, *options):
+    checked = run_command("cutcard-verify", "--json", "--key", client.key_path, *options, path)
+    return {(error["code"], error["blame"]) for error in json.loads(checked.stdout)["errors"]}
+
+
+def relay(path):
+    ran = run_command("cutcard", "relay", path, "--retries", 0)
+    return ran.returncode, ran.stderr
+
+
+def rewrite(proof, house_key, **changes):
+    """Changes the record, and signs for it."""
+    proof["record"].update(changes)
+    resign(proof["receipt"], house_key, previous=digest(proof["record"]))
+
+
+def as_a_fold(proof):
+    record = proof["record"]
+    cards = cut(record["deck"].split(), record["salt"], record["client_seed"])
+    bets = {"ante": record["bets"]["ante"]}
+    folded = read_rules(proof["rules"]).settle(cards, parse_amounts(bets), "fold", record["currency"])
+    return {"decision": "fold", "bets": bets, "returns": format_amounts(folded.returns)}
+
+
+@pytest.mark.parametrize("drops_the_signature", [False, True])
+def test_recording_a_fold_that_was_a_play(signer, proxy, house_key, drops_the_signature):
+    def fold(exchange):
+        proof = exchange.reply["proof"]
+        if drops_the_signature:
+            proof["decision"] = proof["record"]["signed_decision"] = None
+        rewrite(proof, house_key, **as_a_fold(proof))
+
+    table = signer.sit()
+    table.bet("USDT", ante="10")
+    proxy.on_reply = at("play", fold)
+    assert errors_offline(signer, evidence_of(lambda: table.decide("play"))) == {("consent", "house")}
+
+
+def test_inventing_a_round(signer, connect, phrase, proxy, house_key):
+    """Without the player's key, the best that the house can do is to sign with a key of its own."""
+
+    def sign_as_the_player(exchange):
+        lines = [json.loads(line) for line in exchange.reply.splitlines()]
+        for proof in (line for line in lines if "record" in line):
+            proof["bet"] = STRANGER.sign(proof["bet"]["statement"] | {"nonce": secrets.token_hex(16)})
+            resign(proof["acceptance"], house_key, bet=digest(proof["bet"]))
+            accepted = digest(proof["acceptance"]["statement"])
+            proof["decision"] = STRANGER.sign(proof["decision"]["statement"] | {"acceptance": accepted})
+            rewrite(proof, house_key, acceptance=accepted, signed_decision=digest(proof["decision"]))
+        exchange.reply = "".join(json.dumps(line) + "\n" for line in lines).encode()
+
+    signer.sit()
+    play(connect("stands in for the house", key=None, phrase=phrase).sit())
+    proxy.on_reply = at("proofs", sign_as_the_player)
+    evidence = evidence_of(signer.sit)
+    assert ("player-key", "file") in errors_offline(signer, evidence, "--player-key", signer.play_key)
+
+
+def test_showing_other_cards_to_draw_a_fold(signer, proxy, house_key):
+    def show_a_bad_hand(exchange):
+        true_hand.extend(exchange.reply["cards"]["player"])
+        exchange.reply["cards"]["player"] = ["2c", "3d", "5h" if true_hand[2] != "5h" else "5s"]
+
+    def send_a_fold_of_the_true_cards(exchange):
+        # An honest dealer stands behind the proxy, and takes no other. The forgery below puts ours back.
+        sent.append(exchange.body["signed"])
+        exchange.body["signed"] = key.sign(sent[0]["statement"] | {"dealt": " ".join(true_hand)})
+
+    def take_the_fold(exchange):
+        exchange.reply["proof"]["decision"] = sent[0]
+        rewrite(exchange.reply["proof"], house_key, signed_decision=digest(sent[0]))
+
+    table, true_hand, sent, key = signer.sit(), [], [], PlaySecret.parse(signer.play_secret).key
+    proxy.on_reply = at("deal", show_a_bad_hand)
+    table.bet("USDT", ante="10")
+    proxy.on_request, proxy.on_reply = at("fold", send_a_fold_of_the_true_cards), at("fold", take_the_fold)
+    assert errors_offline(signer, evidence_of(lambda: table.decide("fold"))) == {("consent", "house")}
+
+
+@pytest.mark.parametrize("excuse", ["insufficient-funds", "player-limit", "account-restricted"])
+def test_refusing_a_raise(signer, proxy, excuse):
+    table = signer.sit("red-dog")
+    until_spread(table)
+    proxy.on_request = lambda each: refuse(excuse)(each) if (each.body or {}).get("signed") else None
+    status, said = relay(evidence_of(lambda: table.decide("raise")))
+    assert (status, f"The house refused the decision ({excuse})" in said) == (3, True)
+
+
+def test_voiding_a_round(signer, proxy, house_key):
+    def void(exchange):
+        proof = exchange.reply["proof"]
+        stakes, hand = {"ante": "10"}, " ".join(proof["record"]["dealt"].split()[:3])
+        proof["decision"] = None
+        undecided = {"decision": None, "signed_decision": None, "dealt": hand}
+        rewrite(proof, house_key, ending="voided", bets=stakes, returns=stakes, **undecided)
+        exchange.reply.update(state="voided")
+
+    table = signer.sit()
+    table.bet("USDT", ante="10")
+    proxy.on_reply = at("play", void)
+    assert errors_offline(signer, evidence_of(lambda: table.decide("play"))) == {("illegal", "house")}
+
+
+@pytest.mark.parametrize(("step", "member"), [("deal", "client_seed"), ("play", "signed")])
+def test_saying_that_the_seed_or_the_decision_never_came(signer, proxy, step, member):
+    table = signer.sit()
+    proxy.on_request = at(step, lose)
+    with pytest.raises(UnreachableError):
+        table.bet("USDT", ante="10")
+        table.decide("play")
+    proxy.on_request = lambda each: refuse("not-found", 404)(each) if member in (each.body or {}) else None
+    status, said = relay(signer.write_evidence())
+    assert (status, "This tells against the house." in said) == (3, True)
