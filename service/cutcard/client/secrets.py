@@ -1,4 +1,4 @@
-"""What follows from a recovery phrase at one house. `docs/signed-play.md` gives it to the byte."""
+"""What follows from a recovery phrase at one house. `docs/phrase.md` gives it to the byte."""
 
 import hmac
 import re

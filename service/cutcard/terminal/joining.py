@@ -63,9 +63,12 @@ def _ask_for_a_secret(entrance: Entrance, screen: Screen) -> Client | None:
     screen.say("Type your 12 words on one line, a play secret or an API key. To sign up, just press Enter.")
     while typed := getpass.getpass("Your secret (not shown): ").strip():
         # Only an API key may be sent to the house, so anything else is taken for a phrase.
-        kind = {"ccp_": "api_key", "ccs_": "play_secret"}.get(typed[:4].lower(), "phrase")
+        if typed.startswith("ccp_"):
+            return Client(entrance.url, typed, **entrance.options)
+        if typed.lower().startswith("ccs_"):
+            return Client(entrance.url, play_secret=typed, **entrance.options)
         try:
-            return Client(entrance.url, **entrance.options | {kind: typed})
+            return Client(entrance.url, phrase=typed, **entrance.options)
         except PhraseError as error:
             screen.complain(str(error))
     return _sign_up(entrance, None, screen)
@@ -86,8 +89,10 @@ def _sign_up(entrance: Entrance, phrase: str | None, screen: Screen) -> Client |
         if not screen.agrees("Do you accept these terms?"):
             raise ClientError("The terms were not accepted, so no account was made.")
     phrase = phrase or _make_phrase(screen)
-    details = {"terms": terms.hash, "invitation": invitation, "referrer": entrance.referrer}
-    if change := sign_up(url, phrase, **entrance.options | details):
+    change = sign_up(
+        url, phrase, terms=terms.hash, invitation=invitation, referrer=entrance.referrer, **entrance.options
+    )
+    if change:
         screen.say(f"The new phrase works from {change.effective}, unless the old one stops that.", "yellow")
         return None
     return Client(url, phrase=phrase, **entrance.options)
