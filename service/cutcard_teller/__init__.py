@@ -1,0 +1,1 @@
+"""The teller: watches chains for deposits and pays withdrawals, through a house's public API."""
