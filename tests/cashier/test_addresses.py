@@ -19,11 +19,11 @@ def base58(version, payload=HASH):
     return b58encode_check(bytes([version]) + payload).decode()
 
 
-def currencies_paid_to(address):
+def currencies_paid_to(address, nets="main"):
     paid = set()
     for currency in CURRENCIES:
         try:
-            network_of(currency, address)
+            network_of(currency, address, nets)
         except RefusedError as error:
             assert error.member == "address"
         else:
@@ -76,6 +76,39 @@ def test_an_address_serves_just_its_own_currencies_and_no_typo_of_it_does(addres
 )
 def test_test_nets_wrong_checksums_and_other_text_are_refused(address):
     assert currencies_paid_to(address) == set()
+
+
+@pytest.mark.parametrize(
+    ("address", "currencies"),
+    [
+        (bech32.encode("tb", 0, HASH), {"BTC"}),
+        (bech32.encode("bcrt", 1, bytes(range(32))).upper(), {"BTC"}),
+        (bech32.encode("tltc", 0, HASH), {"LTC"}),
+        (bech32.encode("rltc", 0, HASH), {"LTC"}),
+        (base58(0x6F), {"BTC", "LTC", "DOGE"}),
+        (base58(0xC4), {"BTC", "DOGE"}),
+        (base58(0x3A), {"LTC"}),
+        (base58(0x71), {"DOGE"}),
+    ],
+)
+def test_a_test_net_form_passes_on_test_nets_alone(address, currencies):
+    assert currencies_paid_to(address, "test") == currencies
+    for currency in currencies:
+        with pytest.raises(RefusedError, match="a test-net address, and this house is for main nets"):
+            network_of(currency, address, "main")
+
+
+def test_test_nets_refuse_main_net_forms_where_those_differ():
+    for currency, address in [
+        ("BTC", SEGWIT),
+        ("BTC", GENESIS),
+        ("LTC", base58(0x30)),
+        ("DOGE", base58(0x1E)),
+    ]:
+        with pytest.raises(RefusedError, match="a main-net address, and this house is for test nets"):
+            network_of(currency, address, "test")
+    assert currencies_paid_to(ADDRESS, "test") == ETHEREUM
+    assert currencies_paid_to(base58(0x41), "test") == {"TRX", "USDT"}
 
 
 def test_letter_case_matters_only_in_base58():

@@ -124,7 +124,7 @@ DEAD_ENDS = {
 @pytest.mark.parametrize("reason", DEAD_ENDS)
 def test_each_dead_end_has_its_reason(reason):
     for currency, address in DEAD_ENDS[reason]:
-        assert reason in (why_lost(read_address(currency, address)) or ""), address
+        assert reason in (why_lost(read_address(currency, address, "main")) or ""), address
 
 
 def test_real_hashes_pass_and_so_do_just_the_taproot_keys_on_the_curve():
@@ -132,10 +132,10 @@ def test_real_hashes_pass_and_so_do_just_the_taproot_keys_on_the_curve():
         digest = hashlib.sha256(bytes([seed])).digest()
         vanity = bytes(8) + digest[:12]
         for pair in [*in_every_form(digest[:20]), *in_every_form(vanity), *on_segwit(0, digest)]:
-            assert why_lost(read_address(*pair)) is None
+            assert why_lost(read_address(*pair, "main")) is None
         is_on_curve = pow(int.from_bytes(digest) ** 3 + 7, FIELD_PRIME // 2, FIELD_PRIME) == 1
         for pair in on_segwit(1, digest):
-            assert (why_lost(read_address(*pair)) is None) == is_on_curve
+            assert (why_lost(read_address(*pair, "main")) is None) == is_on_curve
 
 
 async def test_a_dead_end_is_refused_with_its_reason(player):

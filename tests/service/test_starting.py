@@ -62,6 +62,18 @@ async def test_a_store_does_not_open_as_the_other_kind(settings, demo):
         await start_and_stop(settings, demo=not demo)
 
 
+@pytest.mark.parametrize("nets", ["main", "test"])
+async def test_the_first_start_fixes_a_house_s_nets(settings, nets):
+    settings = settings.model_copy(update={"test_nets": nets == "test"})
+    async with open_house(settings) as house, serving(house) as api:
+        assert (await api.get("/v1/house"))["nets"] == nets
+    with pytest.raises(SetupError, match=f"This store is for {nets} nets"):
+        await start_and_stop(settings, test_nets=nets != "test")
+    with pytest.raises(SetupError, match="not both"):
+        await start_and_stop(settings, test_nets=True, demo=True)
+    assert await start_and_stop(settings) == house.id
+
+
 async def test_a_demo_gives_anyone_play_money_and_nothing_more(settings):
     async with open_house(settings.model_copy(update={"demo": True})) as house, serving(house) as api:
         anyone = api.with_key(None)

@@ -18,6 +18,7 @@ class Settings(EnvironmentSettings):
     keys_dir: Path = Path("keys")
     tables: Path | None = None
     demo: bool = False
+    test_nets: bool = False
     sign_up: bool = False
     sign_up_url: HttpUrl | None = None
     terms: Path | None = None

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Literal, Self
 
 import orjson
 
@@ -16,7 +16,14 @@ from cutcard.house.tables.table import Table
 from cutcard.store.base import Store, Transaction
 from cutcard_verify.protocol.encoding import Json
 
+# The id says what a house's money is, so that this can never change, and every signed statement shows it.
 DEMO_PREFIX = "demo-"
+TEST_NETS_PREFIX = "test-"
+Nets = Literal["main", "test"]
+
+
+def nets_of(house_id: str) -> Nets:
+    return "test" if house_id.startswith(TEST_NETS_PREFIX) else "main"
 
 
 @dataclass
@@ -42,6 +49,10 @@ class House:
     @property
     def is_demo(self) -> bool:
         return self.id.startswith(DEMO_PREFIX)
+
+    @property
+    def nets(self) -> Nets:
+        return nets_of(self.id)
 
     def table(self, table_id: str) -> Table:
         if table_id not in self.tables:

@@ -9,7 +9,7 @@ from cutcard.base.clock import Clock, system_clock
 from cutcard.base.errors import SetupError, UnavailableError
 from cutcard.base.settings import Settings
 from cutcard.house.high_water import FAILED_OVER, HighWater
-from cutcard.house.house import DEMO_PREFIX, House
+from cutcard.house.house import DEMO_PREFIX, TEST_NETS_PREFIX, House
 from cutcard.house.key_changes import copy_key_history
 from cutcard.house.keyring import Keyring
 from cutcard.house.tables.configuration import configured_tables
@@ -21,13 +21,14 @@ from cutcard.store.migrate import require_current_schema
 
 @asynccontextmanager
 async def open_house(settings: Settings, clock: Clock = system_clock) -> AsyncIterator[House]:
+    prefix = _id_prefix(settings)
     configured = configured_tables(settings.tables)
     keys = Keyring(settings.keys_dir)
     async with open_store(settings, create=True) as store:
         await require_current_schema(store)
-        house = await store.row("SELECT * FROM house") or await _found(store, keys, settings.demo, clock())
+        house = await store.row("SELECT * FROM house") or await _found(store, keys, prefix, clock())
         _require_startable(house["retired"])
-        _require_kind(house["id"], settings.demo)
+        _require_kind(house["id"], settings)
         # Under no lock, since loading an RSA key is slow.
         keys.signing_key(house["signing_key"])
         keys.deck_key(house["deck_key"])
@@ -65,12 +66,18 @@ def _require_startable(retired: str | None) -> None:
         raise SetupError(retired)
 
 
-async def _found(store: Store, keys: Keyring, is_demo: bool, now: int) -> Row:
+def _id_prefix(settings: Settings) -> str:
+    if settings.demo and settings.test_nets:
+        raise SetupError("Give --demo or --test-nets, not both: a demo takes no coins from any chain.")
+    return DEMO_PREFIX if settings.demo else TEST_NETS_PREFIX if settings.test_nets else "house-"
+
+
+async def _found(store: Store, keys: Keyring, prefix: str, now: int) -> Row:
     # Exclusive, so that nodes which start at once agree on one house.
     async with store.transaction(exclusive=True) as transaction:
         if not await transaction.row("SELECT 1 FROM house"):
             key, deck_key = keys.keys_for_new_house()
-            house_id = (DEMO_PREFIX if is_demo else "house-") + secrets.token_hex(8)
+            house_id = prefix + secrets.token_hex(8)
             transaction.insert(
                 "house", only_row=1, id=house_id, epoch=now, signing_key=key.fingerprint, deck_key=deck_key
             )
@@ -79,11 +86,15 @@ async def _found(store: Store, keys: Keyring, is_demo: bool, now: int) -> Row:
         return (await transaction.rows("SELECT * FROM house"))[0]
 
 
-def _require_kind(house_id: str, wants_demo: bool) -> None:
-    if house_id.startswith(DEMO_PREFIX) and not wants_demo:
+def _require_kind(house_id: str, settings: Settings) -> None:
+    if house_id.startswith(DEMO_PREFIX) and not settings.demo:
         raise SetupError("This store holds play money. Start it with --demo, or name another store.")
-    if wants_demo and not house_id.startswith(DEMO_PREFIX):
+    if house_id.startswith(TEST_NETS_PREFIX) and not settings.test_nets:
+        raise SetupError("This store is for test nets. Start it with --test-nets, or name another store.")
+    if settings.demo and not house_id.startswith(DEMO_PREFIX):
         raise SetupError("This store holds real money, and cannot be opened with --demo.")
+    if settings.test_nets and not house_id.startswith(TEST_NETS_PREFIX):
+        raise SetupError("This store is for main nets, and cannot be opened with --test-nets.")
 
 
 async def _register_tables(transaction: Transaction, configured: Mapping[str, Table]) -> dict[str, Table]:

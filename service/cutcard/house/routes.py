@@ -9,6 +9,7 @@ from cutcard.base.money import DECIMALS
 from cutcard.cashier.withdrawals.addresses import NETWORKS
 from cutcard.cashier.withdrawals.minimums import least_withdrawal
 from cutcard.dealer.closing import offered_tables
+from cutcard.house.house import Nets
 from cutcard.house.public_keys import Keys, published_keys
 from cutcard.house.state import read_state
 from cutcard.house.tables.shapes import Tables
@@ -23,6 +24,7 @@ routes = Routes("House")
 class House(TypedDict):
     house: Annotated[str, Field(examples=["demo-5f0c1e7a9b3d2c48"])]
     demo: Annotated[bool, about("Whether the money is play money.")]
+    nets: Annotated[Nets, about("Whether its coins are those of main nets, or worthless ones of test nets.")]
     epoch: TimeText
     open: bool
     frozen: Annotated[bool, about("Whether bets and payouts wait for the operator, after a restore.")]
@@ -46,6 +48,7 @@ async def get_house(call: Call) -> House:
     return House(
         house=state.id,
         demo=call.house.is_demo,
+        nets=state.nets,
         epoch=format_time(state.epoch),
         open=not state.closed,
         frozen=state.frozen,

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from cutcard.base.errors import Code, RefusedError, UnavailableError
+from cutcard.house.house import Nets, nets_of
 from cutcard.store.base import Reader, Row
 
 HOUSE_COLUMNS = (
@@ -38,6 +39,10 @@ class HouseState:
             bool(row["house_closed"]),
             bool(row["house_frozen"]),
         )
+
+    @property
+    def nets(self) -> Nets:
+        return nets_of(self.id)
 
     def require_unfrozen(self) -> None:
         """Guards every bet and every payment out of the house."""

@@ -18,6 +18,9 @@ def serve(
     keys_dir: KeysDir = None,
     tables: TablesFile = None,
     demo: Annotated[bool, typer.Option("--demo", help="Play money: anyone may sign up.")] = False,
+    test_nets: Annotated[
+        bool, typer.Option("--test-nets", help="Coins of test nets only, to rehearse with.")
+    ] = False,
     workers: Annotated[
         int, typer.Option(min=1, max=256, help="Serving processes. More than one needs PostgreSQL.")
     ] = 1,
@@ -29,7 +32,14 @@ def serve(
     from cutcard.http import server
     from cutcard.http.workers import supervise
 
-    settings = read_settings(Settings, data_dir=data_dir, keys_dir=keys_dir, tables=tables, demo=demo or None)
+    settings = read_settings(
+        Settings,
+        data_dir=data_dir,
+        keys_dir=keys_dir,
+        tables=tables,
+        demo=demo or None,
+        test_nets=test_nets or None,
+    )
     if workers > 1 and not settings.database_url:
         raise SetupError("--workers needs CUTCARD_DATABASE_URL: SQLite takes one writer at a time.")
     configure_logs()

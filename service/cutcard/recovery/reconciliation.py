@@ -105,7 +105,7 @@ async def record_paid_withdrawal(
 ) -> Withdrawal:
     """Also after the freeze, since a payment that turns up late has left the house all the same."""
     require_whole_units(amount, currency, "amount")
-    network = network_of(currency, address)
+    network = network_of(currency, address, house.nets)
     async with reconciling(house, player) as reconciler:
         await find_player(reconciler.transaction, player)
         reference = await resolve_reference(reconciler.transaction, f"withdrawals:{player}", reference)

@@ -13,7 +13,14 @@ from cutcard.house.house import House
 from cutcard.house.state import read_state
 from cutcard.players.api_keys.keys import BY_SIGN_IN
 from cutcard.promotions.closing import count_all_so_far
-from cutcard.recovery import replay_accounts, replay_cashier, replay_keys, replay_promotions, replay_rounds
+from cutcard.recovery import (
+    replay_accounts,
+    replay_cashier,
+    replay_deposits,
+    replay_keys,
+    replay_promotions,
+    replay_rounds,
+)
 from cutcard.recovery.epochs import OVERLAP_MS
 from cutcard.recovery.lost_event import LostEvent
 from cutcard.recovery.reconciler import Reconciler
@@ -23,6 +30,7 @@ from cutcard.store.base import Reader
 _HANDLERS: dict[str, Callable[[Reconciler, LostEvent], Awaitable[None]]] = {
     **replay_accounts.HANDLERS,
     **replay_cashier.HANDLERS,
+    **replay_deposits.HANDLERS,
     **replay_keys.HANDLERS,
     **replay_promotions.HANDLERS,
     **replay_rounds.HANDLERS,

@@ -1,11 +1,9 @@
-"""Does again what lost events say of deposits, withdrawals and other corrections to a balance."""
+"""Does again what lost events say of withdrawals, and of corrections to a balance."""
 
 from dataclasses import replace
 
 from cutcard.base.errors import Code, RefusedError
 from cutcard.cashier.adjustments.adjustments import Adjustment, record_adjustment
-from cutcard.cashier.deposits import deposits
-from cutcard.cashier.deposits.deposits import Deposit
 from cutcard.cashier.withdrawals.addresses import network_of
 from cutcard.cashier.withdrawals.events import WithdrawalState
 from cutcard.cashier.withdrawals.signing import check_signed_withdrawal
@@ -17,7 +15,7 @@ from cutcard.cashier.withdrawals.withdrawal import (
     release,
 )
 from cutcard.ledger.debts import debt_of
-from cutcard.ledger.entries import Legs, Origin
+from cutcard.ledger.entries import Origin
 from cutcard.ledger.reconciliations import record_reconciliation
 from cutcard.players.signatures import read_signed
 from cutcard.recovery.lost_entries import SPENDING_ACCOUNTS
@@ -26,32 +24,6 @@ from cutcard.recovery.reconciler import DISPLACED, Reconciler
 from cutcard_verify.protocol.encoding import format_amount
 
 _RELEASES = ("rejected", "cancelled", "failed")
-
-
-async def deposit_credited(reconciler: Reconciler, event: LostEvent) -> None:
-    lost, stored = await _deposits(reconciler, event)
-    origin = Origin("deposit", (stored or lost).id, reconciler.now)
-    if await reconciler.book(event, origin, {"cashier": -lost.amount}, lost.accounts[0]) is None:
-        return
-    if stored:
-        reconciler.transaction.update("deposits", stored.id, withdraw_only=int(lost.withdraw_only))
-    else:
-        deposits.record_credit(reconciler.transaction, lost)
-
-
-async def deposit_reversed(reconciler: Reconciler, event: LostEvent) -> None:
-    lost, stored = await _deposits(reconciler, event)
-    if stored is None:
-        await deposits.credit(reconciler.transaction, stored := lost)
-    reason, shortfall = event.text("reason"), event.amount("shortfall")
-    origin = Origin("deposit-reversal", stored.id, reconciler.now, reason)
-    stated: Legs = {"cashier": lost.amount, "shortfall": -shortfall}
-    if await reconciler.book(event, origin, stated, *lost.accounts) is None:
-        return
-    if stored.state == "reversed":
-        reconciler.transaction.update("deposits", stored.id, shortfall=format_amount(shortfall))
-    else:
-        deposits.record_reversal(reconciler.transaction, stored, reason, shortfall, reconciler.now)
 
 
 async def balance_adjusted(reconciler: Reconciler, event: LostEvent) -> None:
@@ -74,7 +46,7 @@ async def balance_adjusted(reconciler: Reconciler, event: LostEvent) -> None:
     if replace(stored, id=lost.id, reason=lost.reason, time=lost.time) != lost:
         raise RefusedError(Code.CONFLICT, f"{stored.id} has this reference, with another player or amount.")
     if lost.repays_debt and row is None:
-        _require_debt(-lost.change, (await debt_of(transaction, lost.player, lost.currency)).total)
+        require_debt(-lost.change, (await debt_of(transaction, lost.player, lost.currency)).total)
     origin = Origin("adjustment", stored.id, reconciler.now, lost.reason)
     await reconciler.book(event, origin, {lost.other_side: -lost.change}, *SPENDING_ACCOUNTS)
     if row is None:
@@ -127,7 +99,7 @@ async def balance_reconciled(reconciler: Reconciler, event: LostEvent) -> None:
     if event.text("account") != "shortfall" or is_stored:
         return
     change = event.signed_amount("change")
-    _require_debt(
+    require_debt(
         -change, (await debt_of(reconciler.transaction, wallet.player, wallet.currency)).from_restores
     )
     origin = Origin("restore-shortfall", subject, reconciler.now)
@@ -135,31 +107,10 @@ async def balance_reconciled(reconciler: Reconciler, event: LostEvent) -> None:
     record_reconciliation(wallet, origin, "shortfall", change, event.text("origin"), is_replayed=True)
 
 
-def _require_debt(repaid: int, owed: int) -> None:
+def require_debt(repaid: int, owed: int) -> None:
     if repaid > owed:
         detail = "It repays a debt that this store lacks. Replay what made it first."
         raise RefusedError(Code.CONFLICT, detail)
-
-
-async def _deposits(reconciler: Reconciler, event: LostEvent) -> tuple[Deposit, Deposit | None]:
-    """As the event has it, and as the store has it."""
-    lost = Deposit(
-        event.own_id("deposit", "dep"),
-        event.text("player"),
-        event.currency,
-        event.positive_amount("amount"),
-        await event.reference(reconciler.transaction, "deposits"),
-        "credited",
-        event.time,
-        event.choice("withdraw_only", (False, True)),
-    )
-    query = "SELECT * FROM deposits WHERE reference = ? OR id = ?"
-    if not (row := await reconciler.transaction.row(query, lost.reference, lost.id)):
-        return lost, None
-    stored = Deposit.from_row(row)
-    if (stored.player, stored.currency, stored.amount) != (lost.player, lost.currency, lost.amount):
-        raise RefusedError(Code.CONFLICT, f"{stored.id} has this reference, with another player or amount.")
-    return lost, stored
 
 
 async def _withdrawal(reconciler: Reconciler, event: LostEvent) -> Withdrawal:
@@ -170,7 +121,7 @@ async def _withdrawal(reconciler: Reconciler, event: LostEvent) -> Withdrawal:
         event.currency,
         event.positive_amount("amount"),
         address,
-        network_of(event.currency, address),
+        network_of(event.currency, address, reconciler.house.nets),
         await event.reference(reconciler.transaction, f"withdrawals:{player}"),
         event.time,
         reconciler.now,
@@ -181,8 +132,6 @@ async def _withdrawal(reconciler: Reconciler, event: LostEvent) -> Withdrawal:
 
 
 HANDLERS = {
-    "deposit.credited": deposit_credited,
-    "deposit.reversed": deposit_reversed,
     "balance.adjusted": balance_adjusted,
     "balance.reconciled": balance_reconciled,
     "withdrawal.requested": withdrawal_requested,

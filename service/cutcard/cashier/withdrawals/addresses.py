@@ -1,4 +1,4 @@
-"""The form of an address on each currency's main network. Nothing here asks a chain anything."""
+"""The form of an address on each network's main net and test nets. Nothing here asks a chain anything."""
 
 import re
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import base58
 
 from cutcard.base.errors import Code, RefusedError
+from cutcard.house.house import Nets
 
 _HASH_BYTES = 20
 # By witness version and length.
@@ -20,53 +21,108 @@ class Destination:
 
 
 @dataclass(frozen=True)
-class _Network:
-    name: str
+class _Forms:
     beginnings: str
     base58_kinds: dict[int, str]  # By version byte.
-    segwit_prefix: str | None = None
+    segwit_prefixes: tuple[str, ...] = ()
 
-    def read(self, address: str) -> Destination | None:
+
+@dataclass(frozen=True)
+class Network:
+    name: str
+    main: _Forms
+    test: _Forms
+    """Of the public test nets and of regtest."""
+
+    def forms(self, nets: Nets) -> _Forms:
+        return self.main if nets == "main" else self.test
+
+    def read(self, address: str, nets: Nets) -> Destination | None:
+        if not (address.isascii() and address.isalnum()):
+            return None
         if self is _ETHEREUM:
-            return (
-                Destination(self.name, "account", bytes.fromhex(address[2:]))
-                if _is_ethereum(address)
-                else None
-            )
-        if (decoded := _base58(address)) and decoded[0] in self.base58_kinds:
-            return Destination(self.name, self.base58_kinds[decoded[0]], decoded[1:])
-        return self._read_segwit(address) if self.segwit_prefix else None
+            is_valid = _is_ethereum(address)
+            return Destination(self.name, "account", bytes.fromhex(address[2:])) if is_valid else None
+        forms = self.forms(nets)
+        if (decoded := _base58(address)) and decoded[0] in forms.base58_kinds:
+            return Destination(self.name, forms.base58_kinds[decoded[0]], decoded[1:])
+        prefix = address.lower().rpartition("1")[0]
+        return self._read_segwit(prefix, address) if prefix in forms.segwit_prefixes else None
 
-    def _read_segwit(self, address: str) -> Destination | None:
+    def _read_segwit(self, prefix: str, address: str) -> Destination | None:
         from embit import bech32  # type: ignore[import-untyped]  # Slow to import, and seldom needed.
 
-        version, program = bech32.decode(self.segwit_prefix, address)
+        version, program = bech32.decode(prefix, address)
         if version is None:
             return None
         kind = _WITNESS_KINDS.get((version, len(program)), "undefined witness")
         return Destination(self.name, kind, bytes(program))
 
 
-_ETHEREUM = _Network("ethereum", "0x", {})
-_TRON = _Network("tron", "T", {0x41: "account"})
+_BITCOIN = Network(
+    "bitcoin",
+    _Forms("1, 3 or bc1", {0x00: "p2pkh", 0x05: "p2sh"}, ("bc",)),
+    _Forms("m, n, 2, tb1 or bcrt1", {0x6F: "p2pkh", 0xC4: "p2sh"}, ("tb", "bcrt")),
+)
+# Litecoin's old script addresses, which begin 3, or 2 on a test net, cannot be told from Bitcoin's.
+_LITECOIN = Network(
+    "litecoin",
+    _Forms("L, M or ltc1", {0x30: "p2pkh", 0x32: "p2sh"}, ("ltc",)),
+    _Forms("m, n, Q, tltc1 or rltc1", {0x6F: "p2pkh", 0x3A: "p2sh"}, ("tltc", "rltc")),
+)
+_DOGECOIN = Network(
+    "dogecoin",
+    _Forms("D, 9 or A", {0x1E: "p2pkh", 0x16: "p2sh"}),
+    _Forms("m, n or 2", {0x71: "p2pkh", 0x6F: "p2pkh", 0xC4: "p2sh"}),
+)
+# These two spell an address alike on every net.
+_ETHEREUM = Network("ethereum", _Forms("0x", {}), _Forms("0x", {}))
+_TRON = Network("tron", _Forms("T", {0x41: "account"}), _Forms("T", {0x41: "account"}))
 NETWORKS = {
-    "BTC": (_Network("bitcoin", "1, 3 or bc1", {0x00: "p2pkh", 0x05: "p2sh"}, "bc"),),
-    # Litecoin's old script addresses, which begin 3, cannot be told from Bitcoin's.
-    "LTC": (_Network("litecoin", "L, M or ltc1", {0x30: "p2pkh", 0x32: "p2sh"}, "ltc"),),
-    "DOGE": (_Network("dogecoin", "D, 9 or A", {0x1E: "p2pkh", 0x16: "p2sh"}),),
+    "BTC": (_BITCOIN,),
+    "LTC": (_LITECOIN,),
+    "DOGE": (_DOGECOIN,),
     "TRX": (_TRON,),
     "USDT": (_ETHEREUM, _TRON),
     **dict.fromkeys(("ETH", "UNI", "APE", "CRV"), (_ETHEREUM,)),
 }
+NETWORKS_BY_NAME = {network.name: network for networks in NETWORKS.values() for network in networks}
 
 
-def read_address(currency: str, address: str) -> Destination:
+def read_address(currency: str, address: str, nets: Nets) -> Destination:
     """Refuses any text that is not an address on one of the currency's networks."""
-    networks = NETWORKS[currency]
-    if address.isascii() and address.isalnum():
-        for network in networks:
-            if destination := network.read(address):
-                return destination
+    return _read(NETWORKS[currency], address, nets, currency, "address")
+
+
+def network_of(currency: str, address: str, nets: Nets) -> str:
+    return read_address(currency, address, nets).network
+
+
+def usual_spelling(network: str, address: str, nets: Nets, member: str = "address") -> str:
+    """The one spelling of an address: EIP-55 on Ethereum, and Bech32 in small letters."""
+    from eth_utils.address import to_checksum_address  # Slow to import, and seldom needed.
+
+    _read((NETWORKS_BY_NAME[network],), address, nets, "A deposit", member)
+    if network == _ETHEREUM.name:
+        return to_checksum_address(address)
+    return address if _base58(address) else address.lower()
+
+
+def require_network(currency: str, network: str, member: str = "network") -> None:
+    names = [known.name for known in NETWORKS[currency]]
+    if network not in names:
+        raise RefusedError(Code.INVALID_REQUEST, f"{member}: {currency} is on {' or '.join(names)}.", member)
+
+
+def _read(networks: tuple[Network, ...], address: str, nets: Nets, paid: str, member: str) -> Destination:
+    for network in networks:
+        if destination := network.read(address, nets):
+            return destination
+    other: Nets = "test" if nets == "main" else "main"
+    forms = " or ".join(
+        f"{network.name.title()} (it begins {network.forms(nets).beginnings})" for network in networks
+    )
+    wanted = f"{paid} is paid to a {nets}-net address on {forms}."
     # A link is not taken apart, since its amount, token or chain may not be this withdrawal's.
     if re.search(r"/transfer\?", address):
         fault = (
@@ -75,19 +131,11 @@ def read_address(currency: str, address: str) -> Destination:
         )
     elif re.search(r"[:?]", address):
         fault = "this is a payment link. Give only the address in it."
+    elif any(network.read(address, other) for network in networks):
+        fault = f"this is a {other}-net address, and this house is for {nets} nets. {wanted}"
     else:
-        forms = " or ".join(
-            f"{network.name.title()} (it begins {network.beginnings})" for network in networks
-        )
-        fault = (
-            f"{currency} is paid to a main-net address on {forms}. "
-            "This one has another form, or fails its checksum: copy it again."
-        )
-    raise RefusedError(Code.INVALID_REQUEST, f"address: {fault}", "address")
-
-
-def network_of(currency: str, address: str) -> str:
-    return read_address(currency, address).network
+        fault = f"{wanted} This one has another form, or fails its checksum: copy it again."
+    raise RefusedError(Code.INVALID_REQUEST, f"{member}: {fault}", member)
 
 
 def is_same_address(one: str, other: str) -> bool:

@@ -22,7 +22,7 @@ from cutcard.cashier.withdrawals.withdrawal import (
     release,
 )
 from cutcard.house.house import House
-from cutcard.house.state import require_in_service, require_unfrozen
+from cutcard.house.state import read_state, require_in_service, require_unfrozen
 from cutcard.players.player import find_player, require_steady_keys
 from cutcard.players.signatures import PlayerSigned
 from cutcard.store.base import Reader, Transaction
@@ -41,7 +41,7 @@ async def request_withdrawal(
     signed: PlayerSigned | None = None,
 ) -> Withdrawal:
     require_whole_units(amount, currency, "amount")
-    network = network_of(currency, address)
+    network = network_of(currency, address, house.nets)
     async with house.transaction(player) as transaction:
         reference = await resolve_reference(transaction, f"withdrawals:{player}", reference)
         now = house.clock()
@@ -146,9 +146,10 @@ def _require_same(earlier: Withdrawal, new: Withdrawal) -> None:
 
 
 async def _require_payable(reader: Reader, withdrawal: Withdrawal) -> None:
-    await require_unfrozen(reader)
+    state = await read_state(reader)
+    state.require_unfrozen()
     # The request may be older than the rule that refuses its address.
-    if reason := why_lost(read_address(withdrawal.currency, withdrawal.address)):
+    if reason := why_lost(read_address(withdrawal.currency, withdrawal.address, state.nets)):
         raise RefusedError(Code.CONFLICT, f"Reject this withdrawal. Look at its address: {reason}.")
     if (await find_player(reader, withdrawal.player)).state == "suspended":
         detail = "This account is suspended. Its withdrawals wait until it is reinstated or closed."
