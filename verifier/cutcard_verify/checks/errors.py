@@ -13,8 +13,22 @@ DRAW_ERRORS = ("draw-time", "draw-list", "draw-seed", "draw-beacon", "draw-winne
 """The house's too."""
 
 
+MONEY_FILE_ERRORS = ("unlinked", "missing")
+MONEY_HOUSE_ERRORS = (
+    "ledger-fork",
+    "ledger-sum",
+    "booking",
+    "withdrawal",
+    "root-fork",
+    "negative",
+    "inclusion-path",
+    "inclusion-amount",
+    "inclusion-stale",
+)
+
+
 def blame_for(code: str) -> str:
-    return "file" if code in FILE_ERRORS else "house"
+    return "file" if code in FILE_ERRORS or code in MONEY_FILE_ERRORS else "house"
 
 
 class UnreadableError(ValueError):

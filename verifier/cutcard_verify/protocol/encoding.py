@@ -18,6 +18,7 @@ DECIMALS = 18
 COIN: int = 10**DECIMALS
 
 _AMOUNT = re.compile(r"(0|[1-9][0-9]{0,17})(?:\.([0-9]{0,17}[1-9]))?")
+_SUM = re.compile(r"(?!-0$)(-?(?:0|[1-9][0-9]{0,29}))(?:\.([0-9]{0,17}[1-9]))?")
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT(?:[01]\d|2[0-3]):\d\d:\d\d\.\d{3}Z", re.ASCII)
 _UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)
@@ -46,6 +47,19 @@ def parse_amount(text: str) -> int:
         raise ValueError(
             "an amount is a decimal such as 0.25, with no sign, exponent or needless zero, "
             "and at most 18 digits on each side of the point"
+        )
+    whole, fraction = match.groups("")
+    return int(whole + fraction.ljust(DECIMALS, "0"))
+
+
+@lru_cache(maxsize=1024, typed=True)
+def parse_sum(text: str) -> int:
+    """An amount that may have a minus sign, and up to 30 digits before the point."""
+    match = _SUM.fullmatch(text)
+    if match is None:
+        raise ValueError(
+            "a sum is a decimal such as 0.25 or -3, with no plus sign, exponent or needless zero, "
+            "and at most 30 digits before the point and 18 after it"
         )
     whole, fraction = match.groups("")
     return int(whole + fraction.ljust(DECIMALS, "0"))

@@ -6,6 +6,7 @@ To add a type of statement, give it a row in STATEMENTS. Published rows never ch
 from typing import Any
 
 from cutcard_verify.draws.members import DRAW_STATEMENTS
+from cutcard_verify.money.members import MONEY_STATEMENTS
 from cutcard_verify.protocol import shapes, statements
 from cutcard_verify.protocol.cut import check_seed
 from cutcard_verify.protocol.shapes import Shape, exactly, nullable, one_of, text
@@ -42,6 +43,7 @@ STATEMENTS: dict[str, dict[str, Shape]] = {
     statements.ROTATION: {"new_key": shapes.spelt(load_public_key)},
     statements.REVERSAL: {"record": HASH, "reason": text},
     **DRAW_STATEMENTS,
+    **MONEY_STATEMENTS,
 }
 """Each type's members, beyond the `type`, `key` and `time` that all have."""
 

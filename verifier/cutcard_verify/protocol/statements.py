@@ -1,4 +1,4 @@
-"""The names of the protocol's documents, and its two time limits. None of them may ever change."""
+"""The names of the protocol's documents, and its time limits. None of them may ever change."""
 
 from typing import Final
 
@@ -13,6 +13,17 @@ ACCOUNT: Final = "cutcard.account.v1"
 ACCEPTANCE_V2: Final = "cutcard.acceptance.v2"
 RECORD_V2: Final = "cutcard.record.v2"
 PROOF_V2: Final = "cutcard.proof.v2"
+
+BALANCES: Final = "cutcard.balances.v1"
+PAYOUT: Final = "cutcard.payout.v1"
+LIABILITIES: Final = "cutcard.liabilities.v1"
+INCLUSION: Final = "cutcard.inclusion.v1"
+
+# The house signs for these by their digests.
+ENTRY: Final = "cutcard.entry.v1"
+EXPORT: Final = "cutcard.export.v1"
+LEAF: Final = "cutcard.leaf.v1"
+NODE: Final = "cutcard.node.v1"
 
 # The player signs these.
 BET: Final = "cutcard.bet.v1"
@@ -33,3 +44,5 @@ DRAW_CANCELLATION = "cutcard.draw-cancellation.v1"
 
 SEAL_TIMEOUT_MS = 60 * 60 * 1000
 EXPIRY_MS = 90 * 24 * 60 * 60 * 1000
+CLOCK_SLACK_MS = 60 * 60 * 1000
+"""How far the clocks of one house's nodes may differ, where a check of money compares times."""
