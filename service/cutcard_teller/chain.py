@@ -114,7 +114,10 @@ class Scan:
     gone: Sequence[str] = ()
     """Keys of payments that were replaced or dropped. One that is in `payments` too is not gone."""
     fork_height: int | None = None
-    """After a reorganisation: a height at or below the last block that both branches share."""
+    """After a reorganisation: a height at or below the last block that both branches share.
+
+    The core then asks again how the transfers that ended since stand. Lost payments belong in `gone`.
+    """
     is_caught_up: bool = True
     """False where more blocks wait. The core then scans again, and signs nothing until it is True."""
 
@@ -228,6 +231,10 @@ class Chain(ABC):
     @abstractmethod
     def public_key(self) -> str:
         """What lets a teller watch this wallet without its seed. Calls no node."""
+
+    @abstractmethod
+    def hot_address(self) -> str:
+        """Where the operator fills the hot wallet. It is no deposit address. Called after `prepare`."""
 
     @abstractmethod
     def prepare(self) -> None:
