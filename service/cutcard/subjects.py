@@ -22,6 +22,7 @@ SUBJECTS = {
     "cashier.adjustments": "routes events commands audit",
     "cashier.deposits": "routes events commands audit",
     "cashier.liabilities": "routes commands",
+    "cashier.terms": "routes events commands",
     "cashier.withdrawals": "routes events commands audit",
     "players": "routes events commands audit",
     "players.api_keys": "routes events commands",

@@ -35,6 +35,14 @@ async def take_steps(caller, withdrawal, *steps):
     return withdrawal
 
 
+async def try_terms(api, **members):
+    return await api.send("POST", "/v1/cashier/terms", {"currency": "USDT", "network": "ethereum"} | members)
+
+
+async def set_terms(api, **members):
+    return ok(await try_terms(api, **members))
+
+
 async def freeze(house):
     async with house.transaction(exclusive=True) as transaction:
         transaction.write("UPDATE house SET frozen = 1")

@@ -9,12 +9,9 @@ from embit import bech32
 from embit.hashes import hash160
 from eth_utils import keccak
 
-from cutcard.base.errors import SetupError
 from cutcard.base.money import load_amount
-from cutcard.base.settings import check_every_setting
 from cutcard.cashier.withdrawals.addresses import read_address
 from cutcard.cashier.withdrawals.dead_ends import why_lost
-from cutcard.cashier.withdrawals.minimums import raised_amounts
 from cutcard_verify.protocol.encoding import format_amount
 from tests.cashier.steps import ADDRESS, freeze, take_steps, try_step, try_withdraw, withdraw
 from tests.cashier.test_addresses import GENESIS, HASH, base58
@@ -68,16 +65,6 @@ async def refused_alike(player, currency, address, amount="1"):
     problem = (await try_withdraw(player, amount, currency=currency, address=address)).json()
     assert (await check(player, currency, address, amount)).json() == problem
     return problem
-
-
-@pytest.fixture
-def set_least(monkeypatch):
-    def set_to(text):
-        monkeypatch.setenv("CUTCARD_LEAST_WITHDRAWALS", text)
-        raised_amounts.cache_clear()
-
-    yield set_to
-    raised_amounts.cache_clear()
 
 
 DEAD_ENDS = {
@@ -184,26 +171,10 @@ async def test_the_least_amount_is_the_dust_limit_of_each_kind_of_address(api):
         assert (await withdraw(player, least, currency=currency, address=address))["state"] == "pending"
 
 
-async def test_the_operator_can_raise_the_least_amount_but_not_lower_it(api, player, set_least):
-    set_least(" usdt = 10.50, BTC=0.00000001")
-    listed = {each.pop("code"): each for each in (await api.get("/v1/currencies"))["currencies"]}
-    assert listed["USDT"] == {"decimals": 6, "networks": ["ethereum", "tron"], "least_withdrawal": "10.5"}
-    assert listed["BTC"] == {"decimals": 8, "networks": ["bitcoin"], "least_withdrawal": "0.00000546"}
-    assert listed["TRX"] == {"decimals": 6, "networks": ["tron"], "least_withdrawal": "0.000001"}
-    assert " 10.5 USDT." in (await refused_alike(player, "USDT", ADDRESS, "10.499999"))["detail"]
-    await withdraw(player, "10.5")
-
-
-@pytest.mark.parametrize("text", ["10", "XYZ=1", "BTC=0,5", "BTC=-1", "USDT=0.0000001", "BTC=1,btc=2"])
-def test_a_mistaken_least_amount_stops_the_start(set_least, text):
-    set_least(text)
-    with pytest.raises(SetupError, match="CUTCARD_LEAST_WITHDRAWALS"):
-        check_every_setting()
-
-
 async def test_a_check_names_the_network_and_holds_nothing(player):
-    assert ok(await check(player, "usdt", f" {ADDRESS}\n", "5000")) == {"network": "ethereum"}
-    assert ok(await check(player, "USDT", base58(0x41))) == {"network": "tron"}
+    checked = ok(await check(player, "usdt", f" {ADDRESS}\n", "5000"))
+    assert checked == {"network": "ethereum", "fee": "0", "payout": "5000"}
+    assert ok(await check(player, "USDT", base58(0x41))) == {"network": "tron", "fee": "0", "payout": None}
     assert (await refused_alike(player, "USDT", ADDRESS, "1.0000001"))["member"] == "amount"
     assert await player.balance() == {"available": "1000", "held": "0"}
 

@@ -50,7 +50,8 @@ async def test_a_signature_is_for_one_request_alone(signer):
     odd = [
         {"house": "house-other"},
         {"player": "ply_1"},
-        {"fee": "1"},
+        {"fee": "0.0"},
+        {"fee": None},
         {"type": "cutcard.bet.v1"},
         {"a": None},
     ]

@@ -7,7 +7,9 @@ from typer.core import TyperGroup
 _GROUPS = {
     "Start here": "serve play",
     "For players and test labs": "odds shuffles",
-    "For operators: players and money": "players limits deposit deposits withdrawals adjustments liabilities",
+    "For operators: players and money": (
+        "players limits terms deposit deposits withdrawals adjustments liabilities"
+    ),
     "For operators: tables and promotions": "open close rounds races giveaways referral rates promotions",
     "For operators: reports and events": "audit turnover returns metrics log events event-types webhooks",
     "For operators: keys and the store": "api-keys keys backup restore reconcile migrate move",

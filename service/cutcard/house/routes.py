@@ -4,10 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from cutcard.base.fields import AmountText, Currency, TimeText, TypedDict, about
-from cutcard.base.money import DECIMALS
-from cutcard.cashier.withdrawals.addresses import NETWORKS
-from cutcard.cashier.withdrawals.minimums import least_withdrawal
+from cutcard.base.fields import TimeText, TypedDict, about
 from cutcard.dealer.closing import offered_tables
 from cutcard.house.house import Nets
 from cutcard.house.public_keys import Keys, published_keys
@@ -16,7 +13,7 @@ from cutcard.house.tables.shapes import Tables
 from cutcard.http.access import Open
 from cutcard.http.call import Call
 from cutcard.http.routing import Routes
-from cutcard_verify.protocol.encoding import format_amount, format_time
+from cutcard_verify.protocol.encoding import format_time
 
 routes = Routes("House")
 
@@ -28,17 +25,6 @@ class House(TypedDict):
     epoch: TimeText
     open: bool
     frozen: Annotated[bool, about("Whether bets and payouts wait for the operator, after a restore.")]
-
-
-class CurrencyFacts(TypedDict):
-    code: Currency
-    decimals: Annotated[int, Field(examples=[6])]
-    networks: Annotated[list[str], Field(examples=[["ethereum", "tron"]])]
-    least_withdrawal: Annotated[AmountText, about("Enough for any kind of address.")]
-
-
-class Currencies(TypedDict):
-    currencies: list[CurrencyFacts]
 
 
 @routes.add("GET /v1/house", Open.ANYONE)
@@ -65,18 +51,3 @@ async def get_keys(call: Call) -> Keys:
 async def list_tables(call: Call) -> Tables:
     """Each table's rules, limits and exact house edges."""
     return await offered_tables(call.house)
-
-
-@routes.add("GET /v1/currencies", Open.ANYONE)
-async def list_currencies() -> Currencies:
-    """The currencies: how many decimals an amount of each may have, and how it can be withdrawn."""
-    currencies: list[CurrencyFacts] = [
-        {
-            "code": code,
-            "decimals": decimals,
-            "networks": [network.name for network in NETWORKS[code]],
-            "least_withdrawal": format_amount(least_withdrawal(code)),
-        }
-        for code, decimals in DECIMALS.items()
-    ]
-    return {"currencies": currencies}

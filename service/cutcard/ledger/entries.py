@@ -8,7 +8,7 @@ from cutcard.base.money import load_amounts
 
 PlayerAccount = Literal["available", "held", "withdraw_only"]
 HouseAccount = Literal[
-    "in_play", "house", "charity", "cashier", "adjustments", "promotions", "demo", "shortfall"
+    "in_play", "house", "charity", "cashier", "fees", "adjustments", "promotions", "demo", "shortfall"
 ]
 Account = PlayerAccount | HouseAccount
 Legs = Mapping[Account, int]

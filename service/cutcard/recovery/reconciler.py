@@ -8,6 +8,8 @@ matter which the operator did first: a step by hand, or the replay.
 from collections import defaultdict
 from dataclasses import dataclass
 
+import orjson
+
 from cutcard.base.errors import Code, RefusedError
 from cutcard.cashier.withdrawals.addresses import is_same_address
 from cutcard.cashier.withdrawals.events import WithdrawalState
@@ -31,6 +33,7 @@ from cutcard.recovery.lost_entries import SPENDING_ACCOUNTS, lost_legs
 from cutcard.recovery.lost_event import LostEvent
 from cutcard.store.base import Transaction
 from cutcard.store.references import reference_key
+from cutcard_verify.protocol.encoding import format_amount
 
 DISPLACED = "Its money had left the house before a restore."
 # A backup that was taken while frozen brings its covers with it.
@@ -40,6 +43,11 @@ _COVERS = """
     WHERE account = 'shortfall' AND is_replayed = 0
     AND epoch > (SELECT COALESCE(MAX(epoch), 0) FROM restores WHERE unfrozen IS NOT NULL)
 """
+
+
+def require_payout(lost: Withdrawal) -> None:
+    if lost.payout <= 0:
+        raise RefusedError(Code.INVALID_REQUEST, "fee: it is part of the amount, so it must be less.", "fee")
 
 
 @dataclass(frozen=True)
@@ -96,9 +104,13 @@ class Reconciler:
         await self._make_room(wallet, lost)
         await hold(self.transaction, lost)
 
-    async def record_payment(self, lost: Withdrawal, payer: str, transaction_id: str) -> Withdrawal:
+    async def record_payment(
+        self, lost: Withdrawal, payer: str, transaction_id: str, is_fee_known: bool
+    ) -> Withdrawal:
         """Afterwards the player's reference names a sent withdrawal, and so can never pay again."""
         stored = await self.stored_withdrawal(lost)
+        if stored and is_fee_known and stored.fee != lost.fee:
+            await self._correct_fee(stored, lost)
         if stored and stored.state is WithdrawalState.SENT:
             if reference_key(stored.transaction_id or "") != reference_key(transaction_id):
                 detail = f"transaction_id: {stored.id} is already recorded as sent, with another."
@@ -115,6 +127,7 @@ class Reconciler:
             await self.reopen(stored)
         paid = stored or lost
         paid.payer, paid.approved = paid.payer or payer, paid.approved or self.now
+        paid.automatic |= lost.automatic
         await mark_sent(self.transaction, paid, transaction_id, self.now)
         return paid
 
@@ -145,6 +158,25 @@ class Reconciler:
             for account in SPENDING_ACCOUNTS:
                 owed -= await self._recover(wallet, owed, account)
         self.transaction.write("DELETE FROM displaced_withdrawals")
+
+    async def _correct_fee(self, stored: Withdrawal, paid: Withdrawal) -> None:
+        """Moves money between two accounts of the house's, so the player's balance stays as it is."""
+        if stored.signed:
+            if not paid.signed:
+                detail = f"fee: the player signed {stored.id} with a fee of {format_amount(stored.fee)}."
+                raise RefusedError(Code.CONFLICT, detail, "fee")
+            self.transaction.update("withdrawals", stored.id, signed=orjson.dumps(paid.signed).decode())
+            stored.signed = paid.signed
+        correction = sum_legs([paid.shares, negated(stored.shares)])
+        stored.fee = paid.fee
+        self.transaction.update("withdrawals", stored.id, fee=format_amount(stored.fee))
+        if stored.state is WithdrawalState.SENT:
+            query = "SELECT COUNT(*) FROM ledger WHERE subject = ? AND cause = 'withdrawal-sent'"
+            attempt = await self.transaction.value(query, stored.id)
+            wallet = await open_wallet(self.transaction, stored.player, stored.currency)
+            wallet.post(Origin("withdrawal-sent", stored.id, self.now, attempt=attempt), correction)
+            data = CorrectionData(player=stored.player, currency=stored.currency, subject=stored.id)
+            ENTRY_CORRECTED.record(self.transaction, self.now, data)
 
     def _cover(self, wallet: Wallet, legs: Legs, subject: str) -> None:
         for account in SPENDING_ACCOUNTS:

@@ -17,7 +17,7 @@ from cutcard.house.state import read_state
 from cutcard.ledger.debts import read_debts
 from cutcard.players.player import find_player
 from cutcard.recovery.events import UNFROZEN
-from cutcard.recovery.reconciler import Reconciler
+from cutcard.recovery.reconciler import Reconciler, require_payout
 from cutcard.store.base import Reader, Row
 from cutcard.store.references import resolve_reference
 from cutcard_verify.protocol.encoding import format_amount, format_time
@@ -101,17 +101,27 @@ async def checklist(reader: Reader) -> RestoreChecklist:
 
 
 async def record_paid_withdrawal(
-    house: House, player: str, currency: str, amount: int, address: str, reference: str, transaction_id: str
+    house: House,
+    player: str,
+    currency: str,
+    amount: int,
+    address: str,
+    reference: str,
+    transaction_id: str,
+    fee: int | None = None,
 ) -> Withdrawal:
     """Also after the freeze, since a payment that turns up late has left the house all the same."""
     require_whole_units(amount, currency, "amount")
+    require_whole_units(fee or 0, currency, "fee")
     network = network_of(currency, address, house.nets)
     async with reconciling(house, player) as reconciler:
         await find_player(reconciler.transaction, player)
         reference = await resolve_reference(reconciler.transaction, f"withdrawals:{player}", reference)
         now = reconciler.now
         lost = Withdrawal(new_id("wdr"), player, currency, amount, address, network, reference, now, now)
-        return await reconciler.record_payment(lost, RECORDED_BY_HAND, transaction_id)
+        lost.fee = fee or 0
+        require_payout(lost)
+        return await reconciler.record_payment(lost, RECORDED_BY_HAND, transaction_id, fee is not None)
 
 
 async def record_unpaid(house: House, withdrawal_ids: Collection[str]) -> None:

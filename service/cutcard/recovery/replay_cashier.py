@@ -1,13 +1,19 @@
-"""Does again what lost events say of withdrawals, and of corrections to a balance."""
+"""Does again what lost events say of withdrawals, of their terms, and of corrections to a balance."""
 
 from dataclasses import replace
+from typing import get_args
+
+from pydantic import ValidationError
 
 from cutcard.base.errors import Code, RefusedError
 from cutcard.cashier.adjustments.adjustments import Adjustment, record_adjustment
+from cutcard.cashier.terms.changes import CurrencyTermsRequest, save_terms
+from cutcard.cashier.terms.terms import read_terms
 from cutcard.cashier.withdrawals.addresses import network_of
-from cutcard.cashier.withdrawals.events import WithdrawalState
+from cutcard.cashier.withdrawals.events import ReviewReason, WithdrawalState
 from cutcard.cashier.withdrawals.signing import check_signed_withdrawal
 from cutcard.cashier.withdrawals.withdrawal import (
+    RECORDED_BY_HAND,
     Withdrawal,
     mark_approved,
     mark_claimed,
@@ -20,7 +26,7 @@ from cutcard.ledger.reconciliations import record_reconciliation
 from cutcard.players.signatures import read_signed
 from cutcard.recovery.lost_entries import SPENDING_ACCOUNTS
 from cutcard.recovery.lost_event import LostEvent
-from cutcard.recovery.reconciler import DISPLACED, Reconciler
+from cutcard.recovery.reconciler import DISPLACED, Reconciler, require_payout
 from cutcard_verify.protocol.encoding import format_amount
 
 _RELEASES = ("rejected", "cancelled", "failed")
@@ -73,11 +79,14 @@ async def withdrawal_moved(reconciler: Reconciler, event: LostEvent) -> None:
     transaction, now = reconciler.transaction, reconciler.now
     lost, step = await _withdrawal(reconciler, event), event.type.removeprefix("withdrawal.")
     if step == "sent":
-        await reconciler.record_payment(lost, event.text("payer"), event.text("transaction_id"))
+        payer = event.text("payer")
+        is_fee_known = payer != RECORDED_BY_HAND
+        await reconciler.record_payment(lost, payer, event.text("transaction_id"), is_fee_known)
         return
     withdrawal = await reconciler.stored_withdrawal(lost)
     if withdrawal is None:
         await reconciler.hold(withdrawal := lost)
+    withdrawal.automatic |= lost.automatic
     if step == "approved" and withdrawal.state is WithdrawalState.PENDING:
         mark_approved(transaction, withdrawal, now)
     elif step == "claimed" and withdrawal.payer is None and withdrawal.state is not WithdrawalState.FAILED:
@@ -90,6 +99,27 @@ async def withdrawal_moved(reconciler: Reconciler, event: LostEvent) -> None:
         await release(transaction, withdrawal, WithdrawalState(step), event.optional_text("reason"), now)
     elif step == "reopened" and withdrawal.reason == DISPLACED:
         await reconciler.reopen(withdrawal)
+
+
+async def terms_set(reconciler: Reconciler, event: LostEvent) -> None:
+    """A term that was set later stands, whether by hand since the restore or by an event replayed earlier."""
+    transaction = reconciler.transaction
+    given = event.read("given", lambda names: {name: event.data[name] for name in names})
+    if given.get("instructions", "") is None:
+        given["instructions"] = ""
+    try:
+        request = CurrencyTermsRequest.model_validate(
+            {**given, "currency": event.currency, "network": event.text("network")}
+        )
+    except ValidationError:
+        raise RefusedError(Code.INVALID_REQUEST, "data: these terms are not as the feed gave them.") from None
+    network, changes = request.checked_network(), request.checked_changes()
+    query = "SELECT name FROM currency_terms WHERE currency = ? AND network = ? AND time > ?"
+    for (name,) in await transaction.rows(query, request.currency, network, event.time):
+        changes.pop(name, None)
+    if changes:
+        terms = replace(await read_terms(transaction, request.currency, network), **changes)
+        save_terms(transaction, terms, list(changes), event.time)
 
 
 async def balance_reconciled(reconciler: Reconciler, event: LostEvent) -> None:
@@ -127,6 +157,11 @@ async def _withdrawal(reconciler: Reconciler, event: LostEvent) -> Withdrawal:
         reconciler.now,
         signed=event.read("signed", read_signed) if event.data.get("signed") else None,
     )
+    # Events from before there were fees and automatic approval lack these.
+    lost.fee = event.amount("fee") if "fee" in event.data else 0
+    lost.automatic = bool(event.choice("automatic", (None, False, True)))
+    lost.review_reason = event.choice("review_reason", (None, *get_args(ReviewReason)))
+    require_payout(lost)
     check_signed_withdrawal(reconciler.house.id, lost, lost.signing_key)
     return lost
 
@@ -134,6 +169,7 @@ async def _withdrawal(reconciler: Reconciler, event: LostEvent) -> Withdrawal:
 HANDLERS = {
     "balance.adjusted": balance_adjusted,
     "balance.reconciled": balance_reconciled,
+    "currency_terms.set": terms_set,
     "withdrawal.requested": withdrawal_requested,
     **{
         f"withdrawal.{step}": withdrawal_moved

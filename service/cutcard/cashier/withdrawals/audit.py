@@ -7,6 +7,7 @@ import orjson
 from cutcard.audit.matching import Audit, Claim, Legs
 from cutcard.base.clock import MINUTE_MS
 from cutcard.base.errors import RefusedError
+from cutcard.base.money import load_amount
 from cutcard.cashier.withdrawals.events import WithdrawalState
 from cutcard.cashier.withdrawals.signing import check_signed_withdrawal
 from cutcard.cashier.withdrawals.withdrawal import RECORDED_BY_HAND, Withdrawal
@@ -25,6 +26,9 @@ async def check(audit: Audit) -> AsyncIterator[str]:
     async for finding in audit.match("wdr", _claims(audit)):
         yield finding
     house_id = await audit.snapshot.value("SELECT id FROM house")
+    async for row in audit.snapshot.stream("SELECT id, amount, fee FROM withdrawals WHERE fee <> '0'"):
+        if not 0 <= load_amount(row["fee"]) < load_amount(row["amount"]):
+            yield f"{row['id']} has a fee of {row['fee']}, which is no part of its amount of {row['amount']}."
     async for row in audit.snapshot.stream(_SELECT_SIGNING):
         try:
             await _check_consent(audit.snapshot, house_id, Withdrawal.from_row(row))
@@ -61,5 +65,5 @@ async def _claims(audit: Audit) -> AsyncIterator[Claim]:
 
 def _legs(withdrawal: Withdrawal) -> Legs:
     if withdrawal.state is WithdrawalState.SENT:
-        return {**withdrawal.reservation.legs(), "held": 0, "cashier": withdrawal.amount}
+        return {**withdrawal.reservation.legs(), "held": 0, **withdrawal.shares}
     return withdrawal.reservation.legs() if withdrawal.is_open else {}

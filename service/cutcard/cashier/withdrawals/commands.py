@@ -22,11 +22,20 @@ def list_withdrawals(
     operator: Operator,
     state: Annotated[str | None, typer.Option(help="Such as pending, approved or claimed.")] = None,
     player: str | None = None,
+    network: Annotated[str | None, typer.Option(help="Such as litecoin or ethereum.")] = None,
     cursor: str | None = None,
     limit: int = 100,
 ) -> None:
     """Print withdrawals, newest first."""
-    operator.show("GET", "/v1/cashier/withdrawals", state=state, player=player, cursor=cursor, limit=limit)
+    operator.show(
+        "GET",
+        "/v1/cashier/withdrawals",
+        state=state,
+        player=player,
+        network=network,
+        cursor=cursor,
+        limit=limit,
+    )
 
 
 @commands.command()
@@ -49,7 +58,7 @@ def reject(operator: Operator, withdrawal: WithdrawalId, reason: Reason) -> None
 
 @commands.command()
 def claim(operator: Operator, withdrawal: WithdrawalId, payer: Payer) -> None:
-    """Take an approved withdrawal, before paying it."""
+    """Take an approved withdrawal, before paying its `payout`."""
     operator.show("POST", _path(withdrawal, "claim"), {"payer": payer})
 
 

@@ -1,13 +1,15 @@
 """The states of a withdrawal, and the event of each step."""
 
 from enum import StrEnum
-from typing import Annotated, NotRequired
+from typing import Annotated, Literal, NotRequired
 
 from pydantic import Field
 
 from cutcard.base.fields import AmountText, Currency, TypedDict, about
 from cutcard.events.declaring import EventType
 from cutcard.players.signatures import PlayerSigned
+
+ReviewReason = Literal["debt", "new-keys", "amount", "daily-cap"]
 
 
 class WithdrawalState(StrEnum):
@@ -20,7 +22,7 @@ class WithdrawalState(StrEnum):
     FAILED = "failed"
 
 
-class WithdrawalFacts(TypedDict):
+class _FirstFacts(TypedDict):
     player: str
     currency: Currency
     amount: AmountText
@@ -37,8 +39,26 @@ class WithdrawalFacts(TypedDict):
     ]
 
 
-class WithdrawalData(WithdrawalFacts):
+_Fee = Annotated[AmountText, about("The part of `amount` that the house keeps, if the withdrawal is sent.")]
+_Payout = Annotated[AmountText, about("What to pay, and what arrives: `amount` less `fee`.")]
+_Automatic = Annotated[bool, about("Whether the currency's terms approved it, with no person.")]
+_Review = Annotated[ReviewReason | None, about("Why they did not, where automatic approval was on.")]
+
+
+class WithdrawalFacts(_FirstFacts):
+    fee: _Fee
+    payout: _Payout
+    automatic: _Automatic
+    review_reason: _Review
+
+
+class WithdrawalData(_FirstFacts):
     withdrawal: Annotated[str, about("The withdrawal's id.")]
+    # An event that lacks these is from before there were fees.
+    fee: NotRequired[_Fee]
+    payout: NotRequired[_Payout]
+    automatic: NotRequired[_Automatic]
+    review_reason: NotRequired[_Review]
 
 
 _STEPS = {

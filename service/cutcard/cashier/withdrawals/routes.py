@@ -5,7 +5,18 @@ from typing import Annotated
 from pydantic import Field, StringConstraints
 
 from cutcard.base.errors import Code
-from cutcard.base.fields import Body, Currency, PositiveAmount, Reason, Reference, Text, TypedDict
+from cutcard.base.fields import (
+    Amount,
+    AmountText,
+    Body,
+    Currency,
+    PositiveAmount,
+    Reason,
+    Reference,
+    Text,
+    TypedDict,
+    about,
+)
 from cutcard.cashier.listings import cashier_page
 from cutcard.cashier.withdrawals import withdrawals
 from cutcard.cashier.withdrawals.events import WithdrawalState
@@ -18,6 +29,7 @@ from cutcard.http.queries import Filter, Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
 from cutcard.players.signatures import SentSigned
+from cutcard_verify.protocol.encoding import format_amount
 
 _PAYMENT_REFUSALS = (Code.CONFLICT, Code.HOUSE_FROZEN, Code.ACCOUNT_RESTRICTED)
 
@@ -27,7 +39,7 @@ Address = Annotated[
     str,
     StringConstraints(strip_whitespace=True, min_length=1, max_length=2000),
     Field(
-        description="On the currency's main network. USDT takes an Ethereum or a Tron address.",
+        description="On the currency's network. USDT takes an Ethereum or a Tron address.",
         examples=["0x" + "5e" * 20],
     ),
 ]
@@ -38,6 +50,9 @@ class WithdrawalRequest(Body):
     amount: PositiveAmount
     address: Address
     reference: Reference = Field(description="Names one withdrawal among yours, which makes a repeat safe.")
+    fee: Amount | None = Field(
+        None, description="The fee that you agree to. If the current one is another, no withdrawal is made."
+    )
     signed: SentSigned | None = Field(
         None, description="A `cutcard.withdrawal.v1`, where you have signing keys."
     )
@@ -51,6 +66,10 @@ class WithdrawalCheckRequest(Body):
 
 class WithdrawalCheck(TypedDict):
     network: Annotated[str, Field(examples=["ethereum"])]
+    fee: AmountText
+    payout: Annotated[
+        AmountText | None, about("What would arrive: `amount` less `fee`. Null with no amount.")
+    ]
 
 
 class WithdrawalRejectionRequest(Body):
@@ -88,18 +107,24 @@ routes = Routes("Cashier", exists=_exists)
 async def request_withdrawal(call: Call, body: WithdrawalRequest) -> Withdrawal:
     """Holds the amount, withdraw-only money first. The same `reference` again holds nothing more."""
     withdrawal = await withdrawals.request_withdrawal(
-        call.house, call.player, body.currency, body.amount, body.address, body.reference, body.signed
+        call.house,
+        call.player,
+        body.currency,
+        body.amount,
+        body.address,
+        body.reference,
+        body.signed,
+        body.fee,
     )
     return await view(call, withdrawal)
 
 
-@routes.add(
-    "POST /v1/withdrawals/check", PlayerScope.WITHDRAW, refusals=[Code.HOUSE_FROZEN, Code.ACCOUNT_RESTRICTED]
-)
+@routes.add("POST /v1/withdrawals/check", PlayerScope.WITHDRAW, refusals=_PAYMENT_REFUSALS)
 async def check_withdrawal(call: Call, body: WithdrawalCheckRequest) -> WithdrawalCheck:
     """Refuses an address, an amount or an account as a withdrawal would. It ignores the balance."""
-    network = await screen_withdrawal(call.house.store, call.player, body.currency, body.amount, body.address)
-    return {"network": network}
+    terms = await screen_withdrawal(call.house.store, call.player, body.currency, body.amount, body.address)
+    payout = None if body.amount is None else format_amount(body.amount - terms.fee)
+    return {"network": terms.network, "fee": format_amount(terms.fee), "payout": payout}
 
 
 @routes.add("GET /v1/withdrawals", PlayerScope.READ)
@@ -126,11 +151,17 @@ async def cancel_withdrawal(call: Call, withdrawal_id: str) -> Withdrawal:
 
 @routes.add("GET /v1/cashier/withdrawals", OperatorScope.CASHIER)
 async def list_withdrawals(
-    call: Call, page: Paging, state: WithdrawalState | None = None, player: Filter = None
+    call: Call,
+    page: Paging,
+    state: WithdrawalState | None = None,
+    player: Filter = None,
+    network: Filter = None,
 ) -> Withdrawals:
     """Every player's withdrawals, newest first."""
     store, wanted = call.house.store, state.value if state else None
-    rows, following = await cashier_page(store, "withdrawals", page, state=wanted, player=player)
+    rows, following = await cashier_page(
+        store, "withdrawals", page, state=wanted, player=player, network=network
+    )
     return {"withdrawals": await withdrawal_views(store, list(map(Record.from_row, rows))), "next": following}
 
 
@@ -154,7 +185,7 @@ async def reject_withdrawal(call: Call, withdrawal_id: str, body: WithdrawalReje
 
 @routes.add("POST /v1/withdrawals/{withdrawal_id}/claim", OperatorScope.CASHIER, refusals=_PAYMENT_REFUSALS)
 async def claim_withdrawal(call: Call, withdrawal_id: str, body: WithdrawalClaimRequest) -> Withdrawal:
-    """Gives an approved withdrawal to one payer for good. Pay only if the reply's state is `claimed`."""
+    """Gives an approved withdrawal to one payer for good. Pay `payout`, and only if it is `claimed`."""
     return await view(call, await withdrawals.claim_withdrawal(call.house, withdrawal_id, body.payer))
 
 

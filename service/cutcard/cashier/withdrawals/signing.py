@@ -1,10 +1,18 @@
 """What a player signs to ask for a withdrawal."""
 
+from cutcard.base.money import read_typed_amount
 from cutcard.cashier.withdrawals.withdrawal import Withdrawal
-from cutcard.players.signatures import check_signed, wrong_signature
+from cutcard.players.signatures import PlayerSigned, check_signed, wrong_signature
 from cutcard.store.references import reference_key
 from cutcard_verify.protocol.encoding import format_amount
 from cutcard_verify.protocol.statements import WITHDRAWAL
+
+
+def signed_fee(signed: PlayerSigned) -> int:
+    try:
+        return read_typed_amount(signed["statement"].get("fee"))
+    except ValueError:
+        raise wrong_signature("the statement's `fee` is missing, or is not an amount") from None
 
 
 def check_signed_withdrawal(house_id: str, withdrawal: Withdrawal, key: str | None) -> None:
@@ -17,7 +25,7 @@ def check_signed_withdrawal(house_id: str, withdrawal: Withdrawal, key: str | No
         "address": withdrawal.address,
         "reference": reference,
         "amount": format_amount(withdrawal.amount),
-        "fee": "0",
+        "fee": format_amount(withdrawal.fee),
     }
     check_signed(withdrawal.signed, key, expected)
     # The store keeps a reference in the spelling that came first, which need not be the signed one.

@@ -11,8 +11,8 @@ import orjson
 
 from cutcard.base.errors import Code, RefusedError
 from cutcard.base.money import load_amount
-from cutcard.cashier.withdrawals.events import STEP_EVENTS, WithdrawalFacts, WithdrawalState
-from cutcard.ledger.entries import Origin
+from cutcard.cashier.withdrawals.events import STEP_EVENTS, ReviewReason, WithdrawalFacts, WithdrawalState
+from cutcard.ledger.entries import Legs, Origin
 from cutcard.ledger.wallet import Reservation, open_wallet
 from cutcard.players.signatures import PlayerSigned
 from cutcard.store.base import Reader, Row, Transaction, from_columns
@@ -42,12 +42,25 @@ class Withdrawal:
     reason: str | None = None
     times_reopened: int = 0
     signed: PlayerSigned | None = None
+    fee: int = 0
+    automatic: bool = False
+    review_reason: ReviewReason | None = None
 
     @classmethod
     def from_row(cls, row: Row) -> Self:
-        amounts = {name: load_amount(row[name]) for name in ("amount", "from_withdraw_only")}
+        amounts = {name: load_amount(row[name]) for name in ("amount", "fee", "from_withdraw_only")}
         signed = orjson.loads(row["signed"]) if row["signed"] else None
-        return from_columns(cls, row, **amounts, state=WithdrawalState(row["state"]), signed=signed)
+        state, automatic = WithdrawalState(row["state"]), bool(row["automatic"])
+        return from_columns(cls, row, **amounts, state=state, signed=signed, automatic=automatic)
+
+    @property
+    def payout(self) -> int:
+        return self.amount - self.fee
+
+    @property
+    def shares(self) -> Legs:
+        """Where the amount goes once it is sent."""
+        return {"cashier": self.payout, "fees": self.fee}
 
     @property
     def signing_key(self) -> str | None:
@@ -71,10 +84,14 @@ class Withdrawal:
             "player": self.player,
             "currency": self.currency,
             "amount": format_amount(self.amount),
+            "fee": format_amount(self.fee),
+            "payout": format_amount(self.payout),
             "address": self.address,
             "network": self.network,
             "reference": self.reference,
             "state": self.state,
+            "automatic": self.automatic,
+            "review_reason": self.review_reason,
             "payer": self.payer,
             "transaction_id": self.transaction_id,
             "reason": self.reason,
@@ -110,9 +127,11 @@ def record_request(transaction: Transaction, new: Withdrawal) -> None:
         **new.facts(),
         "state": new.state.value,
         "signed": orjson.dumps(new.signed).decode() if new.signed else None,
+        "automatic": int(new.automatic),
         "time": new.time,
         "updated": new.updated,
     }
+    del row["payout"]
     transaction.insert("withdrawals", **row, from_withdraw_only=format_amount(new.from_withdraw_only))
     STEP_EVENTS["requested"].record(transaction, new.time, {"withdrawal": new.id, **new.facts()})
 
@@ -131,7 +150,7 @@ async def mark_sent(transaction: Transaction, withdrawal: Withdrawal, transactio
     withdrawal.transaction_id = transaction_id
     wallet = await open_wallet(transaction, withdrawal.player, withdrawal.currency)
     origin = Origin("withdrawal-sent", withdrawal.id, now)
-    wallet.capture(origin, withdrawal.reservation, {"cashier": withdrawal.amount})
+    wallet.capture(origin, withdrawal.reservation, withdrawal.shares)
     _move(transaction, withdrawal, WithdrawalState.SENT, now)
 
 
@@ -171,6 +190,7 @@ def _save(transaction: Transaction, withdrawal: Withdrawal, step: str, now: int)
         state=withdrawal.state.value,
         updated=now,
         approved=withdrawal.approved,
+        automatic=int(withdrawal.automatic),
         payer=withdrawal.payer,
         transaction_id=withdrawal.transaction_id,
         reason=withdrawal.reason,

@@ -7,10 +7,11 @@ from cutcard.base.errors import Code, RefusedError, UnavailableError
 from cutcard.base.identifiers import new_id
 from cutcard.base.money import require_whole_units
 from cutcard.cashier.withdrawals.addresses import is_same_address, network_of, read_address
+from cutcard.cashier.withdrawals.approval import why_review
 from cutcard.cashier.withdrawals.dead_ends import why_lost
 from cutcard.cashier.withdrawals.events import WithdrawalState
 from cutcard.cashier.withdrawals.screening import screen_withdrawal
-from cutcard.cashier.withdrawals.signing import check_signed_withdrawal
+from cutcard.cashier.withdrawals.signing import check_signed_withdrawal, signed_fee
 from cutcard.cashier.withdrawals.withdrawal import (
     IS_OPEN,
     Withdrawal,
@@ -39,14 +40,18 @@ async def request_withdrawal(
     address: str,
     reference: str,
     signed: PlayerSigned | None = None,
+    fee: int | None = None,
 ) -> Withdrawal:
+    """A player who names no `fee`, here or in `signed`, takes the current one."""
     require_whole_units(amount, currency, "amount")
     network = network_of(currency, address, house.nets)
     async with house.transaction(player) as transaction:
         reference = await resolve_reference(transaction, f"withdrawals:{player}", reference)
         now = house.clock()
         new = Withdrawal(new_id("wdr"), player, currency, amount, address, network, reference, now, now)
-        new.signed = signed
+        if signed and fee is None:
+            fee = signed_fee(signed)
+        new.signed, new.fee = signed, fee or 0
         key = (await find_player(transaction, player)).withdrawal_key
         earlier = await _by_reference(transaction, player, reference)
         # A repeat may be older than the account's keys.
@@ -55,9 +60,15 @@ async def request_withdrawal(
         if earlier:
             _require_same(earlier, new)
             return earlier
-        await screen_withdrawal(transaction, player, currency, amount, address)
+        terms = await screen_withdrawal(transaction, player, currency, amount, address, fee)
+        new.fee = terms.fee
         await _require_room(transaction, player)
+        if terms.auto_approve_up_to:
+            new.review_reason = await why_review(transaction, terms, new)
         await hold(transaction, new)
+        if terms.auto_approve_up_to and not new.review_reason:
+            new.automatic = True
+            mark_approved(transaction, new, now)
         return new
 
 
@@ -139,6 +150,7 @@ async def _by_reference(reader: Reader, player: str, reference: str) -> Withdraw
 
 
 def _require_same(earlier: Withdrawal, new: Withdrawal) -> None:
+    """The fee may differ: a client that tries again after a change of terms still means the same one."""
     is_same_sum = (earlier.currency, earlier.amount) == (new.currency, new.amount)
     if not (is_same_sum and is_same_address(earlier.address, new.address)):
         detail = "reference: it already names a withdrawal with another currency, amount or address."

@@ -51,16 +51,19 @@ def replay(
 def paid(
     operator: Operator,
     player: Annotated[str, typer.Argument(help="The player's id.")],
-    amount: Annotated[str, typer.Argument(help="In whole coins, such as 0.5.")],
+    amount: Annotated[str, typer.Argument(help="In whole coins, such as 0.5, with the fee.")],
     currency: str,
     address: Annotated[str, typer.Option(help="Where it went.")],
     reference: Annotated[str, typer.Option(help="The player's own, which then never pays again.")],
     transaction_id: Annotated[str, typer.Option(help="The payment's id on its chain.")],
+    fee: Annotated[
+        str | None, typer.Option(help="The part of AMOUNT that the house kept, if the store may not know it.")
+    ] = None,
 ) -> None:
     """Record a withdrawal that was paid since the backup, whether or not the store knows it."""
     body = {"currency": currency, "amount": amount, "address": address, "reference": reference}
     path = f"{_PATH}/players/{segment(player)}/paid"
-    operator.show("POST", path, {**body, "transaction_id": transaction_id})
+    operator.show("POST", path, {**body, "fee": fee, "transaction_id": transaction_id})
 
 
 @commands.command()

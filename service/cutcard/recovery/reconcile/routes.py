@@ -6,7 +6,7 @@ import orjson
 from pydantic import AfterValidator, Field
 
 from cutcard.base.errors import Code
-from cutcard.base.fields import Body, Currency, PositiveAmount, Reference, Text, Time
+from cutcard.base.fields import Amount, Body, Currency, PositiveAmount, Reference, Text, Time
 from cutcard.cashier.withdrawals.routes import view
 from cutcard.cashier.withdrawals.views import Withdrawal
 from cutcard.http.call import Call
@@ -30,7 +30,8 @@ def _fits_the_operator_log(data: object) -> object:
 
 class PaidWithdrawalRequest(Body):
     currency: Currency
-    amount: PositiveAmount
+    amount: PositiveAmount = Field(description="What left the player's balance, with the fee.")
+    fee: Amount | None = Field(None, description="By default the stored withdrawal's, or else 0.")
     address: Text
     reference: Reference = Field(description="The player's own, which then never pays again.")
     transaction_id: Text
@@ -82,7 +83,14 @@ async def replay_lost_events(call: Call, body: KeptEventsRequest) -> ReplayOutco
 async def record_paid_withdrawal(call: Call, player_id: str, body: PaidWithdrawalRequest) -> Withdrawal:
     """Records a withdrawal that was paid since the backup, whether or not the store knows it."""
     paid = await reconciliation.record_paid_withdrawal(
-        call.house, player_id, body.currency, body.amount, body.address, body.reference, body.transaction_id
+        call.house,
+        player_id,
+        body.currency,
+        body.amount,
+        body.address,
+        body.reference,
+        body.transaction_id,
+        body.fee,
     )
     return await view(call, paid)
 

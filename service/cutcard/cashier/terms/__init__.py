@@ -1,0 +1,1 @@
+"""The operator's terms for each currency on each of its networks."""
