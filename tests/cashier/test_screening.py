@@ -10,6 +10,7 @@ from embit.hashes import hash160
 from eth_utils import keccak
 
 from cutcard.base.money import load_amount
+from cutcard.cashier.terms.terms import Terms
 from cutcard.cashier.withdrawals.addresses import read_address
 from cutcard.cashier.withdrawals.dead_ends import why_lost
 from cutcard_verify.protocol.encoding import format_amount
@@ -192,7 +193,7 @@ async def test_a_suspended_player_is_told_that_no_withdrawal_was_made(api, house
 
 async def test_old_dead_ends_repeat_and_replay_but_are_not_paid(api, monkeypatch, backup, restored):  # noqa: F811
     async def as_in_version_1(*_):
-        pass
+        return Terms("USDT", "ethereum")
 
     player = await api.new_player({"USDT": "10", "BTC": "1"})
     bodies = [
