@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 
 from cutcard.cli.main import create_command
 from tests.accounts.enrolling import Device
+from tests.cashier.paying import depositor, report, report_wallets
 from tests.cashier.steps import withdraw
 from tests.support.api import ok
 
@@ -79,3 +80,14 @@ async def test_the_commands_for_signing_keys(run, api, house, player):
     change = ok(await Device(api, house.id).try_sign_up(invitation=link["invitation"]))["change"]
     assert (await run(f"players signing-keys {player.id}"))["change"] == change
     assert (await run(f"players uninvite {player.id}"))["change"] is None
+
+
+async def test_the_commands_for_addresses_payments_and_wallets(run, api):
+    player = await depositor(api)
+    payment, wallets = await report(api, "seen"), await report_wallets(api)
+    listed = await run(f"deposits payments --player {player.id} --network ethereum --state confirming")
+    assert [one["id"] for one in listed["payments"]] == [payment["id"]]
+    listed = await run(f"deposits addresses --address {payment['address'].lower()} --state assigned")
+    assert [one["player"] for one in listed["addresses"]] == [player.id]
+    assert (await run("wallets"))["wallets"] == [wallets]
+    assert (await run("liabilities"))["cover"]["USDT"]["covered"] is True

@@ -9,6 +9,8 @@ from prometheus_client import PROCESS_COLLECTOR, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
 from cutcard.base.errors import UnavailableError
+from cutcard.cashier.deposit_addresses.addresses import count_spares
+from cutcard.cashier.wallets.reports import last_reports
 from cutcard.cashier.withdrawals.withdrawal import IS_OPEN
 from cutcard.events.declaring import declared_types
 from cutcard.events.feed import last_position
@@ -62,6 +64,7 @@ async def _house_metrics(reader: Reader, now: int) -> list[Metric]:
         GaugeMetricFamily("cutcard_prizes_waiting_for_room", "Owed to a full balance.", owed),
         await _events(reader),
         await _open_withdrawals(reader),
+        *await _wallets(reader, now),
         await _waiting_periods(reader, now),
         *_return_metrics(await stored_returns(reader)),
     ]
@@ -83,6 +86,23 @@ async def _open_withdrawals(reader: Reader) -> Metric:
     for state in ("pending", "approved", "claimed"):
         gauge.add_metric([state], counts.get(state, 0))
     return gauge
+
+
+async def _wallets(reader: Reader, now: int) -> list[Metric]:
+    def gauge(name: str, meaning: str) -> GaugeMetricFamily:
+        return GaugeMetricFamily(name, meaning, labels=["network"])
+
+    age = gauge("cutcard_wallet_report_age_seconds", "Since the teller last reported.")
+    ready = gauge("cutcard_wallet_ready", "Whether its node was in step then.")
+    alerts = gauge("cutcard_wallet_alerts", "Alerts in that report.")
+    spares = gauge("cutcard_spare_addresses", "Deposit addresses that are left to give out.")
+    in_stock = await count_spares(reader)
+    for network, report in (await last_reports(reader, now)).items():
+        age.add_metric([network], report["age_seconds"])
+        ready.add_metric([network], report["ready"])
+        alerts.add_metric([network], len(report["alerts"]))
+        spares.add_metric([network], in_stock[network])
+    return [age, ready, alerts, spares]
 
 
 async def _waiting_periods(reader: Reader, now: int) -> Metric:

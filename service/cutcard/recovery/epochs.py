@@ -9,6 +9,7 @@ from collections.abc import Collection, Mapping
 from cutcard.base.clock import MINUTE_MS
 from cutcard.base.errors import SetupError
 from cutcard.base.logs import log
+from cutcard.cashier.deposit_addresses.addresses import set_all_spares_aside
 from cutcard.dealer.corrections import refund_unfinished_rounds
 from cutcard.enrolment.invitations import forget_invitations
 from cutcard.enrolment.key_changes import restart_waits
@@ -61,6 +62,7 @@ async def _start_epoch(house: House, transaction: Transaction, new_keys: Mapping
     refunded = await refund_unfinished_rounds(house, transaction, _REFUND_REASON)
     await issue_statements_for_new_epoch(house, transaction)
     forget_invitations(transaction)
+    set_all_spares_aside(transaction)
     restart_waits(transaction, house.clock())
     uses = await deck_key_uses(transaction, house.store.dialect)
     missing = {path.name: uses[key] for key in uses if not (path := house.keys.deck_key_path(key)).exists()}

@@ -9,6 +9,7 @@ from cutcard.base.errors import Code, RefusedError
 from cutcard.base.fields import AmountText, Currency, TimeText, TypedDict, about
 from cutcard.base.identifiers import new_id
 from cutcard.base.money import require_whole_units
+from cutcard.cashier.payments.crediting import settle_after_freeze
 from cutcard.cashier.withdrawals import views
 from cutcard.cashier.withdrawals.addresses import network_of
 from cutcard.cashier.withdrawals.withdrawal import IS_OPEN, RECORDED_BY_HAND, Withdrawal
@@ -152,6 +153,7 @@ async def unfreeze(house: House, confirmed: Collection[Duty]) -> None:
         if count := await transaction.value(f"SELECT COUNT(*) {_UNREVIEWED}", reconciler.epoch):
             detail = f"Open withdrawals that may have been paid: {count}. Record each as paid or unpaid."
             raise RefusedError(Code.CONFLICT, detail)
+        await settle_after_freeze(transaction, reconciler.now)
         await reconciler.settle_covers()
         transaction.write("UPDATE house SET frozen = 0")
         transaction.write(

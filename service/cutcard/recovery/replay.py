@@ -35,9 +35,17 @@ _HANDLERS: dict[str, Callable[[Reconciler, LostEvent], Awaitable[None]]] = {
     **replay_promotions.HANDLERS,
     **replay_rounds.HANDLERS,
 }
-# A round's money is booked when it ends, and a corrected entry when its step is replayed.
+# A round's money is booked when it ends, and a corrected entry when its step is replayed. An alert that
+# still stands is raised again by the next report.
 NEED_NOTHING = frozenset(
-    ("round.sealed", "round.dealt", "round.voided", "entry.corrected", "house.backed_up")
+    (
+        "round.sealed",
+        "round.dealt",
+        "round.voided",
+        "entry.corrected",
+        "house.backed_up",
+        "wallet.alert_raised",
+    )
 )
 
 

@@ -16,9 +16,8 @@ async def _claims(audit: Audit) -> AsyncIterator[Claim]:
         audit.counts["deposits"] += 1
         deposit = Deposit.from_row(row)
         if deposit.state == "reversed":
-            kept = load_amount(deposit.shortfall or "0")
+            kept = load_amount(deposit.shortfall or "0") - deposit.repaid
             legs = {"available": kept, "shortfall": -kept}
             yield Claim(deposit.id, deposit.player, deposit.currency, legs, ("withdraw_only",))
         else:
-            legs = {deposit.accounts[0]: deposit.amount, "cashier": -deposit.amount}
-            yield Claim(deposit.id, deposit.player, deposit.currency, legs)
+            yield Claim(deposit.id, deposit.player, deposit.currency, deposit.credit_legs())

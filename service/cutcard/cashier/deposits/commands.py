@@ -7,7 +7,9 @@ import typer
 from cutcard.cli.operator import Operator, OperatorCommands, segment
 
 commands = OperatorCommands()
-deposits = OperatorCommands(name="deposits", help="List and reverse deposits.")
+deposits = OperatorCommands(
+    name="deposits", help="Deposits, the payments behind them, and deposit addresses."
+)
 commands.add_typer(deposits)
 
 
@@ -46,3 +48,33 @@ def reverse(
 ) -> None:
     """Take back a deposit whose payment was undone."""
     operator.show("POST", f"/v1/deposits/{segment(deposit_id)}/reverse", {"reason": reason})
+
+
+@deposits.command()
+def payments(
+    operator: Operator,
+    player: str | None = None,
+    network: str | None = None,
+    state: Annotated[str | None, typer.Option(help="Such as confirming, too-small or no-owner.")] = None,
+    cursor: str | None = None,
+    limit: int = 100,
+) -> None:
+    """Print the payments to deposit addresses, newest first."""
+    operator.show(
+        "GET", "/v1/cashier/payments", player=player, network=network, state=state, cursor=cursor, limit=limit
+    )
+
+
+@deposits.command()
+def addresses(
+    operator: Operator,
+    player: str | None = None,
+    network: str | None = None,
+    address: str | None = None,
+    state: Annotated[str | None, typer.Option(help="spare, assigned or set-aside.")] = None,
+    cursor: str | None = None,
+    limit: int = 100,
+) -> None:
+    """Print deposit addresses, newest first, and the count of spares."""
+    filters = {"player": player, "network": network, "address": address, "state": state}
+    operator.show("GET", "/v1/cashier/deposit-addresses", None, **filters, cursor=cursor, limit=limit)

@@ -11,7 +11,7 @@ from cutcard.cashier.withdrawals.events import WithdrawalState
 from cutcard.cashier.withdrawals.withdrawal import open_withdrawals, release
 from cutcard.house.house import House
 from cutcard.house.state import read_state, require_in_service
-from cutcard.ledger.entries import Origin, PlayerAccount
+from cutcard.ledger.entries import Legs, Origin, PlayerAccount
 from cutcard.ledger.wallet import open_wallet
 from cutcard.players.player import find_player
 from cutcard.players.protection.guards import is_withdraw_only
@@ -34,11 +34,17 @@ class Deposit:
     withdraw_only: bool = False
     reason: str | None = None
     shortfall: str | None = None
+    repaid: int = 0
+    """The part that went to the debt which an earlier reversal of the same payment left."""
 
     @classmethod
     def from_row(cls, row: Row) -> Self:
         return from_columns(
-            cls, row, amount=load_amount(row["amount"]), withdraw_only=bool(row["withdraw_only"])
+            cls,
+            row,
+            amount=load_amount(row["amount"]),
+            withdraw_only=bool(row["withdraw_only"]),
+            repaid=load_amount(row["repaid"]),
         )
 
     @property
@@ -47,13 +53,27 @@ class Deposit:
         return ("withdraw_only", "available") if self.withdraw_only else ("available", "withdraw_only")
 
     def facts(self) -> DepositFacts:
-        return {
+        facts: DepositFacts = {
             "player": self.player,
             "currency": self.currency,
             "amount": format_amount(self.amount),
             "reference": self.reference,
             "withdraw_only": self.withdraw_only,
         }
+        if self.repaid:
+            facts["repaid"] = format_amount(self.repaid)
+        return facts
+
+    def credit_legs(self) -> Legs:
+        return {
+            self.accounts[0]: self.amount - self.repaid,
+            "shortfall": self.repaid,
+            "cashier": -self.amount,
+        }
+
+
+def reference_lock(reference: str) -> str:
+    return f"deposit-reference:{reference_key(reference)}"
 
 
 async def find_deposit(reader: Reader, deposit_id: str) -> Deposit:
@@ -64,7 +84,7 @@ async def find_deposit(reader: Reader, deposit_id: str) -> Deposit:
 
 
 async def credit_deposit(house: House, player: str, currency: str, amount: int, reference: str) -> Deposit:
-    async with house.transaction(player, f"deposit-reference:{reference_key(reference)}") as transaction:
+    async with house.transaction(player, reference_lock(reference)) as transaction:
         await require_in_service(transaction)
         owner = await find_player(transaction, player)
         require_whole_units(amount, currency, "amount")
@@ -91,7 +111,7 @@ async def reverse_deposit(house: House, deposit_id: str, reason: str) -> Deposit
             if any(withdrawal.is_unclaimed for withdrawal in waiting):
                 # They would be cancelled, and after a restore they may have been paid.
                 state.require_unfrozen()
-            await _reverse(transaction, deposit, reason, house.clock())
+            await reverse(transaction, deposit, reason, house.clock())
         elif deposit.reason != reason:
             raise RefusedError(
                 Code.CONFLICT, "reason: this deposit was reversed for another reason.", "reason"
@@ -101,7 +121,8 @@ async def reverse_deposit(house: House, deposit_id: str, reason: str) -> Deposit
 
 async def credit(transaction: Transaction, new: Deposit) -> None:
     wallet = await open_wallet(transaction, new.player, new.currency)
-    wallet.credit(Origin("deposit", new.id, new.time), new.amount, "cashier", new.accounts[0])
+    wallet.require_room(new.amount - new.repaid)
+    wallet.post(Origin("deposit", new.id, new.time), new.credit_legs())
     record_credit(transaction, new)
 
 
@@ -111,7 +132,7 @@ def record_credit(transaction: Transaction, new: Deposit) -> None:
     CREDITED.record(transaction, new.time, {"deposit": new.id, **new.facts()})
 
 
-async def _reverse(transaction: Transaction, deposit: Deposit, reason: str, now: int) -> None:
+async def reverse(transaction: Transaction, deposit: Deposit, reason: str, now: int) -> None:
     """Cancels all the player's unclaimed withdrawals, so that no money leaves before the operator looks."""
     for withdrawal in await open_withdrawals(transaction, deposit.player):
         if withdrawal.is_unclaimed:

@@ -1,6 +1,6 @@
 """The events of deposits."""
 
-from typing import Annotated
+from typing import Annotated, NotRequired
 
 from cutcard.base.fields import AmountText, Currency, TypedDict, about
 from cutcard.events.declaring import EventType
@@ -12,6 +12,11 @@ class DepositFacts(TypedDict):
     amount: AmountText
     reference: Annotated[str, about("The operator's own name for the payment.")]
     withdraw_only: Annotated[bool, about("It passed a deposit limit, or came while play was barred.")]
+    repaid: NotRequired[
+        Annotated[
+            AmountText, about("The part that repaid the debt from an earlier reversal. Absent where zero.")
+        ]
+    ]
 
 
 class CreditData(DepositFacts):

@@ -7,5 +7,5 @@ commands = OperatorCommands()
 
 @commands.command()
 def liabilities(operator: Operator) -> None:
-    """Print what the house owes its players in each currency."""
+    """Print what the house owes its players in each currency, and how far its wallets cover that."""
     operator.show("GET", "/v1/reports/liabilities")

@@ -5,6 +5,7 @@ from typing import Annotated, cast
 
 from cutcard.base.fields import AmountText, TimeText, TypedDict, about
 from cutcard.base.money import CURRENCIES, load_amount, load_amounts
+from cutcard.cashier.liabilities.cover import Cover, read_cover
 from cutcard.cashier.withdrawals.withdrawal import IS_OPEN
 from cutcard.house.house import House
 from cutcard.ledger.entries import PLAYER_ACCOUNTS
@@ -25,6 +26,7 @@ class Liability(TypedDict):
 class Liabilities(TypedDict):
     time: TimeText
     liabilities: Annotated[dict[str, Liability], about("By currency.")]
+    cover: Annotated[dict[str, Cover], about("For each currency that a wallet report names.")]
 
 
 async def liabilities(house: House) -> Liabilities:
@@ -37,9 +39,12 @@ async def liabilities(house: House) -> Liabilities:
             sums[row["currency"]]["in_play"] += sum(load_amounts(row["bets"]).values())
         async for row in snapshot.stream(f"SELECT currency, amount FROM withdrawals WHERE {IS_OPEN}"):
             sums[row["currency"]]["withdrawals"] += load_amount(row["amount"])
-    return {"time": format_time(now), "liabilities": {currency: _view(sums[currency]) for currency in sums}}
+        for parts in sums.values():
+            parts["total"] = sum(parts[part] for part in _PARTS)
+        cover = await read_cover(snapshot, {currency: sums[currency]["total"] for currency in sums}, now)
+    owed = {currency: _view(sums[currency]) for currency in sums}
+    return {"time": format_time(now), "liabilities": owed, "cover": cover}
 
 
 def _view(sums: Counter[str]) -> Liability:
-    sums["total"] = sum(sums[part] for part in _PARTS)
     return cast(Liability, {name: format_amount(sums[name]) for name in Liability.__annotations__})

@@ -10,5 +10,5 @@ routes = Routes("Cashier")
 
 @routes.add("GET /v1/reports/liabilities", OperatorScope.REPORTS)
 async def report_liabilities(call: Call) -> Liabilities:
-    """What the house owes its players, as of one instant."""
+    """What the house owes its players, as of one instant, and how far its wallets cover that."""
     return await liabilities(call.house)

@@ -9,6 +9,7 @@ from cutcard.base.money import DECIMALS
 from cutcard.cashier.terms.changes import CurrencyTermsRequest, set_terms
 from cutcard.cashier.terms.events import CurrencyTerms
 from cutcard.cashier.terms.terms import Terms, read_all_terms
+from cutcard.cashier.wallets.reports import confirmations_needed
 from cutcard.cashier.withdrawals.minimums import least_withdrawal
 from cutcard.http.access import Open
 from cutcard.http.call import Call
@@ -61,7 +62,7 @@ def _public(terms: Terms, confirmations: dict[tuple[str, str], int]) -> PublicTe
 async def list_currencies(call: Call) -> Currencies:
     """The currencies: how many decimals an amount of each may have, and how it comes in and goes out."""
     all_terms = await read_all_terms(call.house.store)
-    confirmations: dict[tuple[str, str], int] = {}
+    confirmations = await confirmations_needed(call.house.store)
     currencies: list[CurrencyFacts] = []
     for code, decimals in DECIMALS.items():
         own = [terms for terms in all_terms.values() if terms.currency == code]

@@ -21,6 +21,7 @@ _PLAYERS_MEMBERS = frozenset(
     {"player", "currency", "amount", "change", "state"}
     | {"round", "table", "deck_hash", "staked", "held", "returned", "counted", "bets", "returns"}
     | {"deposit", "withdrawal", "adjustment", "prize", "place", "claim"}
+    | {"payment", "network", "transaction_id", "confirmations", "needed"}
 )
 
 

@@ -1,0 +1,92 @@
+"""Deposit addresses."""
+
+from contextlib import suppress
+from typing import Annotated
+
+from pydantic import Field
+
+from cutcard.base.errors import Code, RefusedError
+from cutcard.base.fields import Body, Currency, Text, Time, TypedDict, about
+from cutcard.cashier.deposit_addresses.addresses import AddressState, StockedAddress, count_spares
+from cutcard.cashier.deposit_addresses.giving import DepositAddress, give_address
+from cutcard.cashier.fields import NetworkName
+from cutcard.cashier.listings import cashier_page
+from cutcard.cashier.payments.stocking import Offer, stock_addresses
+from cutcard.cashier.withdrawals.addresses import NETWORKS_BY_NAME, usual_spelling
+from cutcard.house.house import Nets
+from cutcard.http.call import Call
+from cutcard.http.queries import Filter, Paging
+from cutcard.http.routing import Routes
+from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
+from cutcard.store.base import from_columns
+
+routes = Routes("Cashier")
+
+
+class DepositAddressRequest(Body):
+    currency: Currency
+    network: NetworkName
+
+
+class OfferedAddress(Body):
+    address: Text
+    player: Text | None = Field(None, description="Its owner, where it has one. Otherwise it is a spare.")
+
+
+class StockRequest(Body):
+    network: NetworkName
+    addresses: list[OfferedAddress] = Field(max_length=500)
+    epoch: Time | None = Field(None, description="The house's epoch. In any other, the request is refused.")
+
+
+class Stock(TypedDict):
+    network: str
+    spares: Annotated[int, about("How many the house now has on this network.")]
+    addresses: Annotated[list[StockedAddress], about("Those of the request, as they now stand.")]
+
+
+class StockedAddresses(TypedDict):
+    addresses: list[StockedAddress]
+    next: str | None
+    spares: Annotated[dict[str, int], about("How many the house has, by network.")]
+
+
+@routes.add("POST /v1/deposit-addresses", PlayerScope.PLAY, refusals=[Code.CONFLICT, Code.HOUSE_FROZEN])
+async def get_deposit_address(call: Call, body: DepositAddressRequest) -> DepositAddress:
+    """Your lasting address on this network. Its currencies share it."""
+    return await give_address(call.house, call.player, body.currency, body.network)
+
+
+@routes.add("POST /v1/cashier/deposit-addresses", OperatorScope.CASHIER, refusals=[Code.CONFLICT])
+async def stock_deposit_addresses(call: Call, body: StockRequest) -> Stock:
+    """Adds spare addresses, or names their owners. An address never changes its owner."""
+    offers = [Offer(offered.address, offered.player) for offered in body.addresses]
+    stocked = await stock_addresses(call.house, body.network, offers, body.epoch)
+    spares = await count_spares(call.house.store)
+    return {"network": body.network, "spares": spares[body.network], "addresses": stocked}
+
+
+@routes.add("GET /v1/cashier/deposit-addresses", OperatorScope.CASHIER)
+async def list_deposit_addresses(
+    call: Call,
+    page: Paging,
+    network: NetworkName | None = None,
+    player: Filter = None,
+    address: Filter = None,
+    state: AddressState | None = None,
+) -> StockedAddresses:
+    """The deposit addresses, newest first, and the count of spares."""
+    store = call.house.store
+    address = address and _as_stored(address, call.house.nets)
+    rows, following = await cashier_page(
+        store, "deposit_addresses", page, network=network, player=player, address=address, state=state
+    )
+    addresses = [from_columns(StockedAddress, row) for row in rows]
+    return {"addresses": addresses, "next": following, "spares": await count_spares(store)}
+
+
+def _as_stored(address: str, nets: Nets) -> str:
+    for network in NETWORKS_BY_NAME:
+        with suppress(RefusedError):
+            return usual_spelling(network, address.strip(), nets)
+    return address

@@ -1,0 +1,102 @@
+"""Payments."""
+
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+
+from cutcard.base.errors import Code
+from cutcard.base.fields import Body, Currency, PositiveAmount, Text, Time, TimeText, TypedDict, about
+from cutcard.cashier.fields import BlockCount, NetworkName
+from cutcard.cashier.listings import cashier_page
+from cutcard.cashier.payments import payment as payments
+from cutcard.cashier.payments import reporting
+from cutcard.cashier.payments.events import PaymentFacts, PaymentState, PaymentStatus
+from cutcard.cashier.wallets.reports import confirmations_needed
+from cutcard.http.call import Call
+from cutcard.http.queries import Filter, Paging
+from cutcard.http.routing import Routes
+from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
+from cutcard_verify.protocol.encoding import format_time
+
+routes = Routes("Cashier")
+
+
+class PaymentReport(Body):
+    network: NetworkName
+    key: Annotated[str, StringConstraints(pattern=payments.KEY_PATTERN)] = Field(
+        description="Names one output in the whole store, in whatever block it is mined.", examples=["9c1f:0"]
+    )
+    currency: Currency
+    address: Text
+    amount: PositiveAmount
+    transaction_id: Text
+    confirmations: BlockCount
+    status: PaymentStatus
+    observed: Time | None = Field(
+        None, description="When you looked. A report older than the last is refused."
+    )
+
+
+class Payment(PaymentFacts):
+    id: str
+    time: Annotated[TimeText, about("When it was first reported.")]
+    updated: TimeText
+
+
+class Payments(TypedDict):
+    payments: list[Payment]
+    next: str | None
+
+
+async def _views(call: Call, found: list[payments.Payment]) -> list[Payment]:
+    needed = await confirmations_needed(call.house.store)
+    return [
+        {
+            "id": one.id,
+            **one.facts(needed),
+            "time": format_time(one.time),
+            "updated": format_time(one.updated),
+        }
+        for one in found
+    ]
+
+
+@routes.add("POST /v1/cashier/payments", OperatorScope.CASHIER, refusals=[Code.CONFLICT])
+async def report_payment(call: Call, body: PaymentReport) -> Payment:
+    """Says how an output stands. `confirmed` credits it once, and a later `seen` or `gone` reverses that."""
+    output = payments.Output(
+        key=body.key,
+        network=body.network,
+        address=body.address,
+        currency=body.currency,
+        amount=body.amount,
+        transaction_id=body.transaction_id,
+        status=body.status,
+        confirmations=body.confirmations,
+    )
+    (view,) = await _views(call, [await reporting.report_payment(call.house, output, body.observed)])
+    return view
+
+
+@routes.add("GET /v1/payments", PlayerScope.READ)
+async def list_own_payments(call: Call, page: Paging) -> Payments:
+    """The payments to your deposit addresses, newest first, with their confirmations."""
+    return await list_payments(call, page, call.player)
+
+
+@routes.add("GET /v1/cashier/payments", OperatorScope.CASHIER)
+async def list_payments(
+    call: Call,
+    page: Paging,
+    player: Filter = None,
+    network: NetworkName | None = None,
+    state: PaymentState | None = None,
+) -> Payments:
+    """The payments to every deposit address, newest first."""
+    rows, following = await cashier_page(
+        call.house.store, payments.PAYMENTS, page, player=player, network=network, state=state
+    )
+    return {
+        "payments": await _views(call, [payments.Payment.from_row(row) for row in rows]),
+        "next": following,
+    }

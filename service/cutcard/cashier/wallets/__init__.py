@@ -1,0 +1,1 @@
+"""What the house's wallets hold, and what troubles them, as the teller reports it."""
