@@ -1,0 +1,134 @@
+"""Sees each signed transfer through to its end, and starts those that no player asked for."""
+
+import secrets
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+from cutcard_teller.alerts import Alert, alert_about
+from cutcard_teller.chain import (
+    CannotSendError,
+    Chain,
+    ChainSettings,
+    Holding,
+    Order,
+    Progress,
+    Purpose,
+    Stage,
+    Transfer,
+    TroubleError,
+)
+from cutcard_teller.claims import saved_withdrawal
+from cutcard_teller.screening import screen
+from cutcard_teller.state import State, Step
+
+# An excess of less than a hundredth of the ceiling is not worth a network fee.
+_LEAST_COLD_MOVE_DIVISOR = 100
+
+
+class Transfers:
+    def __init__(self, state: State, chain: Chain, settings: ChainSettings) -> None:
+        self._state, self._chain, self._settings = state, chain, settings
+
+    def follow(self) -> Iterator[Alert]:
+        self._resolve_doubts()
+        for transfer in self._state.transfers(Step.SENDING):
+            progress = self._chain.progress(transfer)
+            if progress.stage in (Stage.PAID, Stage.FAILED):
+                yield from self._end(transfer, progress)
+            elif progress.stage is Stage.FOREIGN:
+                yield Alert("foreign-claim", f"{transfer.id} spends what is not this wallet's.")
+            elif progress.stage is not Stage.MINED:
+                yield from self._push(transfer, progress)
+
+    def _resolve_doubts(self) -> None:
+        state = self._state
+        for row in state.rows("SELECT * FROM transfers WHERE network = ? AND is_in_doubt", state.network):
+            transfer, step = state.transfer_from(row), Step(row["step"])
+            stands = self._chain.progress(transfer).stage.value == step.value
+            is_payout = transfer.order.purpose is Purpose.PAYOUT
+            with state.transaction():
+                if is_payout and not stands:
+                    message = f"A reorganisation reached {transfer.id}, which had ended as {step}."
+                    state.add_incident("payout-reorganised", message)
+                # A payout that failed has been refunded, so it is never pushed again.
+                is_over = stands or (is_payout and step is Step.FAILED)
+                state.set_step(transfer.id, step if is_over else Step.SENDING)
+
+    def _end(self, transfer: Transfer, progress: Progress) -> Iterator[Alert]:
+        state, purpose = self._state, transfer.order.purpose
+        select = "SELECT id FROM transfers WHERE transaction_id = ? AND step = 'paid' AND purpose = 'payout'"
+        is_paid_out = progress.stage is Stage.PAID and purpose is Purpose.PAYOUT
+        if is_paid_out and (twin := state.value(select, progress.transaction_id)):
+            # Two tellers could each refund a different one of the two, so a person decides.
+            message = f"{transfer.id} and {twin} claim one transaction, which paid only one of them."
+            yield Alert("shared-transaction", message)
+            return
+        with state.transaction():
+            state.end_transfer(transfer.id, progress)
+            if progress.stage is Stage.FAILED and purpose in (Purpose.PAYOUT, Purpose.COLD):
+                state.add_incident(f"{purpose}-failed", f"{transfer.id}: {progress.reason}")
+
+    def _push(self, transfer: Transfer, progress: Progress) -> Iterator[Alert]:
+        state, patience = self._state, self._settings.replace_after_blocks
+        [row] = state.rows("SELECT first_height, height FROM transfers WHERE id = ?", transfer.id)
+        if state.height - row["first_height"] >= 2 * patience:
+            yield Alert("transfer-stuck", f"{transfer.id} has waited {2 * patience} blocks or more.")
+        is_unseen = progress.stage is Stage.UNSEEN
+        if state.height - row["height"] >= patience or (is_unseen and not transfer.versions):
+            try:
+                self._replace(transfer)
+            except CannotSendError as trouble:
+                yield alert_about(transfer.id, trouble)
+            else:
+                return
+        if transfer.versions and (is_unseen or progress.transaction_id != transfer.versions[-1].transaction_id):
+            try:
+                self._broadcast_best(transfer)
+            except CannotSendError as trouble:
+                if is_unseen:
+                    yield alert_about(transfer.id, trouble)
+
+    def _broadcast_best(self, transfer: Transfer) -> None:
+        """The node may refuse the newest version, as when the wallet cannot cover its fee."""
+        for version in reversed(transfer.versions[1:]):
+            with suppress(CannotSendError):
+                self._chain.broadcast(version)
+                return
+        self._chain.broadcast(transfer.versions[0])
+
+    def _replace(self, transfer: Transfer) -> None:
+        if not transfer.versions:  # All that we know of it is the house's word.
+            withdrawal = saved_withdrawal(self._state, transfer.id)
+            # The feed's copy of a withdrawal lacks the account's key, and so waits for a person.
+            if objection := screen(self._state, self._settings, {"withdrawal_key": None} | withdrawal):
+                raise CannotSendError(objection.code, objection.message)
+        version = self._chain.replace(transfer)
+        if version.spends != transfer.spends:
+            raise TroubleError("teller-error", f"A replacement of {transfer.id} could have paid it twice.")
+        self._state.add_version(transfer.id, version)
+        self._chain.broadcast(version)
+
+    def do_chores(self) -> Iterator[Alert]:
+        for order in self._chain.chores():
+            yield from self._start(order)
+
+    def move_excess(self, holdings: Mapping[str, Holding]) -> Iterator[Alert]:
+        for code, currency in self._settings.currencies.items():
+            if currency.hot_ceiling is None or self._settings.cold_address is None:
+                continue
+            orders = [each.order for each in self._state.open_transfers() if each.order.currency == code]
+            if any(order.purpose is Purpose.COLD for order in orders):
+                continue
+            leaving = sum(order.amount for order in orders if order.purpose is Purpose.PAYOUT)
+            excess = holdings[code].hot - leaving - currency.hot_ceiling
+            if excess >= currency.hot_ceiling // _LEAST_COLD_MOVE_DIVISOR:
+                yield from self._start(Order(Purpose.COLD, code, excess, self._settings.cold_address))
+
+    def _start(self, order: Order) -> Iterator[Alert]:
+        try:
+            signed = self._chain.sign(order)
+            name = f"{order.purpose}_{secrets.token_hex(10)}"
+            self._state.add_transfer(Transfer(name, order, signed.spends, signed.transaction_id, [signed]))
+            self._chain.broadcast(signed)
+        except CannotSendError as trouble:
+            yield alert_about(f"A {order.purpose} transfer of {order.currency}", trouble)
