@@ -42,7 +42,9 @@ class AddressStock:
         if not self.is_complete:
             self._compare()
         if self._foreign:
-            message = f"The house has deposit addresses that are not this wallet's, such as {min(self._foreign)}."
+            message = (
+                f"The house has deposit addresses that are not this wallet's, such as {min(self._foreign)}."
+            )
             yield Alert("foreign-address", message)
             if not self._state.addresses():
                 return  # The phrase or the public key is probably the wrong one.

@@ -67,7 +67,9 @@ def init(
             raise
     _print({"phrase": phrase, "networks": networks} if is_new else {"networks": networks})
     if is_new:
-        typer.echo("Write down the phrase and each start_height. The phrase alone spends every coin.", err=True)
+        typer.echo(
+            "Write down the phrase and each start_height. The phrase alone spends every coin.", err=True
+        )
 
 
 def _phrase_to_use(settings: Settings, is_typed: bool) -> tuple[str | None, bool]:
@@ -107,7 +109,9 @@ def run(path: SettingsPath = _DEFAULT_PATH) -> None:
     is_watch_only = settings.general.watch_only
     seed = None if is_watch_only else seed_of(load_phrase(settings.keys_path, settings.passphrase()))
     with ExitStack() as stack:
-        tellers = [stack.enter_context(closing(open_teller(settings, name, seed))) for name in settings.chains]
+        tellers = [
+            stack.enter_context(closing(open_teller(settings, name, seed))) for name in settings.chains
+        ]
         with _alone(settings):
             run_until_stopped(tellers, settings.general)
 

@@ -49,8 +49,10 @@ class House:
 
     def withdrawals(self, **wanted: str) -> list[Json]:
         """Those of this network, oldest first."""
-        listed = self.api.pages(_WITHDRAWALS, "withdrawals", limit=PAGE, **wanted)
-        return [each for each in listed if each["network"] == self._state.network][::-1]
+        listed = self.api.pages(
+            _WITHDRAWALS, "withdrawals", network=self._state.network, limit=PAGE, **wanted
+        )
+        return list(listed)[::-1]
 
     def withdrawal(self, withdrawal_id: str) -> Json | None:
         try:

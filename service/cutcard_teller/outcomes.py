@@ -41,6 +41,7 @@ def reconcile_commands(state: State, house: House) -> Iterator[str]:
         found = _at_house(house, saved)
         if found is None or found["state"] != "sent":
             options = [
+                f"--fee={saved['fee']}",
                 f"--address={saved['address']}",
                 f"--reference={saved['reference']}",
                 f"--transaction-id={payout['transaction_id']}",

@@ -25,8 +25,8 @@ class Payouts:
             for transfer in self._state.transfers(Step.SIGNED):
                 yield from self._claim(transfer)
         for withdrawal in self._house.withdrawals(state="claimed"):
-            if transfer := claimed_transfer(withdrawal):
-                yield from self._adopt(transfer, withdrawal)
+            if claimed := claimed_transfer(withdrawal):
+                yield from self._adopt(claimed, withdrawal)
 
     def pay(self) -> Iterator[Alert]:
         if self._house.is_frozen:

@@ -41,5 +41,7 @@ def waiting_keys(state: State) -> Iterator[Alert]:
     """The wait protects a player only if somebody hears of it."""
     select = "SELECT DISTINCT player FROM player_keys WHERE network = ? AND trusted_from > ?"
     for row in state.rows(select, state.network, state.clock()):
-        message = f"{row['player']} has a new withdrawal key. If you did not expect that, suspend the account."
+        message = (
+            f"{row['player']} has a new withdrawal key. If you did not expect that, suspend the account."
+        )
         yield Alert("key-changing", message)

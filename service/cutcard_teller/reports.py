@@ -41,7 +41,9 @@ def wallet_report(
 
 
 def status_of(state: State, report: Json) -> Json:
-    counts = {name: state.value(f"SELECT COUNT(*) FROM {rows}", state.network) for name, rows in _COUNTS.items()}
+    counts = {
+        name: state.value(f"SELECT COUNT(*) FROM {rows}", state.network) for name, rows in _COUNTS.items()
+    }
     currencies = {
         code: {**figures, "paid_in_a_day": format_amount(paid_in_a_day(state, code))}
         for code, figures in report["currencies"].items()

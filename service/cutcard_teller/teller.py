@@ -58,10 +58,8 @@ class Teller:
         is_current = self._has_node and self._stock.is_complete and self._attempt("scan", self._scan)
         if is_current and self._has_house:
             self._attempt("payments", lambda: report_payments(self.state, self.house, observed))
-        if is_current and not self._is_watch_only:
-            self._send()
-        if self._has_house:
-            self._attempt("outcomes", lambda: report_outcomes(self.state, self.house))
+        if not self._is_watch_only:
+            self._move_coins(is_current)
         if is_current and self._has_node:
             self._attempt("holdings", self._count_holdings)
         self._report()
@@ -90,12 +88,14 @@ class Teller:
                 return
         raise TroubleError("catching-up", "The teller is still scanning old blocks.")
 
-    def _send(self) -> None:
-        knows_claims = self._has_house and self._attempt("claims", self._payouts.resume)
-        if self._has_node:
+    def _move_coins(self, is_current: bool) -> None:
+        knows_claims = is_current and self._has_house and self._attempt("claims", self._payouts.resume)
+        if is_current and self._has_node:
             self._attempt("transfers", self._transfers.follow)
+        if self._has_house:
+            self._attempt("outcomes", lambda: report_outcomes(self.state, self.house))
         # A claim that we do not know of may spend the very nonce or coin that we would choose.
-        if not knows_claims:
+        if not (knows_claims and self._has_house):
             return
         tasks = {"payouts": self._payouts.pay, "chores": self._transfers.do_chores, "cold": self._move_excess}
         for name, task in tasks.items():

@@ -81,7 +81,9 @@ class Transfers:
                 yield alert_about(transfer.id, trouble)
             else:
                 return
-        if transfer.versions and (is_unseen or progress.transaction_id != transfer.versions[-1].transaction_id):
+        if transfer.versions and (
+            is_unseen or progress.transaction_id != transfer.versions[-1].transaction_id
+        ):
             try:
                 self._broadcast_best(transfer)
             except CannotSendError as trouble:
