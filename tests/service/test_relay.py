@@ -83,6 +83,16 @@ async def test_a_refused_decision_leaves_the_round_dealt(api, player, stack):
         await player.decide(dealt, "fold")
 
 
+async def test_an_operators_key_changes_nothing_about_a_relay(api, player, stack):
+    sealed = await stacked_bet(player, stack, WINNING_HAND, TEN)
+    body = {"client_seed": SEED, "signed": "\ud800"}
+    assert refusal(await api.send("POST", f"/v1/rounds/{sealed['id']}/relay", body)) == (
+        422,
+        "invalid-request",
+    )
+    assert len(await api.events("round.dealt")) == 1
+
+
 async def test_a_round_that_ends_at_the_deal_is_paid_and_takes_no_decision(api, player, stack):
     sealed = await stacked_bet(player, stack, "7c 7d 7h", TEN, "red-dog")
     signed = player.decision(sealed | {"cards": {"board": ["7c", "7d"]}}, "raise")

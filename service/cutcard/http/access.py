@@ -15,7 +15,7 @@ class Open(Enum):
     PROBE = "probe"
     """A load balancer's question, which is never held to a rate limit."""
     RELAY = "relay"
-    """Anyone. A round's right seed is counted apart, so that others at one address cannot crowd it out."""
+    """Anyone, as a stranger. A right seed is counted apart, so that neighbours cannot crowd it out."""
     SIGN_UP = "sign-up"
     """Anyone in a demo house; otherwise the operator."""
 
@@ -27,7 +27,7 @@ async def admit(call: Call, access: Access) -> None:
     """Sets `call.caller`, or refuses."""
     if call.method == "GET":
         call.house.store.require_unmoved()  # A transaction checks this for itself.
-    call.caller = await presented_caller(call)
+    call.caller = None if access is Open.RELAY else await presented_caller(call)
     if call.node.limiter:
         await _hold_to_rate(call, call.node.limiter, access)
     if access is Open.SIGN_UP and not call.house.is_demo:
