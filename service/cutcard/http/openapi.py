@@ -16,7 +16,8 @@ DESCRIPTION = """\
 Provably fair Three Card Poker and Red Dog.
 
 Amounts are decimal strings, and are never rounded. Every request that moves money is safe to repeat:
-after a 5xx or a time-out, send the same request again. A 4xx changes nothing.
+after a 5xx or a time-out, send the same request again. A 4xx changes nothing, except that the
+relay's deal stands.
 
 Where a rate limit is in force, replies carry `RateLimit-Limit`, `RateLimit-Remaining` and `RateLimit-Reset`.
 A 429 or a 503 carries `Retry-After`, in seconds.
