@@ -4,9 +4,11 @@ import json
 import shlex
 
 import pytest
+from cryptography.hazmat.primitives.asymmetric import rsa
 
 from cutcard.client import UnreachableError
 from cutcard.client.secrets import PlaySecret
+from cutcard_verify.protocol.signatures import public_pem
 from cutcard_verify.protocol.statements import ACCEPTANCE_V2
 from tests.client.playing import read_evidence, until_spread
 from tests.client.proxy import at, lose, refuse, resign
@@ -140,6 +142,21 @@ def test_a_restore_or_the_deadline_excuses_a_refusal(stall, proxy, house_key):
     edit(path, lambda lines: resign(acceptance_in(lines), house_key, time="2001-01-01T00:00:00.000Z"))
     status, said = relay(path)
     assert (status, "90 days are over" in said) == (1, True)
+
+
+def test_a_bet_that_a_leaked_key_accepted_does_not_accuse_the_house(stall, signer, proxy, house_key):
+    def declare_a_leak(exchange):
+        successor = rsa.generate_private_key(65537, 2048).public_key()
+        exchange.reply["keys"].append({"pem": public_pem(successor)})
+
+    path = stall("play")
+    signer.sit()
+    edit(path, lambda lines: resign(acceptance_in(lines), house_key, time="2999-01-01T00:00:00.000Z"))
+    status, said = relay(path)
+    assert (status, "a proof of another bet" in said) == (3, True)
+    proxy.on_reply = at("keys", declare_a_leak)
+    status, said = relay(path)
+    assert (status, "a thief could have made the file" in said) == (1, True)
 
 
 def test_silence_at_the_relay_alone_is_called_a_stall(stall, proxy):

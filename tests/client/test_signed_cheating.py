@@ -9,11 +9,12 @@ import secrets
 
 import pytest
 
-from cutcard.client import CheatingError, UnreachableError
+from cutcard.client import CheatingError, SurpriseError, UnreachableError
 from cutcard.client.secrets import PlaySecret
 from cutcard_verify.games.rules import read_rules
 from cutcard_verify.protocol.cut import cut
-from cutcard_verify.protocol.encoding import digest, format_amounts, parse_amounts
+from cutcard_verify.protocol.encoding import digest, format_amounts, format_time, parse_amounts, parse_time
+from cutcard_verify.protocol.statements import EXPIRY_MS
 from tests.client.playing import play, until_spread
 from tests.client.proxy import at, lose, refuse, resign
 from tests.support.processes import run_command
@@ -139,3 +140,62 @@ def test_saying_that_the_seed_or_the_decision_never_came(signer, proxy, step, me
     proxy.on_request = lambda each: refuse("not-found", 404)(each) if member in (each.body or {}) else None
     status, said = relay(signer.write_evidence())
     assert (status, "This tells against the house." in said) == (3, True)
+
+
+def void_ahead_of_time(proof, house_key):
+    """Passes the verifier, which only warns of the date."""
+    stakes = proof["acceptance"]["statement"]["bets"]
+    later = format_time(parse_time(proof["record"]["time"]) + EXPIRY_MS)
+    undealt = {"client_seed": None, "dealt": "", "decision": None, "signed_decision": None}
+    proof["decision"] = None
+    rewrite(proof, house_key, ending="voided", bets=stakes, returns=stakes, time=later, **undealt)
+
+
+def expire_ahead_of_time(proof, house_key):
+    record, stakes = proof["record"], proof["acceptance"]["statement"]["bets"]
+    cards = cut(record["deck"].split(), record["salt"], record["client_seed"])
+    ended = read_rules(proof["rules"]).expire(cards, parse_amounts(stakes), record["currency"])
+    later = format_time(parse_time(record["time"]) + EXPIRY_MS)
+    figures = {"dealt": " ".join(ended.dealt), "bets": stakes, "returns": format_amounts(ended.returns)}
+    proof["decision"] = None
+    rewrite(proof, house_key, ending="expired", time=later, decision=None, signed_decision=None, **figures)
+
+
+@pytest.mark.parametrize("end", [void_ahead_of_time, expire_ahead_of_time])
+def test_answering_the_relay_as_if_90_days_had_passed(signer, proxy, house_key, end):
+    table = signer.sit()
+    table.bet("USDT", ante="10")
+    proxy.on_request = at("play", lose)
+    with pytest.raises(UnreachableError):
+        table.decide("play")
+    proxy.on_reply = at("relay", lambda each: each.reply["proof"] and end(each.reply["proof"], house_key))
+    status, said = relay(signer.write_evidence())
+    assert (status, "has not come yet" in said) == (3, True)
+
+
+def test_voiding_a_round_that_another_device_began(signer, connect, phrase, proxy, house_key):
+    def void(exchange):
+        proof, *rest = map(json.loads, exchange.reply.splitlines())
+        void_ahead_of_time(proof, house_key)
+        exchange.reply = "".join(json.dumps(line) + "\n" for line in [proof, *rest]).encode()
+
+    signer.sit()
+    phone = connect("phone", key=None, phrase=phrase).sit()
+    phone.bet("USDT", ante="10")
+    forged = phone.decide("play").proof
+    void_ahead_of_time(forged, house_key)
+    forgeries = {"proofs": void, "seat": lambda each: each.reply.update(commitment=forged["receipt"])}
+    proxy.on_reply = lambda each: each.step in forgeries and forgeries[each.step](each)
+    with pytest.raises(SurpriseError) as stop:
+        signer.sit()
+    assert stop.value.code == "voided"
+
+
+@pytest.mark.parametrize("loophole", [{"epoch": "2001-01-01T00:00:00.000Z"}, {"decks": {"three-card": 2}}])
+def test_an_account_statement_that_leaves_room_for_an_invented_round(
+    connect, phrase, proxy, house_key, loophole
+):
+    proxy.on_reply = at("signing-keys", lambda each: resign(each.reply["account"], house_key, **loophole))
+    with pytest.raises(CheatingError) as stop:
+        connect(key=None, phrase=phrase).sit()
+    assert stop.value.code == "account"

@@ -4,14 +4,15 @@ A refusal tells against the house only for a valid seed, and a legal decision on
 shows, in the current epoch and before the deadline. A file can be made to draw any other refusal.
 """
 
-import time
 from collections.abc import Callable
 
 from cutcard.client.errors import ClientError, RefusedError, UnreachableError
 from cutcard.client.pins import split_at_last_leak
 from cutcard.client.stalled import StalledRound
 from cutcard.client.transport import Transport
+from cutcard.client.witness import now_ms
 from cutcard_verify.checks import CheckError, Keyring, Proof, UnreadableError, check_proof, load_public_key
+from cutcard_verify.checks.conduct import is_dated_ahead
 from cutcard_verify.checks.consent import describe_decision
 from cutcard_verify.protocol.encoding import Json, digest, parse_amount, parse_time
 from cutcard_verify.protocol.player_signatures import is_signed_by_player
@@ -43,7 +44,7 @@ class Relay:
             if excuse := self._excuse(published):
                 raise ClientError(f"{fault} That does not tell against it, since {excuse}.") from None
             raise
-        return None if view["state"] == "open" else self._check_proof(view["proof"], keyring)
+        return None if view["state"] == "open" else self._check_proof(view["proof"], keyring, published)
 
     def _take_steps(self) -> Json:
         view = self._send_seed()
@@ -91,8 +92,11 @@ class Relay:
         commitment = self._stalled.commitment["statement"]
         if parse_time(self._transport.get("/v1/house")["epoch"]) > parse_time(commitment["epoch"]):
             return "it has been restored from a backup, which returns the stakes of unfinished rounds"
-        if time.time() * 1000 >= parse_time(self._acceptance["time"]) + EXPIRY_MS:
+        if now_ms() >= parse_time(self._acceptance["time"]) + EXPIRY_MS:
             return "the round's 90 days are over"
+        return self._excuse_of_a_leak(published)
+
+    def _excuse_of_a_leak(self, published: Json) -> str | None:
         _, leaked = split_at_last_leak(published)
         if self._acceptance["key"] in Keyring(map(load_public_key, leaked)).fingerprints:
             return "it has declared the key that signed this file leaked, so a thief could have made the file"
@@ -122,7 +126,7 @@ class Relay:
         is_within = 0 < parse_amount(amount) <= parse_amount(self._acceptance["reserved"])
         return is_within and len(amount.partition(".")[2]) <= decimals
 
-    def _check_proof(self, value: Json, keyring: Keyring) -> Proof:
+    def _check_proof(self, value: Json, keyring: Keyring, published: Json) -> Proof:
         self.proof = value
         try:
             proof = check_proof(value, keyring)
@@ -133,7 +137,16 @@ class Relay:
                 raise ClientError(f"The round has ended, but its proof cannot be checked: {error}.") from None
             raise HouseAtFaultError(f"The house's proof fails ({error.code}): {error}.") from None
         if proof.acceptance != self._acceptance:
-            raise HouseAtFaultError("The house gave a proof of another bet than the one that it accepted.")
+            conduct = "The house gave a proof of another bet than the one in the file."
+            if excuse := self._excuse_of_a_leak(published):
+                raise ClientError(f"{conduct} That does not tell against it, since {excuse}.")
+            raise HouseAtFaultError(conduct)
+        ending, dated = proof.record["ending"], proof.record["time"]
+        if is_dated_ahead(ending, dated, now_ms()):
+            raise HouseAtFaultError(
+                f"The house says that the round is {ending} as of {dated}, "
+                "which by this computer's clock has not come yet. It has not waited its 90 days."
+            )
         return proof
 
 

@@ -7,7 +7,7 @@ from cutcard.client.account import Account
 from cutcard.client.errors import RefusedError, require
 from cutcard.client.journal import Seat, Wager
 from cutcard.client.transport import segment
-from cutcard.client.trust.seats import judge_deck, judge_elsewhere
+from cutcard.client.trust.seats import judge_coverage, judge_deck, judge_elsewhere
 from cutcard.client.trust.verdicts import Verdict
 from cutcard.client.witness import Witness
 from cutcard_verify.checks.errors import require_shape
@@ -53,9 +53,12 @@ class Seating:
         """Brings our record of the seat up to the house's. No bet of ours may be under way there."""
         # The ledger comes first, so that a round which is then found open must end after this position.
         position = ledger_check.position(self.witness)
-        reply = self.look()
+        # So does the account, since its statement must be no newer than the deck.
         self._account.check()
+        reply = self.look()
         commitment, surprises = reply["commitment"], {}
+        if self.witness.identity.play and (account := self._journal.account):
+            self.witness.obey(judge_coverage(account["statement"], commitment["statement"]))
         if self.table not in self._journal.seats:
             self._journal.append(commitment)
             self._journal.seats[self.table] = Seat(commitment)

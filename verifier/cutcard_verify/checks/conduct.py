@@ -16,6 +16,7 @@ from cutcard_verify.protocol.encoding import format_amount, hash_text, parse_amo
 from cutcard_verify.protocol.statements import EXPIRY_MS
 
 _LATER_BETS = ("play", "raise")
+_CLOCK_ALLOWANCE_MS = 24 * 60 * 60 * 1000
 
 
 def check_proof(value: Any, keyring: Keyring) -> Proof:
@@ -142,6 +143,11 @@ def _returns_of_unfinished(proof: Proof, cards: list[str]) -> Bets:
             raise IllegalPlay("decision", "a signed round was voided after its cards were dealt")
         _check_90_days_passed(proof, "a signed round was voided")
     return proof.bets
+
+
+def is_dated_ahead(ending: str, time: str, now: int) -> bool:
+    """A proof shows its 90 days only by the house's own dates, so the reader's clock must bear them out."""
+    return ending in ("voided", "expired") and parse_time(time) > now + _CLOCK_ALLOWANCE_MS
 
 
 def _check_90_days_passed(proof: Proof, event: str) -> None:

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from typing import Any
 
+from cutcard_verify.checks.conduct import is_dated_ahead
 from cutcard_verify.checks.consent import check_accepted_bet
 from cutcard_verify.checks.errors import CheckError, UnreadableError, require_shape
 from cutcard_verify.checks.keyring import Keyring
@@ -21,14 +22,13 @@ from cutcard_verify.history.findings import MAXIMUM_LISTED, Complaint, Findings,
 from cutcard_verify.history.index import Index
 from cutcard_verify.history.summary import Seat, Summary, summarize
 from cutcard_verify.protocol import schema, statements
-from cutcard_verify.protocol.encoding import Json, digest, parse_time
+from cutcard_verify.protocol.encoding import Json, digest
 
 Observer = Callable[[Place, Proof, tuple[str, str] | None], None]
 """Told of each distinct proof that the house has signed, with the error that it shows by itself."""
 
 _SHIPPED_DIGESTS = {table: digest(rules) for table, rules in SHIPPED_RULES.items()}
 _LISTED_CAUSES = 10
-_CLOCK_ALLOWANCE_MS = 24 * 60 * 60 * 1000
 _CONTRADICTED = "the house signed an acceptance of this deck that its record does not name"
 _UNSIGNED = "the player did not sign this bet, though the house had promised to take only signed ones"
 
@@ -185,7 +185,7 @@ class Judge:
         self._accounts.add_play_key(proof.seat, player_key)
         if not proof.failure:
             self.findings.signed_rounds[player_key] += 1
-        if proof.ending in ("voided", "expired") and parse_time(proof.time) > self._now + _CLOCK_ALLOWANCE_MS:
+        if is_dated_ahead(proof.ending, proof.time, self._now):
             self.findings.warnings["dated-ahead"] += 1
 
     def _total(self, proof: Summary) -> tuple[str, str, str] | tuple[None, None, None]:

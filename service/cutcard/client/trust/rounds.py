@@ -114,9 +114,11 @@ def judge_ending(
 
 
 def _judge_void(wager: Json, record: Json, now: int) -> Verdict:
-    if not (wager["seed_sent"] or wager["shown"]):
+    # The device that began a signed round may have sent its seed.
+    is_from_elsewhere = is_signed(wager) and not wager["since"]
+    if not (wager["seed_sent"] or wager["shown"] or is_from_elsewhere):
         return GO_ON
-    if not wager["shown"]:
+    if wager["seed_sent"] and not wager["shown"]:
         may_have_been_lost = record["client_seed"] is None and is_too_late_for_seed(wager, now)
         require(may_have_been_lost, "voided", "it voided the round after we had sent the seed")
     message = (

@@ -64,6 +64,14 @@ def judge_account(
 
 
 @rule
+def judge_coverage(account: Json, commitment: Json) -> Verdict:
+    """For a deck that was offered after the account statement. Unless that covers it, it promises nothing."""
+    message = f"its statement of our keys leaves deck {commitment['number']} open to a bet that nobody signed"
+    require(_is_after(commitment, account, or_current=True), "account", message)
+    return GO_ON
+
+
+@rule
 def judge_elsewhere(
     commitment: Json,
     account: Json | None,
@@ -101,6 +109,9 @@ def _judge_own_bet(where: str, ending: str | None, was_refused: bool) -> Verdict
         return Verdict("surprise", "refused-bet", f"{where} has a bet of yours that the house had refused.")
     if ending == "expired":
         return Verdict("surprise", "expired", f"{where} expired: the house has no decision from its 90 days.")
+    if ending == "voided":
+        message = f"{where} was voided. If another device had sent its seed, the house knew the cards."
+        return Verdict("surprise", "voided", message)
     if ending is None:
         message = (
             "This round was begun on another device. If you decided it there, that decision still binds."
