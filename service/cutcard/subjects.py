@@ -37,6 +37,7 @@ SUBJECTS = {
     "promotions.rates": "routes events commands",
     "promotions.referrals": "routes events commands audit",
     "promotions.reports": "routes commands",
+    "evidence": "routes",
     "events": "routes commands worker",
     "events.live": "routes",
     "events.webhooks": "routes events commands",

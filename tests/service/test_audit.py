@@ -23,7 +23,9 @@ DAMAGE = [
     ("UPDATE balances SET held = '0'", "and the ledger gives"),
     ("UPDATE balances SET available = 'lots'", "stopped at a damaged value"),
     ("DELETE FROM balances", "and the ledger gives"),
-    ("INSERT INTO balances SELECT id, 'ETH', '1', '0', '0' FROM players", "no ledger entry"),
+    ("UPDATE balances SET in_play = '0'", "and the ledger gives"),
+    ("UPDATE balances SET debt = '1'", "and the ledger gives"),
+    ("INSERT INTO balances SELECT id, 'ETH', '1', '0', '0', '0', '0' FROM players", "no ledger entry"),
     ("UPDATE deposits SET amount = '999'", "the ledger moves USDT available by 1000 and not 999"),
     ("DELETE FROM deposits", "is not explained by dep_"),
     (

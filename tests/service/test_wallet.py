@@ -17,6 +17,7 @@ from cutcard.ledger.wallet import (
     open_wallet,
     wallet_from_row,
 )
+from cutcard_verify.money.entries import Figures
 from cutcard_verify.protocol.encoding import COIN
 from tests.support.api import refusal
 
@@ -127,7 +128,7 @@ async def test_the_store_refuses_an_entry_that_starts_from_a_stale_balance(house
     with pytest.raises(Exception, match=r"(?i)not.null"):
         async with house.transaction(player.id) as transaction:
             await open_wallet(transaction, player.id, "USDT")
-            Wallet(transaction, player.id, "USDT", Balance()).credit(origin(), COIN, "cashier")
+            Wallet(transaction, player.id, "USDT", Figures()).credit(origin(), COIN, "cashier")
     assert (await player.balance())["available"] == "1000"
 
 

@@ -57,16 +57,16 @@ class Export:
     async def lines(self, reader: Reader) -> AsyncIterator[bytes]:
         """JSON Lines, a page at a time, holding no connection while the player downloads."""
         rotations = (await published_keys(reader))["rotations"]
-        yield _lines(rotations)
-        async for page in self._proofs(reader):
-            yield page
-        async for page in self._reversals(reader):
-            yield page
-        yield _lines(await self._account_statements(reader))
+        yield json_lines(rotations)
+        async for proofs in self.proofs(reader):
+            yield json_lines(proofs)
+        async for reversals in self.reversals(reader):
+            yield json_lines(reversals)
+        yield json_lines(await self.account_statements(reader))
         # The key may have been rotated while we wrote.
-        yield _lines((await published_keys(reader))["rotations"][len(rotations) :])
+        yield json_lines((await published_keys(reader))["rotations"][len(rotations) :])
 
-    async def _proofs(self, reader: Reader) -> AsyncIterator[bytes]:
+    async def proofs(self, reader: Reader) -> AsyncIterator[list[object]]:
         select = (
             f"{SELECT_ROUNDS} WHERE rounds.player = ? AND (rounds.ended, rounds.seq) > (?, ?) "
             f"AND rounds.ended < ? ORDER BY rounds.ended, rounds.seq LIMIT {_LINES_AT_ONCE}"
@@ -75,22 +75,23 @@ class Export:
         while rows := await reader.rows(select, self.player, ended, seq, self.end):
             ended, seq = rows[-1]["ended"], rows[-1]["seq"]
             rounds = (round_from_row(row) for row in rows if self.table in (None, row["table_id"]))
-            yield _lines(past.proof() for past in rounds if past.receipt)
+            yield [past.proof() for past in rounds if past.receipt]
             await asyncio.sleep(0)
 
-    async def _reversals(self, reader: Reader) -> AsyncIterator[bytes]:
+    async def reversals(self, reader: Reader, made_from: int = 0) -> AsyncIterator[list[Json]]:
         select = (
             "SELECT reversals.seq, signed, table_id FROM reversals "
             "JOIN rounds ON rounds.id = reversals.round "
             "JOIN seats ON seats.seq = rounds.seat WHERE reversals.player = ? AND reversals.seq > ? "
-            f"AND rounds.ended >= ? AND rounds.ended < ? ORDER BY reversals.seq LIMIT {_LINES_AT_ONCE}"
+            "AND rounds.ended >= ? AND rounds.ended < ? AND reversals.time >= ? "
+            f"ORDER BY reversals.seq LIMIT {_LINES_AT_ONCE}"
         )
         seq = 0
-        while rows := await reader.rows(select, self.player, seq, self.start, self.end):
+        while rows := await reader.rows(select, self.player, seq, self.start, self.end, made_from):
             seq = rows[-1]["seq"]
-            yield _lines(orjson.loads(row["signed"]) for row in rows if self.table in (None, row["table_id"]))
+            yield [orjson.loads(row["signed"]) for row in rows if self.table in (None, row["table_id"])]
 
-    async def _account_statements(self, reader: Reader) -> list[Json]:
+    async def account_statements(self, reader: Reader) -> list[Json]:
         """All of them, except that an export from after a leak must verify under the new key alone."""
         select = "SELECT signed FROM account_statements WHERE player = ? ORDER BY seq"
         stored = [orjson.loads(row["signed"]) for row in await reader.rows(select, self.player)]
@@ -103,5 +104,5 @@ class Export:
         ]
 
 
-def _lines(documents: Iterable[object]) -> bytes:
+def json_lines(documents: Iterable[object]) -> bytes:
     return b"".join(orjson.dumps(document, option=orjson.OPT_APPEND_NEWLINE) for document in documents)

@@ -34,6 +34,9 @@ class NodeSettings(EnvironmentSettings):
     sign_up_rate_limit: Annotated[RateLimitItem | None, PlainValidator(parse_rate)] = Field(
         "10/hour", validate_default=True
     )
+    statement_rate_limit: Annotated[RateLimitItem | None, PlainValidator(parse_rate)] = Field(
+        "120/minute", validate_default=True
+    )
     trusted_proxies: Annotated[list[str], NoDecode, PlainValidator(_parse_networks)] = Field(
         "", validate_default=True
     )
@@ -46,9 +49,11 @@ class Node:
         most_requests: int = _MOST_REQUESTS,
         limiter: RateLimiter | None = None,
         sign_up_limiter: RateLimiter | None = None,
+        statement_limiter: RateLimiter | None = None,
     ) -> None:
         self.limiter = limiter
         self.sign_up_limiter = sign_up_limiter
+        self.statement_limiter = statement_limiter
         self.keys = KeyLookup()
         self.hub = Hub()
         self.requests = asyncio.Semaphore(most_requests)

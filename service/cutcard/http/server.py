@@ -82,7 +82,9 @@ async def house_attached(app: FastAPI, settings: Settings) -> AsyncIterator[None
         limiter = RateLimiter(node_settings.rate_limit, redis, house.id) if node_settings.rate_limit else None
         sign_up_rate = None if house.is_demo else node_settings.sign_up_rate_limit
         sign_up_limiter = RateLimiter(sign_up_rate, redis, house.id) if sign_up_rate else None
-        node = app.state.node = Node(node_settings.max_requests, limiter, sign_up_limiter)
+        statement_rate = node_settings.statement_rate_limit
+        statement_limiter = RateLimiter(statement_rate, redis, house.id) if statement_rate else None
+        node = app.state.node = Node(node_settings.max_requests, limiter, sign_up_limiter, statement_limiter)
         node.hub.follow(house.store)
         if redis:
             await stack.enter_async_context(Relay(node.hub, redis, house.id).relaying())

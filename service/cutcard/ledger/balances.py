@@ -7,6 +7,7 @@ from cutcard.base.money import CURRENCIES, load_amount
 from cutcard.ledger import shapes
 from cutcard.ledger.entries import Account, Legs, PlayerAccount
 from cutcard.store.base import Reader, Row
+from cutcard_verify.money.entries import Figures
 from cutcard_verify.protocol.encoding import COIN, format_amount
 
 # A tenth of the largest amount that can be written, so that no sum of a balance and its stakes outgrows that.
@@ -31,6 +32,10 @@ class Balance:
         if row is None or row["available"] is None:
             return cls()
         return cls(load_amount(row["available"]), load_amount(row["held"]), load_amount(row["withdraw_only"]))
+
+    @classmethod
+    def from_figures(cls, figures: Figures) -> Self:
+        return cls(figures.available, figures.held, figures.withdraw_only)
 
     @property
     def total(self) -> int:

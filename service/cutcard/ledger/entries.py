@@ -49,6 +49,8 @@ class Origin:
     reason: str | None = None
     attempt: int = 0
     """Above zero only after a restore, where a step has to be corrected or taken again."""
+    reference: str | None = None
+    """A deposit's, by which the player can find it on its own chain."""
 
 
 def load_legs(stored: str) -> Legs:

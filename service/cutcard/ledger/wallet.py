@@ -12,29 +12,30 @@ import orjson
 from cutcard.base.errors import Code, RefusedError
 from cutcard.base.money import SMALLEST_UNIT
 from cutcard.events.record import attach_entry
-from cutcard.ledger.balances import BALANCE_COLUMNS, LARGEST_BALANCE, Balance, join_balance
+from cutcard.ledger.balances import LARGEST_BALANCE, Balance, join_balance
+from cutcard.ledger.chain import FIGURE_COLUMNS, HEAD_COLUMNS, figures_from_row, head_from_row
 from cutcard.ledger.entries import ACCOUNTS, HouseAccount, Legs, Origin, PlayerAccount, negated, sum_legs
 from cutcard.store.base import Row, Transaction
-from cutcard_verify.protocol.encoding import format_amount
+from cutcard.store.entry_hashes import change_of
+from cutcard_verify.money.entries import NOTHING, Figures, make_entry
+from cutcard_verify.protocol.encoding import digest, format_amount
 
-WALLET_COLUMNS = (
-    f"{BALANCE_COLUMNS}, balances.currency AS balance_currency, "
-    "(SELECT MAX(number) FROM ledger WHERE ledger.player = players.id) AS last_entry"
-)
+WALLET_COLUMNS = f"{FIGURE_COLUMNS}, balances.currency AS balance_currency, {HEAD_COLUMNS}"
 """For a query on `players` with `join_balance`."""
 
 _LAST_ENTRY = "last entry"
 # Unique indexes refuse a second entry with this number, and a second for this origin.
 _INSERT_ENTRY = (
-    "INSERT INTO ledger (player, number, currency, cause, subject, attempt, reason, time, legs, "
-    "available, held, withdraw_only) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+    "INSERT INTO ledger (player, number, currency, cause, subject, attempt, reason, reference, time, legs, "
+    "hash, available, held, withdraw_only) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 )
 # Where the stored balance is not the one that the entry began from, this writes a null, which is refused.
 _SAVE_BALANCE = (
-    "INSERT INTO balances (player, currency, available, held, withdraw_only) VALUES (?, ?, ?, ?, ?) "
-    "ON CONFLICT (player, currency) DO UPDATE SET "
-    f"available = CASE WHEN ({BALANCE_COLUMNS}) = (?, ?, ?) THEN excluded.available END, "
-    "held = excluded.held, withdraw_only = excluded.withdraw_only"
+    "INSERT INTO balances (player, currency, available, held, withdraw_only, in_play, debt) "
+    "VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (player, currency) DO UPDATE SET "
+    f"available = CASE WHEN ({FIGURE_COLUMNS}) = (?, ?, ?, ?, ?) THEN excluded.available END, "
+    "held = excluded.held, withdraw_only = excluded.withdraw_only, "
+    "in_play = excluded.in_play, debt = excluded.debt"
 )
 
 
@@ -64,7 +65,11 @@ class Wallet:
     transaction: Transaction
     player: str
     currency: str
-    balance: Balance
+    figures: Figures
+
+    @property
+    def balance(self) -> Balance:
+        return Balance.from_figures(self.figures)
 
     def require_available(self, needed: int, purpose: str, member: str) -> None:
         self._require(needed, self.balance.available, purpose, member)
@@ -108,9 +113,22 @@ class Wallet:
             return
         after = self.balance.after(legs)
         self._check(legs, after)
-        number = self.transaction.loaded[_LAST_ENTRY, self.player] + 1
+        last_number, last_hash = self.transaction.loaded[_LAST_ENTRY, self.player]
+        number, own_part = last_number + 1, change_of(legs)
+        entry = make_entry(
+            player=self.player,
+            number=number,
+            time=origin.time,
+            currency=self.currency,
+            cause=origin.cause,
+            subject=origin.subject,
+            reason=origin.reason,
+            reference=origin.reference,
+            change=own_part,
+            previous=last_hash,
+        )
+        entry_hash = digest(entry)
         spelt = {account: format_amount(change) for account, change in legs.items()}
-        amounts = after.as_stored()
         self.transaction.write(
             _INSERT_ENTRY,
             self.player,
@@ -120,17 +138,23 @@ class Wallet:
             origin.subject,
             origin.attempt,
             origin.reason,
+            origin.reference,
             origin.time,
             orjson.dumps(spelt).decode(),
-            *amounts,
+            bytes.fromhex(entry_hash),
+            *after.as_stored(),
         )
-        self.transaction.write(_SAVE_BALANCE, self.player, self.currency, *amounts, *self.balance.as_stored())
+        self._save(self.figures.plus(own_part))
         attach_entry(
             self.transaction,
             {"number": number, "cause": origin.cause, "subject": origin.subject, "legs": spelt},
         )
-        self.balance = after
-        self.transaction.loaded[_LAST_ENTRY, self.player] = number
+        self.transaction.loaded[_LAST_ENTRY, self.player] = number, entry_hash
+
+    def _save(self, figures: Figures) -> None:
+        new, old = map(format_amount, figures), map(format_amount, self.figures)
+        self.transaction.write(_SAVE_BALANCE, self.player, self.currency, *new, *old)
+        self.figures = figures
 
     def _require(self, needed: int, there: int, purpose: str, member: str) -> None:
         if needed > there:
@@ -160,9 +184,10 @@ def wallet_from_row(transaction: Transaction, player: str, currency: str, row: R
     if key not in transaction.loaded:
         if row["balance_currency"] not in (None, currency):
             raise LedgerError("the balance was read for another currency")
-        transaction.loaded[key] = Wallet(transaction, player, currency, Balance.from_row(row))
-        # A player's wallets share one run of numbers.
-        transaction.loaded.setdefault((_LAST_ENTRY, player), row["last_entry"] or 0)
+        figures = figures_from_row(row) if row["balance_currency"] else NOTHING
+        transaction.loaded[key] = Wallet(transaction, player, currency, figures)
+        # A player's wallets share one chain.
+        transaction.loaded.setdefault((_LAST_ENTRY, player), head_from_row(row))
     wallet: Wallet = transaction.loaded[key]
     return wallet
 

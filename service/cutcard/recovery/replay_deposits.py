@@ -26,7 +26,8 @@ from cutcard_verify.protocol.encoding import format_amount
 
 async def deposit_credited(reconciler: Reconciler, event: LostEvent) -> None:
     lost, stored = await _deposits(reconciler, event)
-    origin = Origin("deposit", (stored or lost).id, reconciler.now)
+    deposit = stored or lost
+    origin = Origin("deposit", deposit.id, reconciler.now, reference=deposit.reference)
     stated: Legs = {"cashier": -lost.amount, "shortfall": lost.repaid}
     if await reconciler.book(event, origin, stated, lost.accounts[0]) is None:
         return
@@ -43,7 +44,7 @@ async def deposit_reversed(reconciler: Reconciler, event: LostEvent) -> None:
     if stored is None:
         await deposits.credit(reconciler.transaction, stored := lost)
     reason, shortfall = event.text("reason"), event.amount("shortfall")
-    origin = Origin("deposit-reversal", stored.id, reconciler.now, reason)
+    origin = Origin("deposit-reversal", stored.id, reconciler.now, reason, reference=stored.reference)
     stated: Legs = {"cashier": lost.amount, "shortfall": -shortfall}
     if await reconciler.book(event, origin, stated, *lost.accounts) is None:
         return

@@ -9,6 +9,7 @@ from importlib.resources import files
 
 from cutcard.base.errors import SetupError
 from cutcard.store.base import Reader, Store
+from cutcard.store.entry_hashes import hash_stored_entries
 from cutcard.store.references import record_stored_references
 
 _SPELLINGS = {
@@ -36,6 +37,7 @@ _SPELLINGS = {
         ),
     },
 }
+_HASH_ENTRIES = "-- Here store/entry_hashes.py fills in the other new columns.\n"
 
 MIGRATIONS = [
     path.read_text("utf-8")
@@ -67,7 +69,11 @@ async def migrate(store: Store) -> int:
     async with store.transaction(exclusive=True) as transaction:
         found = await schema_version(store, transaction)
         for version, script in enumerate(MIGRATIONS[found:], start=found + 1):
-            await transaction.run_script(in_dialect(script, store.dialect))
+            before, marker, after = in_dialect(script, store.dialect).partition(_HASH_ENTRIES)
+            await transaction.run_script(before)
+            if marker:
+                await hash_stored_entries(transaction)
+                await transaction.run_script(after)
             if "CREATE TABLE reference_spellings" in script:
                 await record_stored_references(transaction)
             transaction.insert("migrations", version=version)

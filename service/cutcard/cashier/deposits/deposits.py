@@ -122,7 +122,7 @@ async def reverse_deposit(house: House, deposit_id: str, reason: str) -> Deposit
 async def credit(transaction: Transaction, new: Deposit) -> None:
     wallet = await open_wallet(transaction, new.player, new.currency)
     wallet.require_room(new.amount - new.repaid)
-    wallet.post(Origin("deposit", new.id, new.time), new.credit_legs())
+    wallet.post(Origin("deposit", new.id, new.time, reference=new.reference), new.credit_legs())
     record_credit(transaction, new)
 
 
@@ -138,7 +138,7 @@ async def reverse(transaction: Transaction, deposit: Deposit, reason: str, now: 
         if withdrawal.is_unclaimed:
             await release(transaction, withdrawal, WithdrawalState.CANCELLED, "A deposit was reversed.", now)
     wallet = await open_wallet(transaction, deposit.player, deposit.currency)
-    origin = Origin("deposit-reversal", deposit.id, now, reason)
+    origin = Origin("deposit-reversal", deposit.id, now, reason, reference=deposit.reference)
     shortfall = wallet.take_back(origin, deposit.amount, "cashier", *deposit.accounts)
     record_reversal(transaction, deposit, reason, shortfall, now)
 
