@@ -4,8 +4,9 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 
-from cutcard_verify.checks.errors import blame_for
+from cutcard_verify.checks.errors import MONEY_FILE_ERRORS, blame_for
 from cutcard_verify.command.draw_report import describe_draw
+from cutcard_verify.command.money_report import aligned, describe_bank_statement, describe_inclusion
 from cutcard_verify.history.findings import EVERY_WARNING, Findings, Place, Problem
 from cutcard_verify.protocol.encoding import Json, format_amount
 
@@ -58,6 +59,21 @@ def as_json(findings: Findings, status: int) -> Json:
             for (table, digest), rules in findings.unknown_rules.items()
         ],
         "draws": findings.draws,
+        "entries": findings.entries,
+        "unsigned_debits": [
+            {
+                "player": debit.player,
+                "currency": debit.currency,
+                "amount": format_amount(debit.amount),
+                "cause": debit.cause,
+                "reason": debit.reason,
+                "file": debit.place.file,
+                "line": debit.place.line,
+            }
+            for debit in findings.debits
+        ],
+        "inclusions": findings.inclusions,
+        "bank_statements": findings.bank_statements,
     }
 
 
@@ -79,6 +95,8 @@ def as_text(findings: Findings, status: int) -> Iterator[str]:
             _errors(findings, "file"),
             _unreadable(findings),
             _warnings(findings),
+            *map(describe_inclusion, findings.inclusions),
+            *map(describe_bank_statement, findings.bank_statements),
         ]
     for section in map(list, [_complaints(findings), *sections]):
         yield from [*section, ""] if section else ()
@@ -119,6 +137,8 @@ def _what_was_checked(findings: Findings) -> Iterator[str]:
         yield "  Checks  signatures, rules, links, deck, cut, cards dealt, bets and payouts"
     if findings.draws:
         yield "  Draws   signatures, links, times, ticket list, seed and winners"
+    if findings.entries:
+        yield f"  Ledger  links, sums, rounds and withdrawals; entries: {findings.entries:,}"
     yield from (f"  Key     {key}" for key in findings.keys)
     for house in findings.houses:
         yield f"  House   {house}" + (" (play money)" if house.startswith("demo-") else "")
@@ -140,9 +160,7 @@ def _money(findings: Findings) -> Iterator[str]:
         net = money.returned - money.staked
         amounts = format_amount(money.staked), format_amount(money.returned)
         rows.append((currency, f"{money.rounds:,}", *amounts, "+" * (net > 0) + format_amount(net)))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for name, *figures in rows:
-        yield "  ".join(["", name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])])
+    yield from aligned(rows)
 
 
 def _errors(findings: Findings, blame: str) -> Iterator[str]:
@@ -174,17 +192,24 @@ def _warnings(findings: Findings) -> Iterator[str]:
         yield "Warnings:"
     for code, count in warnings.items():
         yield f"  [{code}] {EVERY_WARNING[code]}: {count:,}"
-        if code == "gap":
+        yield from (f"    {cause}" for cause in _causes(findings, code))
+
+
+def _causes(findings: Findings, warning: str) -> Iterator[str]:
+    match warning:
+        case "gap":
             for table, first, last in findings.gaps:
-                yield f"    {table}: " + (f"deck {first}" if first == last else f"decks {first} to {last}")
-        if code == "rekeyed":
+                yield f"{table}: " + (f"deck {first}" if first == last else f"decks {first} to {last}")
+        case "rekeyed":
             for player, kind, keys in findings.changed_keys:
-                yield from (f"    {player}: {kind} key {key}" for key in keys[:_SHOWN_OF_EACH_CODE])
-        if code == "unknown-rules":
+                yield from (f"{player}: {kind} key {key}" for key in keys[:_SHOWN_OF_EACH_CODE])
+        case "unsigned-debit":
+            for place, _, currency, amount, cause, reason in findings.debits:
+                taken = f"{format_amount(amount)} {currency}"
+                yield f"{describe_place(place)}: {taken}, {cause}: {reason[:_SHOWN_OF_A_SUMMARY]}"
+        case "unknown-rules":
             for (table, digest), rules in findings.unknown_rules.items():
-                yield f"    {table}: " + (
-                    json.dumps(rules) if rules else f"no proof shows the rules {digest}"
-                )
+                yield f"{table}: " + (json.dumps(rules) if rules else f"no proof shows the rules {digest}")
 
 
 def _verdict(findings: Findings, status: int) -> str:
@@ -194,6 +219,8 @@ def _verdict(findings: Findings, status: int) -> str:
         return _WRONG_KEY
     if findings.error_counts.keys() == {"player-key"}:
         return "FAILED: another key signed some of these bets. Unless you once had it, they are not yours."
+    if findings.errors and findings.error_counts.keys() <= set(MONEY_FILE_ERRORS):
+        return "FAILED: some lines are missing or changed. Fetch them again, or add the earlier export."
     if findings.errors:
         return "FAILED: some lines are not as a trusted key signed them. Check the key, and fetch them again."
     if status == 1:
@@ -212,7 +239,8 @@ def _verdict_without_failure(findings: Findings) -> str:
         return "NOTHING TO CHECK: the house signed none of these lines."
     if findings.complaints:
         return "UNPROVED: the signatures hold, but they cannot show the reported fault."
-    checked = " and ".join(["proof"] * bool(findings.proofs) + ["draw"] * bool(findings.draws))
+    kinds = {"proof": findings.proofs, "draw": findings.draws, "ledger entry": findings.entries}
+    checked = " and ".join(kind for kind, found in kinds.items() if found)
     if not checked:
         return "OK: the signatures hold, but there was no proof to check."
     return f"OK: every {checked} holds" + (", but see the warnings." if findings.raised_warnings() else ".")

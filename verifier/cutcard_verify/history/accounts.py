@@ -24,6 +24,9 @@ class Accounts:
         house, _, player, _ = seat
         self._keys[house, player, "play"].add(key)
 
+    def withdrawal_keys(self, house: str, player: str) -> set[str]:
+        return self._keys.get((house, player, "withdrawal"), set())
+
     def epochs(self) -> set[tuple[str, str]]:
         return {(house, epoch) for house, epoch, _ in self._decks}
 

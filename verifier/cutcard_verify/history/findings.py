@@ -32,7 +32,8 @@ DRAW_WARNINGS = {
     "draw-unfinished": "draws with no result; ask for it unless it is still to come",
     "draw-restored": "draws whose result was signed again after a restore from a backup",
 }
-EVERY_WARNING = WARNINGS | DRAW_WARNINGS
+MONEY_WARNINGS = {"unsigned-debit": "times that the house took money which the player did not sign for"}
+EVERY_WARNING = WARNINGS | DRAW_WARNINGS | MONEY_WARNINGS
 
 
 class Place(NamedTuple):
@@ -55,6 +56,15 @@ class Complaint(NamedTuple):
     summary: str
 
 
+class Debit(NamedTuple):
+    place: Place
+    player: str
+    currency: str
+    amount: int
+    cause: str
+    reason: str
+
+
 @dataclass(slots=True)
 class Money:
     rounds: int = 0
@@ -72,7 +82,7 @@ class Findings:
     proofs: int = 0
     statements: int = 0
     other_lines: int = 0
-    """Readable lines that the house did not sign: a player's statements, and evidence and relay lines."""
+    """Readable lines that the house did not sign: a player's statements, entries and the like."""
     complaints: list[Complaint] = field(default_factory=list)
     keys: tuple[str, ...] = ()
     houses: list[str] = field(default_factory=list)
@@ -95,6 +105,17 @@ class Findings:
     """By table and digest: the rules document, where a proof carried it."""
     draws: list[Json] = field(default_factory=list)
     """Those that passed their checks."""
+    entries: int = 0
+    """Distinct ledger entries that lead to a signed statement."""
+    debits: list[Debit] = field(default_factory=list)
+    inclusions: list[Json] = field(default_factory=list)
+    """Each player's newest, of those that lead to their root."""
+    bank_statements: list[Json] = field(default_factory=list)
+
+    def add_debit(self, debit: Debit) -> None:
+        self.warnings["unsigned-debit"] += 1
+        if len(self.debits) < MAXIMUM_LISTED:
+            self.debits.append(debit)
 
     def add_error(self, place: Place, code: str, message: str) -> None:
         self.error_counts[code] += 1

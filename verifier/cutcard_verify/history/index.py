@@ -20,7 +20,7 @@ PRAGMA journal_mode = OFF;
 PRAGMA cache_size = -32768;
 CREATE TABLE proofs (
     file, line, seat, number, commitment, acceptance, record, receipt, seed, unsigned_bet, voided, code,
-    message, currency, staked, returned
+    message, round, time, currency, staked, returned, is_totalled
 );
 CREATE TABLE bare_commitments (file, line, seat, number, digest);
 CREATE TABLE bare_acceptances (commitment, digest);
@@ -90,7 +90,11 @@ _COUNTS = {
 }
 
 _REVERSED_MONEY = """
-SELECT currency, staked, returned FROM proofs WHERE currency IS NOT NULL AND record IN reversals
+SELECT currency, staked, returned FROM proofs WHERE is_totalled AND record IN reversals
+"""
+
+_ROUNDS = """
+SELECT file, line, number, commitment, round, time, currency, staked, returned FROM proofs WHERE seat = ?
 """
 
 
@@ -159,13 +163,17 @@ class Index:
     def reversed_money(self) -> Iterator[tuple[str, str, str]]:
         return self._query(_REVERSED_MONEY)
 
-    def _placed(self, query: str) -> Iterator[tuple[Place, list[Any]]]:
-        for file, line, *rest in self._query(query):
+    def rounds_at(self, seat: int) -> Iterator[tuple[Place, list[Any]]]:
+        self._query("CREATE INDEX IF NOT EXISTS seated ON proofs (seat)")
+        return self._placed(_ROUNDS, seat)
+
+    def _placed(self, query: str, *parameters: int) -> Iterator[tuple[Place, list[Any]]]:
+        for file, line, *rest in self._query(query, *parameters):
             yield Place(self._files[file], line), rest
 
-    def _query(self, query: str) -> sqlite3.Cursor:
+    def _query(self, query: str, *parameters: int) -> sqlite3.Cursor:
         self._flush()
-        return self._database.execute(query)
+        return self._database.execute(query, parameters)
 
     def _flush(self) -> None:
         for table, rows in self._batches.items():

@@ -5,8 +5,8 @@ rotation is in. A line that fails a `file` check is evidence of nothing else, an
 """
 
 import time
-from collections import Counter
-from collections.abc import Callable, Collection
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from cutcard_verify.checks.conduct import is_dated_ahead
@@ -21,8 +21,11 @@ from cutcard_verify.history.accounts import Accounts
 from cutcard_verify.history.findings import MAXIMUM_LISTED, Complaint, Findings, Money, Place
 from cutcard_verify.history.index import Index
 from cutcard_verify.history.summary import Seat, Summary, summarize
+from cutcard_verify.money.judge import MoneyJudge
+from cutcard_verify.money.lines import Round
+from cutcard_verify.money.members import MONEY_LINES, MONEY_STATEMENTS
 from cutcard_verify.protocol import schema, statements
-from cutcard_verify.protocol.encoding import Json, digest
+from cutcard_verify.protocol.encoding import Json, digest, parse_time
 
 Observer = Callable[[Place, Proof, tuple[str, str] | None], None]
 """Told of each distinct proof that the house has signed, with the error that it shows by itself."""
@@ -53,8 +56,10 @@ class Judge:
         self._index = Index()
         self._accounts = Accounts()
         self._draws = DrawJudge(player, checks_beacon)
+        self._money = MoneyJudge(self.findings, self._rounds_of, self._accounts.withdrawal_keys)
         self._seen: set[bytes] = set()
         self._seats: dict[Seat, int] = {}
+        self._seats_of_players: defaultdict[tuple[str, str], list[Seat]] = defaultdict(list)
 
     def close(self) -> None:
         self._index.close()
@@ -80,6 +85,7 @@ class Judge:
                 self._check(place, value)
             except CheckError as error:
                 self._reject(place, value, error)
+        self._money.finish(self._seen)
         self._seen.clear()
         self._find_errors()
         self._find_warnings()
@@ -98,6 +104,10 @@ class Judge:
             self._add_proof(place, self._hold_to_player_keys(value))
         elif _type_of(value) in schema.UNSIGNED:
             self._add_unsigned(place, value)
+        elif _type_of(value) in MONEY_LINES:
+            require_shape(MONEY_LINES[value["type"]], value)
+            self.findings.other_lines += 1
+            self._money.add_line(place, value)
         elif _statement_type(value) in schema.PLAYER_SIGNED:
             self._add_player_signed(value)
         elif _is_proof(value):
@@ -142,6 +152,8 @@ class Judge:
         self.findings.other_lines += 1
         if name == statements.BET and self._is_new(bet_digest := bytes.fromhex(digest(signed))):
             self._index.add_bare_bet(bet_digest, signed)
+        elif name == statements.WITHDRAWAL:
+            self._money.add_request(signed)
 
     def _add_statement(self, place: Place, signed: Json, statement_digest: bytes) -> None:
         if not self._is_new(statement_digest):
@@ -162,6 +174,8 @@ class Judge:
                 self._index.add("reversals", bytes.fromhex(statement["record"]))
             case name if name in DRAW_STATEMENTS:
                 self._draws.add(place, statement, statement_digest.hex())
+            case name if name in MONEY_STATEMENTS:
+                self._money.add_statement(place, statement, statement_digest.hex())
 
     def _add_proof(self, place: Place, proof: Summary) -> bool:
         """False for a repeat. A receipt identifies its proof: it signs for a record that names the rest."""
@@ -177,8 +191,12 @@ class Judge:
         unsigned_bet = proof.player_key is None and proof.ending != "reshuffled"
         seat = self._note_seat(proof.seat, proof.rules_digest, proof.rules)
         digests = proof.commitment, proof.acceptance, proof.record, proof.receipt
-        outcome = proof.ending == "voided", *(proof.failure or (None, None)), *self._total(proof)
-        self._index.add_at(place, "proofs", seat, proof.number, *digests, proof.seed, unsigned_bet, *outcome)
+        outcome = proof.ending == "voided", *(proof.failure or (None, None)), proof.round_id, proof.time
+        # Amounts go as text, since SQLite has 64 bits.
+        money = proof.currency, str(proof.staked), str(proof.returned), self._total(proof)
+        self._index.add_at(
+            place, "proofs", seat, proof.number, *digests, proof.seed, unsigned_bet, *outcome, *money
+        )
         return True
 
     def _add_signed_round(self, proof: Summary, player_key: str) -> None:
@@ -188,22 +206,35 @@ class Judge:
         if is_dated_ahead(proof.ending, proof.time, self._now):
             self.findings.warnings["dated-ahead"] += 1
 
-    def _total(self, proof: Summary) -> tuple[str, str, str] | tuple[None, None, None]:
-        """Add a good proof to the totals. Gives what a reversal takes back, as text: SQLite has 64 bits."""
+    def _total(self, proof: Summary) -> bool:
+        """Add a good proof to the totals. True where a reversal would have money to take back."""
         if not proof.failure:
             self.findings.endings[proof.ending] += 1
         if proof.failure or proof.ending in ("reshuffled", "voided"):
-            return None, None, None
+            return False
         if proof.currency not in self.findings.money:
             self.findings.money[proof.currency] = Money()
         self.findings.money[proof.currency].add(1, proof.staked, proof.returned)
-        return proof.currency, str(proof.staked), str(proof.returned)
+        return True
+
+    def _rounds_of(self, house: str, player: str) -> Iterator[Round]:
+        for seat in self._seats_of_players[house, player]:
+            _, epoch, _, table = seat
+            for place, row in self._index.rounds_at(self._seats[seat]):
+                number, commitment, round_id, ended, currency, staked, returned = row
+                net = int(returned) - int(staked)
+                yield Round(
+                    place, epoch, table, number, commitment, round_id, parse_time(ended), currency, net
+                )
 
     def _note_seat(self, seat: Seat, rules_digest: str, rules: Json | None) -> int:
         table, unknown = seat[3], self.findings.unknown_rules
         if _SHIPPED_DIGESTS.get(table) != rules_digest:
             unknown[table, rules_digest] = rules or unknown.get((table, rules_digest))
-        return self._seats.setdefault(seat, len(self._seats))
+        if seat not in self._seats:
+            self._seats[seat] = len(self._seats)
+            self._seats_of_players[seat[0], seat[2]].append(seat)
+        return self._seats[seat]
 
     def _find_errors(self) -> None:
         seats = list(self._seats)
@@ -232,7 +263,8 @@ class Judge:
             findings.warnings["gap"] += last - first + 1
             if len(findings.gaps) < _LISTED_CAUSES:
                 findings.gaps.append((seats[seat][3], first, last))
-        epochs = Counter(house for house, _ in {seat[:2] for seat in seats} | self._accounts.epochs())
+        named = {seat[:2] for seat in seats} | self._accounts.epochs() | self._money.epochs
+        epochs = Counter(house for house, _ in named)
         findings.houses = sorted(epochs)
         findings.warnings["restored"] = sum(count > 1 for count in epochs.values())
         findings.warnings["unknown-rules"] = len(findings.unknown_rules)

@@ -14,6 +14,7 @@ Seat = tuple[str, str, str, str]
 class Summary(NamedTuple):
     seat: Seat
     number: int
+    round_id: str
     rules: Json
     rules_digest: str
     commitment: bytes
@@ -46,6 +47,7 @@ def summarize(proof: Proof) -> Summary:
     return Summary(
         seat_of(proof.commitment),
         proof.commitment["number"],
+        "rnd_" + proof.commitment["deck_hash"][:24],
         proof.game.document,
         proof.commitment["rules"],
         bytes.fromhex(record["commitment"]),
