@@ -8,12 +8,15 @@ import secrets
 from collections import defaultdict
 from decimal import Decimal
 
+from cutcard_verify.games.rules import read_rules
+from cutcard_verify.games.shipped import SHIPPED_RULES
 from cutcard_verify.protocol import statements
+from cutcard_verify.protocol.cut import deck_hash
 from cutcard_verify.protocol.encoding import digest, format_time, hash_text, parse_time
-from tests.verifier.house import START, house, player
+from tests.verifier.house import POKER, START, house, player, stacked
 
 ACCOUNTS = ("available", "held", "withdraw_only", "in_play", "debt")
-LOSS = {"dealt": "Js 8d 3c Kh 9d 4c", "returns": {"ante": "0", "play": "0"}}
+FOLD = {"bets": {"ante": "20"}, "decision": "fold", "returns": {"ante": "0"}}
 
 
 def spelt(number):
@@ -35,7 +38,7 @@ class Books:
         self.entries, self.proofs, self.others, self.restores = [], [], [], []
         self.withdrawals = {}
         self.balances = defaultdict(dict)
-        self._seat = []
+        self._seat, self._deck = [], _winning_deck()
 
     def copy(self):
         return copy.deepcopy(self)
@@ -49,7 +52,7 @@ class Books:
         books = backup.copy()
         books.epoch = books.now = self.copy().wait(60).now
         books.restores.append({"epoch": books.epoch, "reconciled": None})
-        books._seat = []
+        books._seat, books._deck = [], _winning_deck()
         return books
 
     def unfreeze(self):
@@ -68,14 +71,15 @@ class Books:
     def deposit(self, amount, currency="USDT"):
         return self.post("deposit", f"dep_{len(self.entries)}", currency, available=amount)
 
-    def deal(self, commit=(), **record):
+    def deal(self, repeats_deck=False, **record):
         """The proof of the seat's next deck, a win of 10 unless told otherwise. It books nothing."""
         previous = digest(self._seat[-1]["record"]) if self._seat else None
         seat = self.owner | {"epoch": self.epoch, "number": len(self._seat) + 1, "previous": previous}
-        proof = house().proof(commit=seat | dict(commit), time=self.now, **record)
-        # A deck is stacked only once its round is known, so the receipt before it is replaced.
-        if self._seat:
-            self._seat[-1]["receipt"] = proof["commitment"]
+        record = self._deck | record
+        if not repeats_deck:
+            self._deck = _winning_deck()
+        receipt = {"deck_hash": deck_hash(self._deck["salt"], self._deck["deck"])}
+        proof = house().proof(commit=seat, receipt=receipt, time=self.now, **record)
         self._seat.append(proof)
         self.proofs.append(proof)
         return proof
@@ -91,7 +95,7 @@ class Books:
         return self.bet(proof).settle(proof, available=available, **change)
 
     def lose(self):
-        proof = self.deal(**LOSS)
+        proof = self.deal(**FOLD)
         return self.bet(proof).settle(proof)
 
     def enrol(self):
@@ -175,6 +179,11 @@ class Books:
         root = self.root({"USDT": {"hash": top["hash"], "total": top["sum"]}})
         members = self.position() | {"root": digest(root["statement"]), "leaves": leaves}
         return [root, house().sign(statements.INCLUSION, members)]
+
+
+def _winning_deck():
+    cut = {"salt": secrets.token_hex(32), "client_seed": secrets.token_hex(16)}
+    return cut | {"deck": stacked(read_rules(SHIPPED_RULES["three-card"]).deck, POKER["dealt"], cut)}
 
 
 def _parent(left, right):

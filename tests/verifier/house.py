@@ -110,7 +110,7 @@ class House:
         rules = rules or SHIPPED_RULES[table]
         record = {"type": statements.RECORD, "time": START, "ending": "settled", "currency": "USDT"}
         record |= {"salt": secrets.token_hex(32), "client_seed": secrets.token_hex(16)} | POKER | changes
-        record.setdefault("deck", _stacked(read_rules(rules).deck, top or record["dealt"], record))
+        record.setdefault("deck", stacked(read_rules(rules).deck, top or record["dealt"], record))
         seat = {"house": "test", "epoch": START, "player": secrets.token_hex(4), "table": table}
         seat |= {"rules": digest(rules), "deck_hash": deck_hash(record["salt"], record["deck"])}
         seat |= {"number": 1, "previous": None} | dict(commit)
@@ -182,7 +182,7 @@ def _terms(record):
     }
 
 
-def _stacked(deck, top, record):
+def stacked(deck, top, record):
     rest = list(deck)
     for card in top.split():
         rest.remove(card)

@@ -241,9 +241,9 @@ def misbooked():
     yield "win-never-booked-journal", failed([before, proof, books.statement()], "booking")
     yield "win-kept-open", failed(books.bet(proof).wait(60).export(decks={}), "booking")
 
-    books = funded().win()
-    record = {name: books.proofs[0]["record"][name] for name in ("salt", "deck", "client_seed")}
-    books.deal(**record)
+    books = funded()
+    proof = books.deal(repeats_deck=True)
+    books.bet(proof).settle(proof, available=30).deal()
     yield "two-rounds-one-id", failed(books.export(), "booking")
 
 

@@ -144,11 +144,13 @@ def check_sums(run: Run, account: Account) -> Iterator[Problem]:
             statement = statements.pop()
             signed = read_balances(statement.members)
             if difference := _difference(signed, balances):
-                message = f"after entry {number}, this statement has {difference} by a later one"
+                message = (
+                    f"at entry {number}, this statement and the rest of the ledger differ by {difference}"
+                )
                 yield Problem(statement.place, "ledger-sum", message)
             balances = signed
         if number == 0 and (difference := _difference({}, balances)):
-            message = f"the ledger does not add up: before any entry, it must have {difference} by this one"
+            message = f"this statement and the sum of its entries differ by {difference}"
             yield Problem(run.statements[0].place, "ledger-sum", message)
             balances = {}
         while inclusions and inclusions[-1].number == number:
@@ -171,7 +173,7 @@ def _difference(signed: Balances, summed: Balances) -> str | None:
         figures = zip(ACCOUNTS, signed.get(currency, NOTHING), summed.get(currency, NOTHING), strict=True)
         for account, one, other in figures:
             if one != other:
-                return f"{format_amount(one)} {currency} as `{account}`, but that is {format_amount(other)}"
+                return f"{format_amount(abs(one - other))} {currency} in `{account}`"
     return None
 
 
