@@ -6,7 +6,7 @@ Arguments and results are `str`, `int`, `bytes` or None; a flag is 0 or 1.
 
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, nullcontext
 from functools import cache
 from inspect import get_annotations
 from typing import Any, ClassVar, Protocol, Self, TypeVar
@@ -134,6 +134,10 @@ class Store(Reader):
     async def replication(self, reader: Reader) -> tuple[str | None, bool]:
         """The server's timeline, and whether each commit waits for every one of its standbys."""
         return None, False
+
+    def large_changes(self) -> AbstractContextManager[None]:
+        """Goes around a transaction that may rewrite a whole table, to keep its memory bounded."""
+        return nullcontext()
 
     def require_unmoved(self) -> None:
         """Refuses where this store's content has gone to another."""

@@ -8,7 +8,8 @@ from cutcard.store.base import Row, Transaction
 from cutcard_verify.money.entries import NOTHING, Balances, Figures, make_entry
 from cutcard_verify.protocol.encoding import Json, digest, format_amount
 
-_PAGE = "SELECT * FROM ledger WHERE (player, number) > (?, ?) ORDER BY player, number LIMIT 2000"
+_PAGE = "SELECT * FROM ledger WHERE (player, number) > (?, ?) ORDER BY player, number LIMIT ?"
+_ENTRIES_AT_ONCE = 2000
 
 
 def change_of(legs: Mapping[Any, int]) -> Figures:
@@ -42,7 +43,7 @@ async def hash_stored_entries(transaction: Transaction) -> None:
     player, number = "", 0
     head: str | None = None
     sums: Balances = {}
-    while rows := await transaction.rows(_PAGE, player, number):
+    while rows := await transaction.rows(_PAGE, player, number, _ENTRIES_AT_ONCE):
         hashes = []
         for row in rows:
             if row["player"] != player:

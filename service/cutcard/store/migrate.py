@@ -8,7 +8,7 @@ import re
 from importlib.resources import files
 
 from cutcard.base.errors import SetupError
-from cutcard.store.base import Reader, Store
+from cutcard.store.base import Reader, Store, Transaction
 from cutcard.store.entry_hashes import hash_stored_entries
 from cutcard.store.references import record_stored_references
 
@@ -66,18 +66,24 @@ async def schema_version(store: Store, reader: Reader) -> int:
 
 async def migrate(store: Store) -> int:
     """Brings the schema up to date in one transaction, and returns the version that it had."""
-    async with store.transaction(exclusive=True) as transaction:
-        found = await schema_version(store, transaction)
-        for version, script in enumerate(MIGRATIONS[found:], start=found + 1):
-            before, marker, after = in_dialect(script, store.dialect).partition(_HASH_ENTRIES)
-            await transaction.run_script(before)
-            if marker:
-                await hash_stored_entries(transaction)
-                await transaction.run_script(after)
-            if "CREATE TABLE reference_spellings" in script:
-                await record_stored_references(transaction)
-            transaction.insert("migrations", version=version)
+    with store.large_changes():
+        async with store.transaction(exclusive=True) as transaction:
+            found = await schema_version(store, transaction)
+            for version, script in enumerate(MIGRATIONS[found:], start=found + 1):
+                await _run(transaction, in_dialect(script, store.dialect))
+                transaction.insert("migrations", version=version)
     return found
+
+
+async def _run(transaction: Transaction, script: str) -> None:
+    """Two migrations have a step that SQL cannot take."""
+    before, marker, after = script.partition(_HASH_ENTRIES)
+    await transaction.run_script(before)
+    if marker:
+        await hash_stored_entries(transaction)
+        await transaction.run_script(after)
+    if "CREATE TABLE reference_spellings" in script:
+        await record_stored_references(transaction)
 
 
 async def require_current_schema(store: Store) -> None:

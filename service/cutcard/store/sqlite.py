@@ -263,6 +263,15 @@ class SqliteStore(Store):
                 async with aclosing(_SqliteSnapshot(self.path)) as snapshot:
                     yield snapshot
 
+    @contextmanager
+    def large_changes(self) -> Iterator[None]:
+        """A savepoint keeps a copy of each page that it changes, in memory unless we say otherwise."""
+        self._writer.execute("PRAGMA temp_store = FILE")
+        try:
+            yield
+        finally:
+            self._writer.execute("PRAGMA temp_store = MEMORY")
+
     def require_unmoved(self) -> None:
         with _outages():
             _require_unmoved(self._reader)
