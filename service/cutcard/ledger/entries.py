@@ -46,6 +46,7 @@ class Origin:
     subject: str
     """The id of the round, deposit or other thing that moved the money."""
     time: int
+    """When it is posted, even in a replay: an earlier time would contradict statements signed meanwhile."""
     reason: str | None = None
     attempt: int = 0
     """Above zero only after a restore, where a step has to be corrected or taken again."""

@@ -42,7 +42,7 @@ async def deposit_credited(reconciler: Reconciler, event: LostEvent) -> None:
 async def deposit_reversed(reconciler: Reconciler, event: LostEvent) -> None:
     lost, stored = await _deposits(reconciler, event)
     if stored is None:
-        await deposits.credit(reconciler.transaction, stored := lost)
+        await deposits.credit(reconciler.transaction, stored := lost, reconciler.now)
     reason, shortfall = event.text("reason"), event.amount("shortfall")
     origin = Origin("deposit-reversal", stored.id, reconciler.now, reason, reference=stored.reference)
     stated: Legs = {"cashier": lost.amount, "shortfall": -shortfall}

@@ -99,7 +99,7 @@ async def commission_claimed(reconciler: Reconciler, event: LostEvent) -> None:
     reference = await event.reference(wallet.transaction, f"commission_claims:{wallet.player}")
     query = "SELECT 1 FROM commission_claims WHERE (player = ? AND reference = ?) OR id = ?"
     if not await wallet.transaction.row(query, wallet.player, reference, claim):
-        await pay_claim(wallet, claim, event.positive_amount("amount"), reference, event.time)
+        await pay_claim(wallet, claim, event.positive_amount("amount"), reference, event.time, reconciler.now)
 
 
 HANDLERS = {

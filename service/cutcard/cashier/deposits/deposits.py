@@ -97,7 +97,7 @@ async def credit_deposit(house: House, player: str, currency: str, amount: int, 
             return earlier
         deposit = Deposit(new_id("dep"), player, currency, amount, reference, "credited", house.clock())
         deposit.withdraw_only = await is_withdraw_only(transaction, owner, currency, amount, deposit.time)
-        await credit(transaction, deposit)
+        await credit(transaction, deposit, deposit.time)
         return deposit
 
 
@@ -119,10 +119,10 @@ async def reverse_deposit(house: House, deposit_id: str, reason: str) -> Deposit
         return deposit
 
 
-async def credit(transaction: Transaction, new: Deposit) -> None:
+async def credit(transaction: Transaction, new: Deposit, now: int) -> None:
     wallet = await open_wallet(transaction, new.player, new.currency)
     wallet.require_room(new.amount - new.repaid)
-    wallet.post(Origin("deposit", new.id, new.time, reference=new.reference), new.credit_legs())
+    wallet.post(Origin("deposit", new.id, now, reference=new.reference), new.credit_legs())
     record_credit(transaction, new)
 
 

@@ -122,5 +122,5 @@ async def _credit(transaction: Transaction, credits: Credits, player: str, repai
     new = Deposit(new_id("dep"), player, payment.currency, payment.amount, reference, "credited", now)
     new.withdraw_only = await is_withdraw_only(transaction, owner, payment.currency, payment.amount, now)
     new.repaid = repaid
-    await deposits.credit(transaction, new)
+    await deposits.credit(transaction, new, now)
     transaction.update("payments", payment.id, deposit=new.id)

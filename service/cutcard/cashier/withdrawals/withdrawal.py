@@ -117,7 +117,7 @@ async def hold(transaction: Transaction, new: Withdrawal) -> None:
     wallet = await open_wallet(transaction, new.player, new.currency)
     wallet.require_withdrawable(new.amount, "This withdrawal", "amount")
     new.from_withdraw_only = min(new.amount, wallet.balance.withdraw_only)
-    wallet.reserve(Origin("withdrawal", new.id, new.time), new.reservation)
+    wallet.reserve(Origin("withdrawal", new.id, new.updated), new.reservation)
     record_request(transaction, new)
 
 

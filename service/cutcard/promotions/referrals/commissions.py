@@ -87,8 +87,9 @@ async def claim_commission(house: House, player: str, currency: str, reference: 
         if amount <= 0:
             detail = f"currency: your {currency} balance is full. The commission is kept until it has room."
             raise RefusedError(Code.INVALID_REQUEST, detail, "currency")
-        claim = await pay_claim(wallet, new_id("clm"), amount, reference, house.clock())
-        await repay_shortfall(wallet, amount, claim["id"], house.clock())
+        now = house.clock()
+        claim = await pay_claim(wallet, new_id("clm"), amount, reference, now, now)
+        await repay_shortfall(wallet, amount, claim["id"], now)
         return claim
 
 
@@ -114,7 +115,10 @@ async def commissions_page(reader: Reader, player: str | None, page: Page) -> Co
     return {"commissions": [_commission_view(row) for row in rows], "next": following}
 
 
-async def pay_claim(wallet: Wallet, claim_id: str, amount: int, reference: str, now: int) -> CommissionClaim:
+async def pay_claim(
+    wallet: Wallet, claim_id: str, amount: int, reference: str, asked: int, now: int
+) -> CommissionClaim:
+    """In a replay, the claim keeps the time at which it was `asked` for."""
     transaction, player, currency = wallet.transaction, wallet.player, wallet.currency
     wallet.credit(Origin("commission", claim_id, now), amount, "promotions")
     query = "SELECT claimed FROM commissions WHERE player = ? AND currency = ?"
@@ -126,9 +130,9 @@ async def pay_claim(wallet: Wallet, claim_id: str, amount: int, reference: str, 
     )
     transaction.write(upsert, player, currency, format_amount(claimed))
     facts = ClaimFacts(player=player, currency=currency, amount=format_amount(amount), reference=reference)
-    transaction.insert("commission_claims", id=claim_id, **facts, time=now)
-    COMMISSION_CLAIMED.record(transaction, now, {"claim": claim_id, **facts})
-    return {"id": claim_id, **facts, "time": format_time(now)}
+    transaction.insert("commission_claims", id=claim_id, **facts, time=asked)
+    COMMISSION_CLAIMED.record(transaction, asked, {"claim": claim_id, **facts})
+    return {"id": claim_id, **facts, "time": format_time(asked)}
 
 
 async def _require_claimable(reader: Reader, player: str, currency: str) -> int:
