@@ -7,13 +7,15 @@ from pathlib import Path
 
 import uvloop
 
-from bench import promotions, rounds, scale
+from bench import promotions, rounds, scale, statements
 
 
 async def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
     parser.add_argument(
-        "parts", nargs="*", help="of sqlite, sealed, signed, postgresql, promotions, scale; by default all"
+        "parts",
+        nargs="*",
+        help="of sqlite, sealed, signed, postgresql, promotions, scale, statements; by default all",
     )
     parser.add_argument("--rounds", type=int, default=6000, help="for each server in each row")
     parser.add_argument("--stored", type=int, default=20_000, help="rounds in the store of `scale`")
@@ -28,6 +30,7 @@ async def main() -> None:
         "postgresql": rounds.on_postgresql,
         "promotions": promotions.with_promotions,
         "scale": partial(scale.at_scale, stored=options.stored, filled=options.filled),
+        "statements": statements.short_and_long,
     }
     if unknown := set(options.parts) - set(parts):
         parser.error(f"no such part: {', '.join(unknown)}")

@@ -37,7 +37,7 @@ async def at_scale(folder: Path, rounds: int, stored: int, filled: Path | None) 
         started = time.perf_counter()
         stored = await _export(api.url, keys, full / "export.jsonl")
         seconds = time.perf_counter() - started
-        yield _cost("The node, after counting and exporting", _peak_mb(large.pids["server"]), seconds, stored)
+        yield _cost("The node, after counting and exporting", peak_mb(large.pids["server"]), seconds, stored)
     verify = ("cutcard-verify", "--key", "keys/house.pem", "export.jsonl")
     yield _cost("Verifying the export, all processes", *_measure(full, *verify), stored)
     yield _cost("Auditing", *_measure(full, "cutcard", "audit"), stored)
@@ -65,7 +65,7 @@ async def _export(url: str, keys: list[str], path: Path) -> int:
     return lines
 
 
-def _peak_mb(pid: int) -> float:
+def peak_mb(pid: int) -> float:
     """The most that the process has ever held, as Linux reports it."""
     return int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 10**6
 
@@ -77,7 +77,7 @@ def _measure(folder: Path, command: str, *arguments: str) -> tuple[float, float]
     )
     while process.poll() is None and time.perf_counter() - started < _LONGEST_COMMAND_S:
         try:
-            peaks |= {each.pid: _peak_mb(each.pid) for each in [process, *process.children(recursive=True)]}
+            peaks |= {each.pid: peak_mb(each.pid) for each in [process, *process.children(recursive=True)]}
         except (psutil.Error, OSError, IndexError):
             continue  # One of them has just ended.
         time.sleep(0.1)

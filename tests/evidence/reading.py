@@ -1,7 +1,10 @@
 """Fetches a player's statement and evidence."""
 
+import asyncio
 import json
 
+from cutcard.cashier.deposits.deposits import credit_deposit
+from cutcard_verify.protocol.encoding import COIN
 from cutcard_verify.protocol.statements import ENTRY
 
 
@@ -16,6 +19,11 @@ async def evidence_of(player, earlier=None, **query):
     reply = await player.send("GET", "/v1/evidence", **query)
     assert (reply.status_code, reply.headers["content-type"]) == (200, "application/x-ndjson"), reply.text
     return [json.loads(line) for line in reply.content.splitlines()]
+
+
+async def credit_many_times(house, player, times):
+    references = [f"{player.id} {number}" for number in range(times)]
+    await asyncio.gather(*(credit_deposit(house, player.id, "USDT", COIN, each) for each in references))
 
 
 def type_of(line):

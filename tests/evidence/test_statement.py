@@ -2,14 +2,16 @@
 
 import pytest
 
+from cutcard.store import entry_hashes
 from cutcard.store.migrate import in_dialect
 from cutcard_verify.checks.keyring import Keyring
 from cutcard_verify.money.entries import NOTHING, rewind
 from cutcard_verify.protocol.encoding import digest, format_time
 from cutcard_verify.protocol.signatures import load_public_key
 from cutcard_verify.protocol.statements import BALANCES
+from tests.cashier.paying import ask, spend, stock
 from tests.cashier.steps import withdraw
-from tests.evidence.reading import entries_in, evidence_of, statement_of
+from tests.evidence.reading import credit_many_times, entries_in, evidence_of, statement_of
 from tests.support.api import Api, refusal
 from tests.support.houses import audit_findings
 
@@ -64,6 +66,28 @@ async def test_it_gives_stakes_holds_and_debts_and_the_entries_lead_to_it(api, p
     ]
 
 
+async def test_it_names_the_deposit_address_that_the_player_is_given(api, player):
+    await stock(api, 0, 1, player=player.id)
+    await stock(api, 2)
+    given = (await ask(player))["address"]
+    assert (await statement_of(player))["statement"]["addresses"] == {"ethereum": given}
+
+
+@pytest.mark.parametrize("database_url", [None])
+async def test_the_store_does_the_same_work_for_a_long_ledger_as_for_a_short_one(house, player):
+    async def instructions():
+        counted = []
+        house.store._writer.set_progress_handler(lambda: counted.append(1), 1)
+        await statement_of(player)
+        house.store._writer.set_progress_handler(None, 1)
+        return len(counted)
+
+    await statement_of(player)
+    short = await instructions()
+    await credit_many_times(house, player, 100)
+    assert await instructions() == short > 0
+
+
 async def test_it_is_signed_and_stores_nothing(api, player):
     events = await api.events()
     signed = await statement_of(player)
@@ -98,6 +122,25 @@ async def test_each_player_has_their_own_rate_limit(new_node):
             assert int(reply.headers["retry-after"]) > 0
         await eager.bet({"ante": "1"})
         await statement_of(other)
+
+
+async def test_the_migration_gives_the_hashes_and_sums_that_posting_does(api, house, monkeypatch):
+    players = [await api.new_player({"ETH": "1"}) for _ in range(3)]
+    for player in players:
+        deposit = await api.deposit(player, "100")
+        await player.bet({"ante": "10"})
+        await spend(api, player, "30")
+        await api.post(f"/v1/deposits/{deposit['id']}/reverse", {"reason": "A fork."})
+    posted = [(await statement_of(player))["statement"] for player in players]
+    assert posted[0]["balances"]["USDT"] == ZEROS | {"held": "10", "in_play": "10", "debt": "50"}
+
+    monkeypatch.setattr(entry_hashes, "_ENTRIES_AT_ONCE", 2)
+    async with house.transaction(exclusive=True) as transaction:
+        await transaction.run_script(in_dialect("ALLOW CHANGES ledger;\n", house.store.dialect))
+        transaction.write("UPDATE ledger SET hash = NULL")
+        transaction.write("UPDATE balances SET in_play = '0', debt = '0'")
+        await entry_hashes.hash_stored_entries(transaction)
+    assert [(await statement_of(player))["statement"] for player in players] == posted
 
 
 @pytest.mark.damages_the_store

@@ -79,7 +79,9 @@ class Evidence:
         async for page in entry_pages(self.house.store, player, self.after, self.head, last):
             # Nodes' clocks differ, so a later entry may have an earlier time.
             self.since = min(self.since, parse_time(min(entry["time"] for entry in page)))
-            self._withdrawals += [entry["subject"] for entry in page if entry["subject"].startswith("wdr_")]
+            self._withdrawals += [
+                entry["subject"] for entry in page if entry["cause"].startswith("withdrawal")
+            ]
             yield json_lines(page)
             await asyncio.sleep(0)
 
