@@ -71,7 +71,10 @@ def _dropped_balances(
         balances[undone.currency] = balances.get(undone.currency, NOTHING).minus(undone.change)
     signed = read_balances(dropped.members)
     reported = [entry for entry in entries if entry.time > dropped.time and entry in taken]
-    reason = f"A restore dropped the statement of {format_time(dropped.time)}, which owed this much more."
+    reason = (
+        f"A restore dropped the statement of {format_time(dropped.time)}, which owed this much more. "
+        "A withdrawal that was paid since may explain it."
+    )
     for currency in sorted({*signed, *balances}):
         amount = signed.get(currency, NOTHING).worth - balances.get(currency, NOTHING).worth
         amount -= sum(taken[entry] for entry in reported if entry.currency == currency)
