@@ -51,6 +51,14 @@ def test_a_round_with_curl_verifies(new_node):
     assert json.loads((node.folder / "report.json").read_text())["proofs"] == 1
 
 
+def test_statements_and_evidence_with_curl_verify(new_node):
+    node = new_node("--demo").start()
+    script = shell_blocks("docs/api.md")[0] + shell_blocks("docs/statements.md")[0]
+    run_shell(script.rstrip() + " --json --strict > report.json", node.folder, node.port)
+    (bank_statement,) = json.loads((node.folder / "report.json").read_text())["bank_statements"]
+    assert bank_statement["number"] > bank_statement["after"] == 0
+
+
 @pytest.mark.slow
 def test_the_manual_leads_from_an_empty_folder_to_a_paid_withdrawal_and_a_restored_backup(tmp_path):
     printed = run_shell("".join(shell_blocks("docs/operating.md")), tmp_path, free_port())
