@@ -78,6 +78,7 @@ async def fair(browser, site):
             "history",
             "json",
             "keys",
+            "money/balances",
             "player-signatures",
             "settle",
             "shipped",

@@ -5,6 +5,7 @@ import { quote, Unreadable } from "./json.js";
 const DECIMALS = 18;
 const COIN = 10n ** BigInt(DECIMALS);
 const SPELLING = /^(?:0|[1-9]\d{0,17})(?:\.\d{0,17}[1-9])?$/;
+const SUM_SPELLING = /^(?!-0$)-?(?:0|[1-9]\d{0,29})(?:\.\d{0,17}[1-9])?$/;
 
 /** Whether `text` is an amount as the protocol spells it. @param {string} text */
 export function isAmount(text) {
@@ -14,6 +15,17 @@ export function isAmount(text) {
 /** @param {string} text */
 export function parseAmount(text) {
   if (!isAmount(text)) throw new Unreadable(`${quote(text)} is not an amount`);
+  return parseSum(text);
+}
+
+/** Whether `text` is a Sum: an amount that may be negative, and larger. @param {string} text */
+export function isSum(text) {
+  return SUM_SPELLING.test(text);
+}
+
+/** @param {string} text */
+export function parseSum(text) {
+  if (!isSum(text)) throw new Unreadable(`${quote(text)} is not a sum`);
   const [whole = "", fraction = ""] = text.split(".");
   return BigInt(whole + fraction.padEnd(DECIMALS, "0"));
 }
@@ -33,7 +45,12 @@ export function displayAmount(units, { signed = false } = {}) {
   return signed && units > 0n ? `+${grouped}` : grouped.replace("-", "−");
 }
 
+/** @param {bigint[]} amounts */
+export function totalOf(amounts) {
+  return amounts.reduce((total, amount) => total + amount, 0n);
+}
+
 /** The total of a `bets` or `returns` member. @param {Record<string, string>} amounts */
 export function sumAmounts(amounts) {
-  return Object.values(amounts).reduce((total, amount) => total + parseAmount(amount), 0n);
+  return totalOf(Object.values(amounts).map(parseAmount));
 }

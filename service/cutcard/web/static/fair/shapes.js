@@ -1,10 +1,10 @@
 /** What makes a value readable: exactly the protocol's members, each of the right type and spelling. */
 
-import { isAmount } from "./amount.js";
+import { isAmount, isSum } from "./amount.js";
 import { utf8 } from "./encoding.js";
 import { quote, Unreadable } from "./json.js";
 
-/** @import { Complaint, PlayerSigned, PlayerStatement, Proof, Relay, Signed, Statement } from "./types.js" */
+/** @import { Complaint, Entry, PlayerSigned, PlayerStatement, Proof, Relay, Signed, Statement } from "./types.js" */
 /** @typedef {Proof | Signed | PlayerSigned | Complaint | Relay} SavedLine */
 /** @typedef {(value: unknown, path: string) => void} Shape */
 
@@ -69,6 +69,15 @@ function mapOf(nameShape, valueShape) {
   };
 }
 
+/** @param {Shape} shape @returns {Shape} */
+function listOf(shape, most = Number.POSITIVE_INFINITY) {
+  return (value, path) => {
+    if (!Array.isArray(value)) throw new Unreadable(`${path} must be a list`);
+    if (value.length > most) throw new Unreadable(`${path} must have at most ${most} items`);
+    for (const [index, item] of value.entries()) shape(item, `${path}[${index}]`);
+  };
+}
+
 /** One of several shapes, told apart by a member. @param {string} tag @param {Record<string, Shape>} shapes */
 function taggedBy(tag, shapes) {
   const tagShape = oneOf(...Object.keys(shapes));
@@ -98,13 +107,17 @@ function isPositive(value) {
 const TEXT = spelt("a string", () => true);
 const FLAG = must("true or false", (value) => typeof value === "boolean");
 const POSITIVE = must("a positive integer", isPositive);
+const COUNT = must("an integer from 0 up", (value) => value === 0 || isPositive(value));
 const HASH = hexDigits(64);
 const HEX = spelt("lower-case hex", (text) => /^[0-9a-f]+$/.test(text) && text.length % 2 === 0);
 const TIME = spelt("a UTC time such as 2026-01-01T00:00:00.000Z", isTime);
+const DAY = spelt("a day such as 2026-01-01", (text) => isTime(`${text}T00:00:00.000Z`));
 const SEED = spelt("1 to 128 bytes of UTF-8 with no control character", isSeed);
 const NAME = spelt("ASCII", (text) => /^\p{ASCII}*$/u.test(text));
 const AMOUNT = spelt('an amount such as "0.5": a string with no sign, exponent or needless zero', isAmount);
 const AMOUNTS = mapOf(NAME, AMOUNT);
+const SUM = spelt('a sum such as "-0.5": a string with no plus, exponent or needless zero', isSum);
+const FIGURES = exactly({ available: SUM, held: SUM, withdraw_only: SUM, in_play: SUM, debt: SUM });
 
 const HAND_ROWS = ["straight_flush", "three_of_a_kind", "straight", "flush"];
 const THREE_CARD_PAYTABLE = nullable(mapOf(oneOf("mini_royal", ...HAND_ROWS, "pair"), POSITIVE));
@@ -133,6 +146,15 @@ const RULES = taggedBy("game", {
 
 const COMMON = { type: TEXT, key: HASH, time: TIME };
 const BET_TERMS = { commitment: HASH, currency: TEXT, bets: AMOUNTS, client_seed_hash: HASH };
+const AT_POSITION = {
+  ...COMMON,
+  house: TEXT,
+  epoch: TIME,
+  player: TEXT,
+  number: COUNT,
+  head: nullable(HASH),
+};
+const PATH = listOf(exactly({ side: oneOf("left", "right"), hash: HASH, sum: SUM }), 64);
 const STATEMENTS = {
   "cutcard.commitment.v1": exactly({
     ...COMMON,
@@ -158,6 +180,40 @@ const STATEMENTS = {
   }),
   "cutcard.rotation.v1": exactly({ ...COMMON, new_key: TEXT }),
   "cutcard.reversal.v1": exactly({ ...COMMON, record: HASH, reason: TEXT }),
+  "cutcard.balances.v1": exactly({
+    ...AT_POSITION,
+    balances: mapOf(NAME, FIGURES),
+    addresses: mapOf(NAME, TEXT),
+    decks: mapOf(NAME, POSITIVE),
+    restores: listOf(exactly({ epoch: TIME, reconciled: nullable(TIME) })),
+    covers: nullable(exactly({ after: COUNT, proofs: COUNT, lines: listOf(HASH) })),
+  }),
+  "cutcard.payout.v1": exactly({
+    ...AT_POSITION,
+    withdrawal: TEXT,
+    currency: TEXT,
+    amount: AMOUNT,
+    fee: AMOUNT,
+    address: TEXT,
+    reference: TEXT,
+    request: nullable(HASH),
+    state: TEXT,
+    transaction_id: nullable(TEXT),
+  }),
+  "cutcard.liabilities.v1": exactly({
+    ...COMMON,
+    house: TEXT,
+    epoch: TIME,
+    day: DAY,
+    number: POSITIVE,
+    previous: nullable(HASH),
+    currencies: mapOf(NAME, exactly({ hash: HASH, total: SUM })),
+  }),
+  "cutcard.inclusion.v1": exactly({
+    ...AT_POSITION,
+    root: HASH,
+    leaves: listOf(exactly({ currency: NAME, amount: SUM, salt: HASH, path: PATH })),
+  }),
 };
 
 const PLAYER_STATEMENTS = {
@@ -237,6 +293,19 @@ const PROOF = taggedBy("type", {
   }),
 });
 
+const ENTRY = exactly({
+  type: oneOf("cutcard.entry.v1"),
+  player: TEXT,
+  number: POSITIVE,
+  time: TIME,
+  currency: NAME,
+  cause: TEXT,
+  subject: TEXT,
+  reason: nullable(TEXT),
+  reference: nullable(TEXT),
+  change: FIGURES,
+  previous: nullable(HASH),
+});
 const COMPLAINT = exactly({ type: TEXT, summary: TEXT, code: TEXT, seen: must("an object", isObject) });
 const RELAY = exactly({
   type: TEXT,
@@ -250,6 +319,12 @@ const RELAY = exactly({
 export function readProof(value) {
   PROOF(value, "proof");
   return /** @type {Proof} */ (value);
+}
+
+/** Throws `Unreadable` unless `value` is a ledger entry. @param {unknown} value */
+export function readEntry(value) {
+  ENTRY(value, "entry");
+  return /** @type {Entry} */ (value);
 }
 
 /**

@@ -24,7 +24,31 @@
  *   player: string, play_key: string, withdrawal_key: string, decks: Record<string, number>}} Account
  * @typedef {{type: "cutcard.rotation.v1", key: string, time: string, new_key: string}} Rotation
  * @typedef {{type: "cutcard.reversal.v1", key: string, time: string, record: string, reason: string}} Reversal
- * @typedef {Commitment | Acceptance | Account | Rotation | Reversal} Statement
+ * @typedef {Commitment | Acceptance | Account | Rotation | Reversal | MoneyStatement} Statement
+ */
+
+/**
+ * @typedef {Record<"available" | "held" | "withdraw_only" | "in_play" | "debt", string>} SpeltFigures
+ * @typedef {{type: "cutcard.entry.v1", player: string, number: number, time: string, currency: string,
+ *   cause: string, subject: string, reason: string | null, reference: string | null, change: SpeltFigures,
+ *   previous: string | null}} Entry
+ * @typedef {{type: "cutcard.export.v1", house: string, player: string, time: string}} ExportStart
+ * @typedef {{number: number, head: string | null}} Position in a player's ledger
+ * @typedef {Position & {key: string, time: string, house: string, epoch: string, player: string}} AtPosition
+ * @typedef {AtPosition & {type: "cutcard.balances.v1", balances: Record<string, SpeltFigures>,
+ *   addresses: Record<string, string>, decks: Record<string, number>,
+ *   restores: {epoch: string, reconciled: string | null}[],
+ *   covers: {after: number, proofs: number, lines: string[]} | null}} BalanceStatement
+ * @typedef {AtPosition & {type: "cutcard.payout.v1", withdrawal: string, currency: string, amount: string,
+ *   fee: string, address: string, reference: string, request: string | null, state: string,
+ *   transaction_id: string | null}} Payout
+ * @typedef {{type: "cutcard.liabilities.v1", key: string, time: string, house: string, epoch: string,
+ *   day: string, number: number, previous: string | null,
+ *   currencies: Record<string, {hash: string, total: string}>}} Root
+ * @typedef {{currency: string, amount: string, salt: string,
+ *   path: {side: "left" | "right", hash: string, sum: string}[]}} Leaf
+ * @typedef {AtPosition & {type: "cutcard.inclusion.v1", root: string, leaves: Leaf[]}} Inclusion
+ * @typedef {BalanceStatement | Payout | Root | Inclusion} MoneyStatement
  */
 
 /**
