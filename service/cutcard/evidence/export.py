@@ -19,6 +19,7 @@ from cutcard.house.public_keys import published_keys
 from cutcard.house.signer import sign
 from cutcard.house.state import read_state
 from cutcard.ledger.chain import entry_pages
+from cutcard.liability_tree.inclusion import signed_inclusion
 from cutcard_verify.protocol.encoding import digest, format_time, parse_time
 from cutcard_verify.protocol.statements import EXPORT
 
@@ -72,6 +73,9 @@ class Evidence:
         yield self._listing(await rounds.account_statements(store))
         for withdrawal_id in dict.fromkeys(self._withdrawals):
             yield await self._payout(withdrawal_id)
+        newest = await signed_inclusion(self.house, closing["player"])
+        if newest["root"]:
+            yield self._listing([newest["root"], newest["inclusion"]])
         yield await self._ending({"after": self.after, "proofs": proofs, "lines": self._listed})
 
     async def _entries(self) -> AsyncIterator[bytes]:

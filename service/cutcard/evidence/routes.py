@@ -21,7 +21,7 @@ routes = Routes("History")
 @routes.add("GET /v1/statement", PlayerScope.READ)
 async def get_statement(call: Call) -> SignedBalances:
     """The player's balances and the head of their ledger, signed by the house."""
-    await _hold_to_rate(call)
+    await hold_to_rate(call)
     return {"statement": await sign(call.house.keys, await balance_statement(call.house, call.player))}
 
 
@@ -43,12 +43,12 @@ async def export_evidence(
         member = "head" if after else "after"
         detail = f"{member}: give both `after` and `head` from one statement, or neither."
         raise RefusedError(Code.INVALID_REQUEST, detail, member)
-    await _hold_to_rate(call)
+    await hold_to_rate(call)
     evidence = await Evidence.begin(call.house, call.player, after, head)
     return StreamingResponse(evidence.entries_only() if only else evidence.whole(), media_type=JSON_LINES)
 
 
-async def _hold_to_rate(call: Call) -> None:
+async def hold_to_rate(call: Call) -> None:
     limiter = call.node.statement_limiter
     if limiter is None:
         return
