@@ -172,6 +172,16 @@ async def test_small_payments_wait_until_they_add_up(api, player):
     assert (await report(api, "confirmed", "4", number=0))["state"] == "credited"
 
 
+async def test_lowering_the_least_deposit_credits_what_now_reaches_it(api, player):
+    await set_terms(api, least_deposit="10")
+    other = await depositor(api, 1)
+    for number, to in enumerate((0, 0, 1)):
+        await report(api, "confirmed", "3", number=number, to=to)
+    await set_terms(api, least_deposit="6")
+    assert (await money(player), await states(other)) == (("6", "0"), ["too-small"])
+    assert [event["data"]["state"] for event in await api.events("payment.changed")][3:] == ["credited"] * 2
+
+
 async def test_a_small_payment_that_was_credited_by_hand_makes_up_no_other(api, player):
     await set_terms(api, least_deposit="10")
     await report(api, "confirmed", "6")

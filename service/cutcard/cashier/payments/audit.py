@@ -35,5 +35,5 @@ def _fault(credits: Credits, is_frozen: bool) -> str | None:
     if own.state == "credited" and payment.status != "confirmed":
         return f"is {payment.status}, and {own.id} still credits it"
     if credits.deposits[-1].reason == UNDONE_BY_THE_CHAIN and payment.status == "confirmed":
-        return "is confirmed again, and has not been credited again"
+        return "was last reported as confirmed, and a reorganisation has reversed it. Report it again"
     return None

@@ -71,7 +71,7 @@ async def settle(transaction: Transaction, payment: Payment, is_frozen: bool, no
         return
     if not credits.deposits:
         if payment.status == "confirmed":
-            await _credit_if_enough(transaction, payment, payment.player, now)
+            await credit_if_enough(transaction, payment.player, payment.currency, payment.network, now, payment.id)
         return
     if payment.status == "seen" and payment.deposit is None:
         return  # The operator has chosen to credit it before its depth.
@@ -97,11 +97,14 @@ async def settle_after_freeze(transaction: Transaction, now: int) -> None:
     transaction.write("UPDATE payments SET frozen_epoch = NULL WHERE frozen_epoch IS NOT NULL")
 
 
-async def _credit_if_enough(transaction: Transaction, payment: Payment, player: str, now: int) -> None:
-    """Credits it, and the player's other waiting payments, once together they reach the least deposit."""
+async def credit_if_enough(transaction: Transaction, player: str, currency: str, network: str, now: int, reported: str | None = None) -> None:
+    """Credits a player's waiting payments once together they reach the least deposit.
+
+    Records the change of each but the one whose id is `reported`.
+    """
     condition = f"{IS_UNCREDITED} AND player = ? AND network = ? AND currency = ?"
-    waiting = await payments_where(transaction, condition, player, payment.network, payment.currency)
-    least = (await read_terms(transaction, payment.currency, payment.network)).least_deposit
+    waiting = await payments_where(transaction, condition, player, network, currency)
+    least = (await read_terms(transaction, currency, network)).least_deposit
     if sum(one.amount for one in waiting) < least:
         return
     # Only now is it worth asking which of them the operator has credited by hand.
@@ -112,7 +115,7 @@ async def _credit_if_enough(transaction: Transaction, payment: Payment, player: 
             credits.link(transaction)
         elif is_enough:
             await _credit(transaction, credits, player, 0, now)
-        if credits.payment.id != payment.id:
+        if credits.payment.id != reported:
             await record_change(transaction, credits.payment.id, credits.payment, now)
 
 
