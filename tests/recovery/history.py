@@ -5,6 +5,7 @@ import itertools
 from cutcard.base.clock import DAY_MS, HOUR_MS
 from cutcard.dealer.deadlines import end_overdue_rounds
 from cutcard.promotions.closing import CLOCK_SKEW_MS
+from tests.cashier.steps import set_terms
 from tests.promotions.support import race_request, settle_races
 from tests.protection.steps import try_limit
 from tests.recovery.test_reconciliation import ADDRESS
@@ -22,6 +23,7 @@ class History:
     async def begin(self):
         await self.api.post("/v1/rates", {"rates": {"USDT": "1"}})
         await self.set_terms()
+        await set_terms(self.api, fee="1", auto_approve_up_to="20", auto_approve_daily="100")
         self.clock.advance(1)
         for _ in range(2):
             await self.sign_up()
@@ -43,6 +45,7 @@ class History:
             self.sign_up: 0.5,
             self.set_rate: 0.5,
             self.set_terms: 0.5,
+            self.set_currency_terms: 1.5,
             self.start_race: 1,
             self.wait: 1,
         }
@@ -149,6 +152,13 @@ class History:
     async def set_terms(self):
         share = self.chance.choice(["0.01", "0.02"])
         await self.api.post("/v1/referral/terms", {"basis": "counted", "share": share})
+
+    async def set_currency_terms(self):
+        choices = [
+            {"fee": self.chance.choice(["0", "0.5", "2"])},
+            {"auto_approve_up_to": self.chance.choice(["0", "50"]), "auto_approve_daily": "100"},
+        ]
+        await set_terms(self.api, **self.chance.choice(choices))
 
     async def start_race(self):
         await self.api.post("/v1/races", race_request(self.clock, currency="USDT", prizes=["50", "20"]))

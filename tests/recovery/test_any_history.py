@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from cutcard.base.money import load_amount
+from cutcard.base.money import load_amount, load_amounts
 from cutcard.ledger.debts import read_debts
 from cutcard.recovery.backup import back_up
 from tests.promotions.support import settle_races
@@ -19,13 +19,16 @@ STEPS = 60
 
 async def money_of(house, api):
     balances = await house.store.rows("SELECT player, available, held, withdraw_only FROM balances")
-    withdrawals = await house.store.rows("SELECT reference, state FROM withdrawals")
+    withdrawals = await house.store.rows("SELECT reference, state, fee, automatic FROM withdrawals")
+    entries = await house.store.rows("SELECT legs FROM ledger")
     races = (await api.get("/v1/races", limit=100))["races"]
     commissions = (await api.get("/v1/referral/commissions"))["commissions"]
     return {
         "balances": {row[0]: [load_amount(row[column]) for column in (1, 2, 3)] for row in balances},
         "debts": {key: debt.total for key, debt in (await read_debts(house.store)).items() if debt.total},
-        "withdrawals": {row["reference"]: row["state"] for row in withdrawals},
+        "withdrawals": {reference: facts for reference, *facts in withdrawals},
+        "fees": sum(load_amounts(row["legs"]).get("fees", 0) for row in entries),
+        "terms": await api.get("/v1/cashier/terms"),
         "standings": {race["id"]: await standings_of(api, race) for race in races},
         "commissions": {each["player"]: each for each in commissions if each["accrued"] != "0"},
     }

@@ -77,6 +77,9 @@ class HouseMachine(RuleBasedStateMachine):
         self.available, self.held = [5 * COIN] * 3, [0] * 3
         self.unfinished, self.settled, self.withdrawals, self.deposits, self.sent = [], [], [], [], []
         self.decks_ended = 0
+        self.requested, self.fees_kept, self.new_keys_until = [], 0, [0] * 3
+        self.opened = self.clock.now
+        self.set_terms(COIN // 10 + 1, COIN)
 
     def start(self):
         self.stack = AsyncExitStack()
@@ -185,6 +188,8 @@ class HouseMachine(RuleBasedStateMachine):
         if all(current.player != CONVERT for current in self.unfinished):
             self.run(self.players[CONVERT].register())
             self.signers.add(CONVERT)
+            if self.clock.now > self.opened + DAY_MS:
+                self.new_keys_until[CONVERT] = self.clock.now + 3 * DAY_MS
 
     @rule(player=players, table=st.sampled_from(list(SHIPPED_RULES)))
     def shuffle(self, player, table):
@@ -239,17 +244,43 @@ class HouseMachine(RuleBasedStateMachine):
         for withdrawal in list(self.withdrawals):
             if withdrawal["player"] == player and withdrawal["steps"] < 2:
                 self.withdrawals.remove(withdrawal)
+                self.requested.remove(withdrawal)
                 self.hold(player, -withdrawal["amount"])
         self.available[player] = max(0, self.available[player] - amount)
 
+    @rule(fee=st.sampled_from([0, 1, COIN // 5]), up_to=st.sampled_from([0, COIN, 2 * COIN]))
+    def set_terms(self, fee, up_to):
+        self.terms = {"fee": fee, "auto_approve_up_to": up_to, "auto_approve_daily": 2 * COIN}
+        self.run(self.api.post("/v1/cashier/terms", {"currency": "ETH", **format_amounts(self.terms)}))
+
+    def needs_no_person(self, player, amount):
+        last_day = sum(
+            each["amount"]
+            for each in self.requested
+            if each["player"] == player and each["automatic"] and self.clock.now < each["time"] + DAY_MS
+        )
+        return (
+            amount <= self.terms["auto_approve_up_to"]
+            and last_day + amount <= self.terms["auto_approve_daily"]
+            and self.new_keys_until[player] <= self.clock.now
+            and not self.run(self.players[player].get("/v1/balances"))["debts"]
+        )
+
     @rule(player=players, amount=amounts)
     def withdraw(self, player, amount):
-        body = self.players[player].withdrawal_body(format_amount(amount), ADDRESS, "ETH", self.name())
+        fee, automatic = self.terms["fee"], self.needs_no_person(player, amount)
+        body = self.players[player].withdrawal_body(
+            format_amount(amount), ADDRESS, "ETH", self.name(), fee=format_amount(fee)
+        )
         if player not in self.signers:
             del body["signed"]
         if view := self.send(player, "/v1/withdrawals", body, amount <= self.available[player]):
             self.hold(player, amount)
-            self.withdrawals.append({"id": view["id"], "player": player, "amount": amount, "steps": 0})
+            assert view["state"] == ("approved" if automatic else "pending")
+            assert view["payout"] == format_amount(amount - fee)
+            facts = {"id": view["id"], "player": player, "amount": amount, "fee": fee, "time": self.clock.now}
+            self.withdrawals.append(facts | {"automatic": automatic, "steps": int(automatic)})
+            self.requested.append(self.withdrawals[-1])
 
     @precondition(lambda self: self.withdrawals)
     @rule(pick=picks)
@@ -266,6 +297,9 @@ class HouseMachine(RuleBasedStateMachine):
             self.withdrawals.remove(withdrawal)
             self.hold(player, -withdrawal["amount"])
             self.available[player] -= withdrawal["amount"] * (step == "sent")
+            self.fees_kept += withdrawal["fee"] * (step == "sent")
+        if step == "cancel":
+            self.requested.remove(withdrawal)
 
     @precondition(lambda self: self.sent)
     @rule(pick=picks)
@@ -336,6 +370,7 @@ class HouseMachine(RuleBasedStateMachine):
         for row in await self.house.store.rows("SELECT legs FROM ledger"):
             accounts.update(load_amounts(row["legs"]))
         assert accounts.total() == 0
+        assert accounts["fees"] == self.fees_kept
         assert accounts["in_play"] == sum(total(current.view["bets"]) for current in self.unfinished)
 
         export, proofs = await self.export()

@@ -111,6 +111,9 @@ class Reconciler:
         stored = await self.stored_withdrawal(lost)
         if stored and is_fee_known and stored.fee != lost.fee:
             await self._correct_fee(stored, lost)
+        if stored and lost.automatic:
+            stored.automatic = True
+            self.transaction.update("withdrawals", stored.id, automatic=1)
         if stored and stored.state is WithdrawalState.SENT:
             if reference_key(stored.transaction_id or "") != reference_key(transaction_id):
                 detail = f"transaction_id: {stored.id} is already recorded as sent, with another."
@@ -127,7 +130,6 @@ class Reconciler:
             await self.reopen(stored)
         paid = stored or lost
         paid.payer, paid.approved = paid.payer or payer, paid.approved or self.now
-        paid.automatic |= lost.automatic
         await mark_sent(self.transaction, paid, transaction_id, self.now)
         return paid
 

@@ -9,7 +9,7 @@ from cutcard.base.errors import Code, RefusedError
 from cutcard.cashier.adjustments.adjustments import Adjustment, record_adjustment
 from cutcard.cashier.terms.changes import CurrencyTermsRequest, save_terms
 from cutcard.cashier.terms.terms import read_terms
-from cutcard.cashier.withdrawals.addresses import network_of
+from cutcard.cashier.withdrawals.addresses import network_of, require_network
 from cutcard.cashier.withdrawals.events import ReviewReason, WithdrawalState
 from cutcard.cashier.withdrawals.signing import check_signed_withdrawal
 from cutcard.cashier.withdrawals.withdrawal import (
@@ -108,12 +108,11 @@ async def terms_set(reconciler: Reconciler, event: LostEvent) -> None:
     if given.get("instructions", "") is None:
         given["instructions"] = ""
     try:
-        request = CurrencyTermsRequest.model_validate(
-            {**given, "currency": event.currency, "network": event.text("network")}
-        )
+        request = CurrencyTermsRequest.model_validate({**given, "currency": event.currency})
     except ValidationError:
         raise RefusedError(Code.INVALID_REQUEST, "data: these terms are not as the feed gave them.") from None
-    network, changes = request.checked_network(), request.checked_changes()
+    network, changes = event.text("network"), request.checked_changes()
+    require_network(request.currency, network)
     query = "SELECT name FROM currency_terms WHERE currency = ? AND network = ? AND time > ?"
     for (name,) in await transaction.rows(query, request.currency, network, event.time):
         changes.pop(name, None)

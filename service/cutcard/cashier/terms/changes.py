@@ -13,7 +13,6 @@ from cutcard.base.fields import Amount, Body, Currency, Text
 from cutcard.base.money import require_whole_units
 from cutcard.cashier.terms.events import TERMS_SET
 from cutcard.cashier.terms.terms import AMOUNT_TERMS, Terms, read_terms
-from cutcard.cashier.withdrawals.addresses import NETWORKS, require_network
 from cutcard.house.house import House
 from cutcard.house.state import require_in_service
 from cutcard.ledger.balances import LARGEST_BALANCE
@@ -53,12 +52,6 @@ class CurrencyTermsRequest(Body):
         None, description="How to deposit where no teller serves, as plain text. Empty text removes it."
     )
 
-    def checked_network(self) -> str:
-        only, *others = NETWORKS[self.currency]
-        network = (self.network or ("" if others else only.name)).strip().lower()
-        require_network(self.currency, network)
-        return network
-
     def checked_changes(self) -> dict[str, Any]:
         given = self.model_fields_set - {"currency", "network"}
         changes = {name: value for name, value in self if name in given}
@@ -73,8 +66,8 @@ class CurrencyTermsRequest(Body):
         return changes
 
 
-async def set_terms(house: House, request: CurrencyTermsRequest) -> Terms:
-    network, changes = request.checked_network(), request.checked_changes()
+async def set_terms(house: House, request: CurrencyTermsRequest, network: str) -> Terms:
+    changes = request.checked_changes()
     # Exclusive, so that no request goes through on the old terms once the operator has the reply.
     async with house.transaction(exclusive=True) as transaction:
         await require_in_service(transaction)

@@ -5,11 +5,12 @@ from typing import Annotated
 from pydantic import Field
 
 from cutcard.base.fields import AmountText, Currency, TypedDict, about
-from cutcard.base.money import DECIMALS
+from cutcard.base.money import CURRENCIES, DECIMALS
 from cutcard.cashier.terms.changes import CurrencyTermsRequest, set_terms
 from cutcard.cashier.terms.events import CurrencyTerms
 from cutcard.cashier.terms.terms import Terms, read_all_terms
 from cutcard.cashier.wallets.reports import confirmations_needed
+from cutcard.cashier.withdrawals.addresses import NETWORKS, require_network
 from cutcard.cashier.withdrawals.minimums import least_withdrawal
 from cutcard.http.access import Open
 from cutcard.http.call import Call
@@ -18,6 +19,8 @@ from cutcard.players.api_keys.keys import OperatorScope
 from cutcard_verify.protocol.encoding import format_amount
 
 routes = Routes("Cashier")
+
+_PAIRS = [(currency, network.name) for currency in CURRENCIES for network in NETWORKS[currency]]
 
 
 class PublicTerms(TypedDict):
@@ -61,11 +64,11 @@ def _public(terms: Terms, confirmations: dict[tuple[str, str], int]) -> PublicTe
 @routes.add("GET /v1/currencies", Open.ANYONE)
 async def list_currencies(call: Call) -> Currencies:
     """The currencies: how many decimals an amount of each may have, and how it comes in and goes out."""
-    all_terms = await read_all_terms(call.house.store)
+    all_terms = await read_all_terms(call.house.store, _PAIRS)
     confirmations = await confirmations_needed(call.house.store)
     currencies: list[CurrencyFacts] = []
     for code, decimals in DECIMALS.items():
-        own = [terms for terms in all_terms.values() if terms.currency == code]
+        own = [terms for terms in all_terms if terms.currency == code]
         currencies.append(
             {
                 "code": code,
@@ -81,11 +84,14 @@ async def list_currencies(call: Call) -> Currencies:
 @routes.add("GET /v1/cashier/terms", OperatorScope.CASHIER)
 async def list_currency_terms(call: Call, currency: Currency | None = None) -> AllCurrencyTerms:
     """The terms as they were set, with those of automatic approval, which players are not shown."""
-    all_terms = await read_all_terms(call.house.store)
-    return {"terms": [terms.view() for terms in all_terms.values() if currency in (None, terms.currency)]}
+    all_terms = await read_all_terms(call.house.store, _PAIRS)
+    return {"terms": [terms.view() for terms in all_terms if currency in (None, terms.currency)]}
 
 
 @routes.add("POST /v1/cashier/terms", OperatorScope.ADMIN)
 async def set_currency_terms(call: Call, body: CurrencyTermsRequest) -> CurrencyTerms:
     """Sets terms of one currency on one network. Withdrawals under way go on as they began."""
-    return (await set_terms(call.house, body)).view()
+    first, *others = NETWORKS[body.currency]
+    network = (body.network or ("" if others else first.name)).strip().lower()
+    require_network(body.currency, network)
+    return (await set_terms(call.house, body, network)).view()

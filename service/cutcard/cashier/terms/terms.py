@@ -1,14 +1,14 @@
 """Reads the terms of a currency on a network. A term that was never set has its default."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import orjson
 
-from cutcard.base.money import CURRENCIES, load_amount
+from cutcard.base.money import load_amount
 from cutcard.cashier.terms.events import CurrencyTerms
-from cutcard.cashier.withdrawals.addresses import NETWORKS
 from cutcard.store.base import Reader
 from cutcard_verify.protocol.encoding import format_amount
 
@@ -43,20 +43,16 @@ class Terms:
         }
 
 
-async def read_all_terms(reader: Reader) -> dict[tuple[str, str], Terms]:
-    """By currency and network."""
+async def read_all_terms(reader: Reader, pairs: Iterable[tuple[str, str]]) -> list[Terms]:
+    """For each pair of a currency and a network."""
     stored: dict[tuple[str, str], dict[str, Any]] = defaultdict(dict)
-    for currency, network, name, text in await reader.rows(
-        "SELECT currency, network, name, value FROM currency_terms"
-    ):
+    rows = await reader.rows("SELECT currency, network, name, value FROM currency_terms")
+    for currency, network, name, text in rows:
         value = orjson.loads(text)
         stored[currency, network][name] = load_amount(value) if name in AMOUNT_TERMS else value
-    return {
-        (currency, network.name): Terms(currency, network.name, **stored[currency, network.name])
-        for currency in CURRENCIES
-        for network in NETWORKS[currency]
-    }
+    return [Terms(currency, network, **stored[currency, network]) for currency, network in pairs]
 
 
 async def read_terms(reader: Reader, currency: str, network: str) -> Terms:
-    return (await read_all_terms(reader))[currency, network]
+    (terms,) = await read_all_terms(reader, [(currency, network)])
+    return terms
