@@ -71,7 +71,9 @@ async def settle(transaction: Transaction, payment: Payment, is_frozen: bool, no
         return
     if not credits.deposits:
         if payment.status == "confirmed":
-            await credit_if_enough(transaction, payment.player, payment.currency, payment.network, now, payment.id)
+            await credit_if_enough(
+                transaction, payment.player, payment.currency, payment.network, now, payment.id
+            )
         return
     if payment.status == "seen" and payment.deposit is None:
         return  # The operator has chosen to credit it before its depth.
@@ -97,7 +99,9 @@ async def settle_after_freeze(transaction: Transaction, now: int) -> None:
     transaction.write("UPDATE payments SET frozen_epoch = NULL WHERE frozen_epoch IS NOT NULL")
 
 
-async def credit_if_enough(transaction: Transaction, player: str, currency: str, network: str, now: int, reported: str | None = None) -> None:
+async def credit_if_enough(
+    transaction: Transaction, player: str, currency: str, network: str, now: int, reported: str | None = None
+) -> None:
     """Credits a player's waiting payments once together they reach the least deposit.
 
     Records the change of each but the one whose id is `reported`.

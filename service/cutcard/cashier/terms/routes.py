@@ -6,6 +6,7 @@ from pydantic import Field
 
 from cutcard.base.fields import AmountText, Currency, TypedDict, about
 from cutcard.base.money import CURRENCIES, DECIMALS
+from cutcard.cashier.payments.waiting import credit_waiting
 from cutcard.cashier.terms.changes import CurrencyTermsRequest, set_terms
 from cutcard.cashier.terms.events import CurrencyTerms
 from cutcard.cashier.terms.terms import Terms, read_all_terms
@@ -94,4 +95,7 @@ async def set_currency_terms(call: Call, body: CurrencyTermsRequest) -> Currency
     first, *others = NETWORKS[body.currency]
     network = (body.network or ("" if others else first.name)).strip().lower()
     require_network(body.currency, network)
-    return (await set_terms(call.house, body, network)).view()
+    terms = await set_terms(call.house, body, network)
+    if body.least_deposit is not None:
+        await credit_waiting(call.house, terms.currency, network)
+    return terms.view()
