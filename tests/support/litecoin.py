@@ -13,7 +13,7 @@ import pytest
 
 from tests.support.processes import free_port, kill_tree, wait_until
 
-OPTIONS = (
+COMMON_OPTIONS = (
     "-regtest",
     "-connect=0",
     "-listen=0",
@@ -24,12 +24,9 @@ OPTIONS = (
     "-rpcallowip=127.0.0.1",
     "-printtoconsole=0",
     "-fallbackfee=0.0002",
-    "-mempoolreplacement=1",
     "-walletrbf=1",
     "-keypool=5",
     "-checkblockindex=0",
-    # Once MWEB is active, at height 432, no block can be mined until somebody pegs in.
-    "-vbparams=mweb:-2:0",
 )
 WALLET = "outside"
 MATURITY = 100
@@ -47,9 +44,12 @@ class Litecoin:
     which stands for the outside world. Amounts are text in coins, such as "1.5", and balances are Decimals.
     """
 
+    # Once MWEB is active, at height 432, no block can be mined until somebody pegs in.
+    command = ("litecoind", *COMMON_OPTIONS, "-mempoolreplacement=1", "-vbparams=mweb:-2:0")
+
     def __init__(self, folder, *options, coins=40):
-        if shutil.which("litecoind") is None:
-            pytest.skip("litecoind is not installed")
+        if shutil.which(self.command[0]) is None:
+            pytest.skip(f"{self.command[0]} is not installed")
         self.folder, self.options = Path(folder), options
         self.folder.mkdir(parents=True, exist_ok=True)
         self.port, self.password = free_port(), secrets.token_hex(16)
@@ -62,8 +62,8 @@ class Litecoin:
         self.mine(MATURITY)
 
     def start(self):
-        """After a kill, this brings back the chain as it was. Only `WALLET` is loaded again."""
-        command = ["litecoind", *OPTIONS, f"-datadir={self.folder}", f"-rpcport={self.port}"]
+        """After a kill, this brings back the chain as it was."""
+        command = [*self.command, f"-datadir={self.folder}", f"-rpcport={self.port}"]
         command += ["-rpcuser=cutcard", f"-rpcpassword={self.password}", *self.options]
         self.process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
         wait_until(self._answers, "litecoind")

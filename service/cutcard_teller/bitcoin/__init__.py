@@ -1,0 +1,1 @@
+"""Bitcoin and Litecoin, through a wallet in the operator's own node."""

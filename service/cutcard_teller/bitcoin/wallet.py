@@ -1,0 +1,166 @@
+"""The teller's wallet in the node. All that it holds can be made again from the seed and the chain."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from cutcard.client.amounts import read_amount
+from cutcard_teller.bitcoin.keys import Keys
+from cutcard_teller.bitcoin.node import Json, Node, RefusedError
+from cutcard_teller.bitcoin.settings import BitcoinSettings
+from cutcard_teller.chain import Books, NodeError
+
+_WALLET_NOT_FOUND = -18
+_UNLOCK_SECONDS = 60
+_IMPORT_BATCH = 200
+
+
+class Outpoint(NamedTuple):
+    txid: str
+    vout: int
+
+    @classmethod
+    def of(cls, entry: Json) -> "Outpoint":
+        return cls(entry["txid"], entry["vout"])
+
+    def __str__(self) -> str:
+        return f"{self.txid}:{self.vout}"
+
+
+class Coin(NamedTuple):
+    outpoint: Outpoint
+    amount: int
+    is_held: bool
+    """Whether it counts as the house's: a credited deposit, a mined filling, or our own change."""
+    is_spendable: bool
+
+
+def inputs_of(decoded: Json) -> list[Outpoint]:
+    return [Outpoint.of(each) for each in decoded["vin"] if "txid" in each]
+
+
+@dataclass(frozen=True)
+class Wallet:
+    node: Node
+    keys: Keys
+    settings: BitcoinSettings
+    books: Books
+    prefix: str
+    """Of Bech32 addresses on the node's chain."""
+    hot: str
+
+    @property
+    def has_descriptors(self) -> bool:
+        """Bitcoin Core has dropped legacy wallets, and Debian's Litecoin Core has no others."""
+        return self.node.network == "bitcoin"
+
+    def open(self) -> None:
+        if self.node.wallet_name not in self.node.call("listwallets"):
+            self._load()
+        self.free_coins()
+
+    def _load(self) -> None:
+        name = self.node.wallet_name
+        try:
+            self.node.call("loadwallet", name, True)
+        except RefusedError as refusal:
+            if "prune" in refusal.text.lower():
+                raise self.pruned() from None
+            if refusal.number != _WALLET_NOT_FOUND:
+                raise
+            passphrase = self.keys.passphrase
+            self.node.call(
+                "createwallet",
+                wallet_name=name,
+                blank=True,
+                descriptors=self.has_descriptors,
+                load_on_startup=True,
+                **({"passphrase": passphrase} if passphrase else {"disable_private_keys": True}),
+            )
+
+    def pruned(self) -> NodeError:
+        return NodeError(
+            "node-pruned",
+            f"The {self.node.name} node has pruned blocks that the teller's wallet has not seen. "
+            "Use a node that has them, or have this one fetch the chain again without pruning.",
+        )
+
+    @contextmanager
+    def unlocked(self) -> Iterator[None]:
+        if self.keys.passphrase is None:
+            yield
+            return
+        self.node.call("walletpassphrase", self.keys.passphrase, _UNLOCK_SECONDS)
+        try:
+            yield
+        finally:
+            with suppress(NodeError):  # It locks itself in the end.
+                self.node.call("walletlock")
+
+    def import_hot_address(self) -> None:
+        self._import([{"desc": self.keys.hot_descriptor()}])
+
+    def import_deposit_addresses(self, start: int, end: int) -> None:
+        descriptor = self.keys.deposit_descriptor()
+        if self.has_descriptors:
+            # The node widens a range by itself, and refuses one that is narrower than what it has.
+            held = self.node.call("listdescriptors")["descriptors"]
+            last = max([end - 1, *(each["range"][1] for each in held if "range" in each)])
+            self._import([{"desc": descriptor, "range": [0, last]}])
+            return
+        # One request for each, since the node refuses a whole range if it has any key of it.
+        requests = [{"desc": descriptor, "range": [index, index]} for index in range(start, end)]
+        for first in range(0, len(requests), _IMPORT_BATCH):
+            self._import(requests[first : first + _IMPORT_BATCH])
+
+    def _import(self, requests: list[Json]) -> None:
+        dated = [request | {"timestamp": "now"} for request in requests]
+        if self.has_descriptors:
+            results = self.node.call("importdescriptors", dated)
+        else:
+            marked = [request | {"watchonly": self.keys.passphrase is None} for request in dated]
+            results = self.node.call("importmulti", marked, {"rescan": False})
+        for result in results:
+            if not result["success"] and "already contains" not in result["error"]["message"]:
+                raise RefusedError(self.node.name, "the wallet's keys", result["error"])
+
+    def history(self, after_block: str) -> Json:
+        """An entry for each output that the wallet sent or got since that block, or that is in no block."""
+        # A descriptor wallet takes our payout to one of our own deposit addresses for change.
+        with_change = [True] if self.has_descriptors else []
+        listed: Json = self.node.call("listsinceblock", after_block, 1, True, False, *with_change)
+        return listed
+
+    def transaction(self, transaction_id: str) -> Json | None:
+        return self.node.find("gettransaction", transaction_id, True, True)
+
+    def output(self, outpoint: Outpoint) -> Json | None:
+        source = self.transaction(outpoint.txid)
+        outputs = source["decoded"]["vout"] if source else []
+        return next((each for each in outputs if each["n"] == outpoint.vout), None)
+
+    def owns(self, outpoint: Outpoint) -> bool:
+        script = (self.output(outpoint) or {}).get("scriptPubKey", {})
+        addresses = script.get("addresses", [script.get("address")])
+        return any(each == self.hot or each in self.books.addresses() for each in addresses)
+
+    def is_unspent(self, outpoint: Outpoint, with_mempool: bool = False) -> bool:
+        return self.node.call("gettxout", outpoint.txid, outpoint.vout, with_mempool) is not None
+
+    def coins(self) -> list[Coin]:
+        return [self._coin(entry) for entry in self.node.call("listunspent", 0)]
+
+    def _coin(self, entry: Json) -> Coin:
+        address, depth = entry.get("address"), entry["confirmations"]
+        if address == self.hot:
+            # Unmined change is never spent, since replacing its transaction would undo the next payout.
+            is_held, is_spendable = entry["safe"], depth > 0
+        else:
+            is_held = address in self.books.addresses() and depth >= self.settings.confirmations
+            is_spendable = is_held
+        return Coin(Outpoint.of(entry), read_amount(entry["amount"]), is_held, is_spendable)
+
+    def free_coins(self) -> None:
+        """Coins are locked only while a transaction is funded, but a kill can leave them so."""
+        self.node.call("lockunspent", True)
