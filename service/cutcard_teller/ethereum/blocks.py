@@ -19,6 +19,8 @@ class BlockContents:
         self.senders: set[str] = set()
         """Each has paid for gas, even if its transaction reverted."""
         if not block["transactions"]:
+            if int(block["gasUsed"], 16):  # A node may prune a block's transactions and keep its header.
+                raise _cannot_read(block, "its transactions are missing")
             return
         try:
             traces, logs = wallet.node.traces(block), _token_logs(wallet, block)

@@ -70,9 +70,8 @@ def _outcome(wallet: Wallet, order: Order, transaction: Json) -> Progress:
 
 def _why_unpaid(wallet: Wallet, order: Order, transaction: Json, receipt: Json) -> str:
     call, asset = wallet.call(order), wallet.assets[order.currency]
-    is_same_call = (transaction.get("to") or "").lower() == call.to.lower() and transaction[
-        "input"
-    ] == call.data
+    recipient = (transaction.get("to") or "").lower()
+    is_same_call = recipient == call.to.lower() and transaction["input"] == call.data
     if not is_same_call or not (is_ether_sweep(order) or int(transaction["value"], 16) == call.value):
         return "Another transaction took its place on the chain, so nothing was sent."
     if int(receipt["status"], 16) == 0:

@@ -22,10 +22,8 @@ class Slot(NamedTuple):
         return f"{self.sender}:{self.nonce}"
 
     def is_taken_by(self, transaction: Json) -> bool:
-        return (transaction["from"].lower(), int(transaction["nonce"], 16)) == (
-            self.sender.lower(),
-            self.nonce,
-        )
+        is_from_sender = transaction["from"].lower() == self.sender.lower()
+        return is_from_sender and int(transaction["nonce"], 16) == self.nonce
 
 
 @dataclass(frozen=True)
