@@ -24,6 +24,7 @@ DECIMALS = {"ETH": 18, "USDT": 6, "UNI": 18, "APE": 18, "CRV": 18}
 GWEI = 10**9
 # Stated, so that anvil takes a transaction that will revert.
 GAS = 3_000_000
+BURN_ALL_GAS = "0xfe"
 
 
 class RpcError(Exception):
@@ -130,6 +131,14 @@ class Anvil:
 
     def mine(self, blocks=1):
         self.rpc("anvil_mine", blocks, 0)
+
+    def mine_crowded(self, blocks=1):
+        """Somebody who pays more fills these blocks, so all other transactions stay in the mempool."""
+        for _ in range(blocks):
+            whole_block = self.rpc("eth_getBlockByNumber", "latest", False)["gasLimit"]
+            prices = {"maxFeePerGas": 1000 * GWEI, "maxPriorityFeePerGas": 20 * GWEI}
+            self.send(self.accounts[-1], data=BURN_ALL_GAS, gas=whole_block, **prices)
+            self.mine()
 
     def reorganise(self, depth):
         """Replaces the last blocks with as many empty ones. Their transactions are gone: see `raw`."""

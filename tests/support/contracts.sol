@@ -109,3 +109,20 @@ contract Safe {
         received += msg.value;
     }
 }
+
+/// Pays from the bottom of many calls, one inside another.
+contract Deep {
+    function pay(address to, uint256 depth) external payable {
+        bytes4 selector = this.pay.selector;
+        assembly {
+            if iszero(depth) {
+                if iszero(call(gas(), to, selfbalance(), 0, 0, 0, 0)) { revert(0, 0) }
+                stop()
+            }
+            mstore(0, selector)
+            mstore(4, to)
+            mstore(36, sub(depth, 1))
+            if iszero(call(gas(), address(), 0, 0, 68, 0, 0)) { revert(0, 0) }
+        }
+    }
+}

@@ -15,6 +15,8 @@ class RpcRelay:
         """By method, the error's message. The node never hears of these calls."""
         self.unanswered = set()
         """Methods that reach the node, but whose reply is lost."""
+        self.stalled = set()
+        """Methods that reach the node, but whose caller is left waiting until it gives up."""
         self._node_url = httpx.URL(node_url)
         self._http = httpx.Client(verify=False, timeout=600)
         relay = self
@@ -46,7 +48,9 @@ class RpcRelay:
         else:
             url = self._node_url.copy_with(raw_path=request.path.encode())
             reply = self._http.post(url, content=body, headers={"Content-Type": "application/json"})
-        if methods[0] not in self.unanswered:
+        if methods[0] in self.stalled:
+            request.rfile.read()
+        elif methods[0] not in self.unanswered:
             request.send_response(reply.status_code)
             request.send_header("Content-Length", str(len(reply.content)))
             request.end_headers()
