@@ -11,6 +11,7 @@ from cutcard.base.clock import DAY_MS
 from cutcard.dealer.deadlines import end_overdue_rounds
 from cutcard.monitoring.returns import count_events
 from cutcard.players.api_keys.keys import issue_key
+from tests.cashier.paying import report_wallets
 from tests.cluster.roaming import eventually, logged
 from tests.support.api import Api, refusal
 
@@ -122,8 +123,12 @@ async def test_the_series_that_the_documented_alerts_read_exist_in_a_new_house(a
         assert ("cutcard_requests_total", "POST", "/v1/tables/{table}/shuffle", status) in found
     alerts = (Path(__file__).parents[2] / "docs/monitoring.md").read_text().partition("### Alerts")[2]
     named = set(re.findall(r"cutcard_\w+", alerts.partition("\n## ")[0]))
+    # A network has its series from its first report on, so that a house with no teller raises no alert.
+    of_wallets = {name for name in named if re.match("cutcard_(wallet|spare)_", name)}
     # A bet has its row, and so its alarm, from its first round on.
-    assert named - {name for name, *_ in found} == {"cutcard_bet_alarm"}
+    assert named - {name for name, *_ in found} == {"cutcard_bet_alarm", *of_wallets}
+    await report_wallets(api)
+    assert named - {name for name, *_ in await samples(api)} == {"cutcard_bet_alarm"}
 
 
 async def test_any_worker_reports_the_requests_of_all_even_of_one_that_was_killed(new_node, postgres):
