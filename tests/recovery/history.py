@@ -5,6 +5,7 @@ import itertools
 from cutcard.base.clock import DAY_MS, HOUR_MS
 from cutcard.dealer.deadlines import end_overdue_rounds
 from cutcard.promotions.closing import CLOCK_SKEW_MS
+from tests.cashier.paying import report, stock
 from tests.cashier.steps import set_terms
 from tests.promotions.support import race_request, settle_races
 from tests.protection.steps import try_limit
@@ -36,6 +37,7 @@ class History:
             self.reverse_round: 3,
             self.deposit: 3,
             self.reverse_deposit: 3,
+            self.report_payment: 6,
             self.withdraw: 4,
             self.move_withdrawal: 5,
             self.adjust: 2,
@@ -80,6 +82,7 @@ class History:
     async def sign_up(self):
         referrer = {"referrer": self.chance.choice(self.players).id} if self.players else {}
         self.players.append(await self.api.new_player({}, **referrer))
+        await stock(self.api, len(self.players) - 1, player=self.players[-1].id)
         await self.deposit(self.players[-1], [200])
 
     async def bet(self):
@@ -109,6 +112,12 @@ class History:
     async def reverse_deposit(self):
         if self.deposits:
             await self.api.post(f"/v1/deposits/{self.take(self.deposits)['id']}/reverse", WHY)
+
+    async def report_payment(self):
+        """Each player has two, of 20 and 150, so that the same ones come and go."""
+        owner, which = self.chance.randrange(len(self.players)), self.chance.randrange(2)
+        status = self.chance.choice(["seen", "confirmed", "confirmed", "gone"])
+        await report(self.api, status, ["20", "150"][which], number=2 * owner + which, to=owner)
 
     async def limit_deposits(self):
         await try_limit(self.chance.choice(self.players), "deposit", "50")
@@ -156,6 +165,7 @@ class History:
     async def set_currency_terms(self):
         choices = [
             {"fee": self.chance.choice(["0", "0.5", "2"])},
+            {"least_deposit": self.chance.choice(["0", "100"])},
             {"auto_approve_up_to": self.chance.choice(["0", "50"]), "auto_approve_daily": "100"},
         ]
         await set_terms(self.api, **self.chance.choice(choices))

@@ -20,6 +20,7 @@ STEPS = 60
 async def money_of(house, api):
     balances = await house.store.rows("SELECT player, available, held, withdraw_only FROM balances")
     withdrawals = await house.store.rows("SELECT reference, state, fee, automatic FROM withdrawals")
+    payments = (await api.get("/v1/cashier/payments", limit=100))["payments"]
     entries = await house.store.rows("SELECT legs FROM ledger")
     races = (await api.get("/v1/races", limit=100))["races"]
     commissions = (await api.get("/v1/referral/commissions"))["commissions"]
@@ -27,6 +28,7 @@ async def money_of(house, api):
         "balances": {row[0]: [load_amount(row[column]) for column in (1, 2, 3)] for row in balances},
         "debts": {key: debt.total for key, debt in (await read_debts(house.store)).items() if debt.total},
         "withdrawals": {reference: facts for reference, *facts in withdrawals},
+        "payments": {each["id"]: (each["player"], each["status"], each["state"]) for each in payments},
         "fees": sum(load_amounts(row["legs"]).get("fees", 0) for row in entries),
         "terms": await api.get("/v1/cashier/terms"),
         "standings": {race["id"]: await standings_of(api, race) for race in races},
