@@ -107,3 +107,12 @@ def test_stuck_sweeps_are_replaced_and_a_token_s_gets_more_gas_first(anvil, wall
     held = wallet.chain.holdings()
     assert held["USDT"].hot == coins("50")
     assert held["ETH"].hot + held["ETH"].unswept + wallet.state.fees() == coins("2")
+
+
+def test_ether_is_not_swept_while_the_fee_would_take_over_a_tenth(anvil, wallet):
+    anvil.pay(wallet.addresses[0], "0.002")
+    wallet.mine(DEPTH)
+    for base_fee, sweeps in [(50 * GWEI, 0), (GWEI, 1)]:
+        anvil.rpc("anvil_setNextBlockBaseFeePerGas", base_fee)
+        wallet.mine()
+        assert len(wallet.do_chores()) == sweeps

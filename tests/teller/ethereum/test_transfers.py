@@ -5,7 +5,7 @@ import pytest
 
 from cutcard.client.amounts import read_amount as coins
 from cutcard_teller.chain import CannotSendError, Purpose, Stage, Transfer
-from tests.teller.ethereum.wallets import DEPTH, FINALITY, payout, stranger
+from tests.teller.ethereum.wallets import CAPS, DEPTH, FINALITY, payout, stranger
 
 pytestmark = pytest.mark.external
 
@@ -163,3 +163,21 @@ def test_a_stuck_transaction_that_only_the_node_knows_is_outbid_when_ours_is_ove
     assert [each.order.purpose for each in rebuilt.do_chores()] == [Purpose.FILLER]
     rebuilt.mine()
     assert (anvil.balance(lost), anvil.balance(to)) == (0, Decimal("0.2"))
+
+
+def test_a_transfer_of_a_currency_that_has_left_the_settings_waits(wallet, new_wallet):
+    wallet.fill(ETH="1", USDT="2")
+    transfer = wallet.send(payout(stranger(), "1", "USDT"))
+    ether_only = new_wallet(currencies={"ETH": CAPS}).chain
+    assert refusal(ether_only.progress, transfer) == "currency-not-served"
+    assert refusal(ether_only.replace, transfer) == "currency-not-served"
+
+
+def test_a_recipient_that_takes_more_than_the_most_gas_is_not_paid(anvil, wallet, new_wallet):
+    fills_ten_slots = "0x" + "".join(f"600160{slot:02x}55" for slot in range(10))
+    anvil.rpc("anvil_setCode", greedy := stranger(), fills_ten_slots)
+    wallet.fill(ETH="1")
+    assert refusal(new_wallet(max_gas=200_000).save, payout(greedy, "0.1")) == "gas-too-high"
+    transfer = wallet.send(payout(greedy, "0.1"))
+    wallet.mine(DEPTH)
+    assert wallet.chain.progress(transfer).stage is Stage.PAID
