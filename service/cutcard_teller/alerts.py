@@ -1,8 +1,9 @@
 """What a person should look at."""
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from cutcard_teller.chain import TroubleError
+from cutcard_teller.chain import CannotSendError, TroubleError
 
 
 class Alert(NamedTuple):
@@ -14,3 +15,11 @@ class Alert(NamedTuple):
 
 def alert_about(subject: str, trouble: TroubleError) -> Alert:
     return Alert(trouble.code, f"{subject}: {trouble}")
+
+
+def contained(subject: str, work: Iterable[Alert]) -> Iterator[Alert]:
+    """Runs a generator. Trouble with this one transfer becomes an alert, so that the rest go on."""
+    try:
+        yield from work
+    except CannotSendError as trouble:
+        yield alert_about(subject, trouble)

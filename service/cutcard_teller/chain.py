@@ -272,7 +272,10 @@ class Chain(ABC):
 
     @abstractmethod
     def progress(self, transfer: Transfer) -> Progress:
-        """In any doubt the stage is not FAILED, since that gives the player the money back."""
+        """In any doubt the stage is not FAILED, since that gives the player the money back.
+
+        Raises CannotSendError where it cannot tell for this one transfer.
+        """
 
     @abstractmethod
     def holdings(self) -> Mapping[str, Holding]:

@@ -127,7 +127,10 @@ def status(path: SettingsPath = _DEFAULT_PATH) -> None:
             if last["time"] is None or now() - parse_time(last["time"]) > _STALE_AFTER_MS:
                 silent = {"code": "teller-silent", "message": "No pass has ended in the last three minutes."}
                 last |= {"ready": False, "alerts": [silent, *last["alerts"]]}
-            networks[network] = last | {"network_fees": format_amount(state.fees())}
+            networks[network] = last | {
+                "start_height": state.start_height,
+                "network_fees": format_amount(state.fees()),
+            }
     _print({"networks": networks})
     if not all(each["ready"] and not each["alerts"] for each in networks.values()):
         raise typer.Exit(1)

@@ -4,14 +4,29 @@ from collections.abc import Iterator
 
 from cutcard.client.errors import RefusedError
 from cutcard_teller.alerts import Alert
-from cutcard_teller.house import House
+from cutcard_teller.house import PAGE, House
 from cutcard_teller.state import State
-from cutcard_verify.protocol.encoding import format_amount, format_time
+from cutcard_verify.protocol.encoding import format_amount, format_time, parse_amount
 
 _PATH = "/v1/cashier/payments"
 _AS_SAVED = ("network", "key", "currency", "address", "transaction_id", "confirmations", "status")
 # After a restore every payment is due again, and new ones must not wait for all of those.
 _MOST_IN_A_PASS = 200
+
+
+def notice_vanished_payments(state: State, house: House) -> None:
+    """One that the house counts and that no scan has shown went while the teller had no state."""
+    for each in house.api.pages(_PATH, "payments", network=state.network, state="confirming", limit=PAGE):
+        if each["address"] in state.addresses():
+            state.write(
+                "INSERT OR IGNORE INTO payments VALUES (?, ?, ?, ?, ?, ?, NULL, 0, 'gone', 1)",
+                state.network,
+                each["key"],
+                each["currency"],
+                each["address"],
+                str(parse_amount(each["amount"])),
+                each["transaction_id"],
+            )
 
 
 def report_payments(state: State, house: House, observed: int) -> Iterator[Alert]:

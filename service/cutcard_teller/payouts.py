@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from cutcard.client.errors import RefusedError
-from cutcard_teller.alerts import Alert, alert_about
-from cutcard_teller.chain import CannotSendError, Chain, ChainSettings, Stage, Transfer
+from cutcard_teller.alerts import Alert, contained
+from cutcard_teller.chain import Chain, ChainSettings, Stage, Transfer
 from cutcard_teller.claims import claimed_transfer, order_of, payer_of, save_payout
 from cutcard_teller.house import House
 from cutcard_teller.screening import screen
@@ -23,10 +23,10 @@ class Payouts:
         """Settles the claims that had no answer, and takes up those that the state lacks."""
         if not self._house.is_frozen:
             for transfer in self._state.transfers(Step.SIGNED):
-                yield from self._claim(transfer)
+                yield from contained(transfer.id, self._claim(transfer))
         for withdrawal in self._house.withdrawals(state="claimed"):
             if claimed := claimed_transfer(withdrawal):
-                yield from self._adopt(claimed, withdrawal)
+                yield from contained(claimed.id, self._adopt(claimed, withdrawal))
 
     def pay(self) -> Iterator[Alert]:
         if self._house.is_frozen:
@@ -37,10 +37,7 @@ class Payouts:
             if objection := screen(self._state, self._settings, withdrawal):
                 yield objection
                 continue
-            try:
-                yield from self._pay(withdrawal)
-            except CannotSendError as trouble:
-                yield alert_about(withdrawal["id"], trouble)
+            yield from contained(withdrawal["id"], self._pay(withdrawal))
 
     def _pay(self, withdrawal: Json) -> Iterator[Alert]:
         order = order_of(withdrawal)
@@ -62,10 +59,7 @@ class Payouts:
             self._drop_unless_sent(transfer)
             return
         self._state.set_step(transfer.id, Step.SENDING)
-        try:
-            self._chain.broadcast(transfer.versions[0])
-        except CannotSendError as trouble:
-            yield alert_about(transfer.id, trouble)
+        self._chain.broadcast(transfer.versions[0])
 
     def _drop_unless_sent(self, transfer: Transfer) -> None:
         """This state may be an old copy, whose original went on to broadcast these bytes."""

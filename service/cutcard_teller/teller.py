@@ -12,7 +12,7 @@ from cutcard_teller.chain import Chain, ChainSettings, Holding, NodeError, Troub
 from cutcard_teller.feed import read_feed
 from cutcard_teller.house import House
 from cutcard_teller.outcomes import report_outcomes
-from cutcard_teller.payments import report_payments
+from cutcard_teller.payments import notice_vanished_payments, report_payments
 from cutcard_teller.payouts import Payouts
 from cutcard_teller.player_keys import waiting_keys
 from cutcard_teller.reports import status_of, wallet_report
@@ -40,6 +40,7 @@ class Teller:
         self._payouts = Payouts(state, house, chain, settings)
         self._transfers = Transfers(state, chain, settings)
         self._is_prepared = self._has_node = self._has_house = False
+        self._payments_compared_in: str | None = None
         self._holdings: Mapping[str, Holding] | None = None
         # A task that cannot run keeps its alerts, or the house would announce each again after an outage.
         self._findings: dict[str, list[Alert]] = {}
@@ -57,7 +58,7 @@ class Teller:
         # What is said from an old height could reverse a good credit.
         is_current = self._has_node and self._stock.is_complete and self._attempt("scan", self._scan)
         if is_current and self._has_house:
-            self._attempt("payments", lambda: report_payments(self.state, self.house, observed))
+            self._attempt("payments", lambda: self._report_payments(observed))
         if not self._is_watch_only:
             self._move_coins(is_current)
         if is_current and self._has_node:
@@ -87,6 +88,12 @@ class Teller:
             if scan.is_caught_up:
                 return
         raise TroubleError("catching-up", "The teller is still scanning old blocks.")
+
+    def _report_payments(self, observed: int) -> Iterator[Alert]:
+        if self._payments_compared_in != self.house.epoch:
+            notice_vanished_payments(self.state, self.house)
+            self._payments_compared_in = self.house.epoch
+        yield from report_payments(self.state, self.house, observed)
 
     def _move_coins(self, is_current: bool) -> None:
         knows_claims = is_current and self._has_house and self._attempt("claims", self._payouts.resume)

@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from cutcard_teller.alerts import Alert, alert_about
+from cutcard_teller.alerts import Alert, alert_about, contained
 from cutcard_teller.chain import (
     CannotSendError,
     Chain,
@@ -30,29 +30,35 @@ class Transfers:
         self._state, self._chain, self._settings = state, chain, settings
 
     def follow(self) -> Iterator[Alert]:
-        self._resolve_doubts()
-        for transfer in self._state.transfers(Step.SENDING):
-            progress = self._chain.progress(transfer)
-            if progress.stage in (Stage.PAID, Stage.FAILED):
-                yield from self._end(transfer, progress)
-            elif progress.stage is Stage.FOREIGN:
-                yield Alert("foreign-claim", f"{transfer.id} spends what is not this wallet's.")
-            elif progress.stage is not Stage.MINED:
-                yield from self._push(transfer, progress)
-
-    def _resolve_doubts(self) -> None:
         state = self._state
         for row in state.rows("SELECT * FROM transfers WHERE network = ? AND is_in_doubt", state.network):
-            transfer, step = state.transfer_from(row), Step(row["step"])
-            stands = self._chain.progress(transfer).stage.value == step.value
-            is_payout = transfer.order.purpose is Purpose.PAYOUT
-            with state.transaction():
-                if is_payout and not stands:
-                    message = f"A reorganisation reached {transfer.id}, which had ended as {step}."
-                    state.add_incident("payout-reorganised", message)
-                # A payout that failed has been refunded, so it is never pushed again.
-                is_over = stands or (is_payout and step is Step.FAILED)
-                state.set_step(transfer.id, step if is_over else Step.SENDING)
+            try:
+                self._resolve_doubt(state.transfer_from(row), Step(row["step"]))
+            except CannotSendError as trouble:
+                yield alert_about(row["id"], trouble)
+        for transfer in state.transfers(Step.SENDING):
+            yield from contained(transfer.id, self._follow(transfer))
+
+    def _follow(self, transfer: Transfer) -> Iterator[Alert]:
+        progress = self._chain.progress(transfer)
+        if progress.stage in (Stage.PAID, Stage.FAILED):
+            yield from self._end(transfer, progress)
+        elif progress.stage is Stage.FOREIGN:
+            yield Alert("foreign-claim", f"{transfer.id} spends what is not this wallet's.")
+        elif progress.stage is not Stage.MINED:
+            yield from self._push(transfer, progress)
+
+    def _resolve_doubt(self, transfer: Transfer, step: Step) -> None:
+        state = self._state
+        stands = self._chain.progress(transfer).stage.value == step.value
+        is_payout = transfer.order.purpose is Purpose.PAYOUT
+        with state.transaction():
+            if is_payout and not stands:
+                message = f"A reorganisation reached {transfer.id}, which had ended as {step}."
+                state.add_incident("payout-reorganised", message)
+            # A payout that failed has been refunded, so it is never pushed again.
+            is_over = stands or (is_payout and step is Step.FAILED)
+            state.set_step(transfer.id, step if is_over else Step.SENDING)
 
     def _end(self, transfer: Transfer, progress: Progress) -> Iterator[Alert]:
         state, purpose = self._state, transfer.order.purpose

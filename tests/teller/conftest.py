@@ -11,6 +11,7 @@ from cutcard_teller.state import now
 from tests.support.anvil import Anvil
 from tests.support.casino import Casino
 from tests.support.litecoin import Litecoin
+from tests.teller.chains import EthereumChain, LitecoinChain
 
 
 @pytest.fixture(scope="module")
@@ -25,6 +26,19 @@ def anvil(tmp_path_factory):
     node = Anvil(tmp_path_factory.mktemp("anvil"))
     yield node
     node.remove()
+
+
+@pytest.fixture
+def ethereum(anvil):
+    return EthereumChain(anvil)
+
+
+@pytest.fixture(params=["ethereum", "litecoin"])
+def chain(request):
+    if request.param == "litecoin":
+        pytest.importorskip("cutcard_teller.bitcoin.chain")
+        return LitecoinChain(request.getfixturevalue("litecoin"))
+    return request.getfixturevalue("ethereum")
 
 
 @pytest.fixture
@@ -80,3 +94,15 @@ def new_teller(tmp_path, casino, seed, teller_clock):
     yield make
     for teller in tellers:
         teller.close()
+
+
+@pytest.fixture
+def start(new_teller):
+    """`start(chain)` is a teller that has made its first pass. Other arguments change its settings."""
+
+    def make(chain, folder="teller", **changes):
+        teller = new_teller(chain.network, chain.table(**changes), folder)
+        teller.run_pass()
+        return teller
+
+    return make
