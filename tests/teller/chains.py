@@ -9,9 +9,7 @@ DEPTH = 2
 CAPS = {"max_payout": "10", "max_daily": "100"}
 
 
-class TestChain:
-    __test__ = False
-
+class LocalChain:
     def __init__(self, node):
         self.node = node
 
@@ -26,12 +24,16 @@ class TestChain:
         for teller in tellers:
             teller.run_pass()
 
+    def is_waiting(self, payer):
+        """Whether the transaction that a claim names has been broadcast."""
+        return payer is not None and self.has(payer.split(":")[1])
+
     def fill(self, teller, amount="20"):
         self.node.pay(teller.chain.hot_address(), amount)
         self.confirm(teller)
 
 
-class LitecoinChain(TestChain):
+class LitecoinChain(LocalChain):
     network, coin = "litecoin", "LTC"
 
     def table(self, caps=None, **changes):
@@ -42,6 +44,9 @@ class LitecoinChain(TestChain):
 
     def received(self, address):
         return self.node.received(address)
+
+    def has(self, transaction_id):
+        return transaction_id in self.node.mempool()
 
     def pay_many(self, payments):
         self.node.pay_many(payments)
@@ -56,19 +61,22 @@ class LitecoinChain(TestChain):
             self.node.mine_only()
 
 
-class EthereumChain(TestChain):
+class EthereumChain(LocalChain):
     network, coin = "ethereum", "ETH"
 
     def table(self, caps=None, **changes):
-        table = super().table(caps, chain_id=self.node.chain_id, **changes)
+        table = super().table(caps, chain_id=self.node.chain_id)
         table["currencies"]["USDT"] = CAPS | {"contract": self.node.tokens["USDT"]}
-        return table
+        return table | changes
 
     def new_address(self):
         return to_checksum_address(secrets.token_hex(20))
 
     def received(self, address):
         return self.node.balance(address)
+
+    def has(self, transaction_id):
+        return self.node.rpc("eth_getTransactionByHash", transaction_id) is not None
 
     def pay_many(self, payments):
         self.node.pay_from_exchange(payments)

@@ -1,0 +1,173 @@
+"""`cutcard-teller` as an operator runs it: the settings file, the keys, their backup and a rebuild."""
+
+import io
+import json
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager, suppress
+
+import httpx
+import pytest
+
+from cutcard.client.phrase import new_phrase
+from cutcard_teller.commands import main
+from cutcard_teller.keys import load_phrase, save_phrase
+from cutcard_teller.settings import read_settings
+from cutcard_teller.state import SetupError
+from tests.support.processes import COMMANDS, environment, free_port, wait_until
+from tests.teller.chains import DEPTH
+
+PASSPHRASE = "a long café passphrase"
+SETTINGS = """\
+house_url = "http://127.0.0.1:1"
+nets = "test"
+passphrase_file = "passphrase"
+
+[ethereum]
+rpc_url = "http://user:hunter2@127.0.0.1:1"
+chain_id = 31337
+confirmations = 2
+
+[ethereum.currencies.eth]
+max_payout = "1.5"
+max_daily = 20
+"""
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Runs in this process, in a folder with a passphrase. Returns the exit status and the output."""
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "passphrase").write_text(f"{PASSPHRASE}\r\n", encoding="utf-8-sig")
+
+    def run(*arguments, stdin=""):
+        monkeypatch.setattr(sys, "argv", ["cutcard-teller", *arguments])
+        monkeypatch.setattr(sys, "stdin", io.StringIO(stdin))
+        with pytest.raises(SystemExit) as ended:
+            main()
+        printed = capsys.readouterr()
+        return ended.value.code, printed.out or printed.err
+
+    return run
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_settings_are_read_as_editors_save_them(tmp_path, encoding):
+    path = tmp_path / "teller.toml"
+    path.write_text(SETTINGS, encoding=encoding, newline="\r\n")
+    settings = read_settings(path)
+    assert settings.chains["ethereum"].currencies["ETH"].max_payout == 15 * 10**17
+    assert settings.folder == tmp_path / "teller"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ('"1.5"', "1.5", "max_payout: write an amount in quotes"),
+        ('"1.5"', '"-1"', "max_payout"),
+        ("confirmations = 2", "confirmations = 0", "ethereum.confirmations"),
+        ("rpc_url", "rpc_uri", "ethereum.rpc_uri"),
+        ("ethereum", "tron", "[tron] is no network"),
+        ('"test"', "test", "is not TOML"),
+        ('"test"', '"main"', "chain_id must be 1"),
+        ("max_daily = 20", "max_daily = 20\nhot_ceiling = 5", "needs ethereum.cold_address"),
+        ("nets =", "watch_only = true\nnets =", "public_key"),
+        ('"passphrase"', '"missing"', "Cannot read"),
+        ('passphrase_file = "passphrase"', "", "Set CUTCARD_TELLER_PASSPHRASE"),
+        ("", "", "node does not answer"),
+    ],
+)
+def test_a_fault_is_one_line_with_no_secret_and_leaves_no_keys(tmp_path, command, old, new, words):
+    (tmp_path / "teller.toml").write_text(SETTINGS.replace(old, new))
+    status, printed = command("init")
+    assert (status, printed.count("\n")) == (1, 1)
+    assert words in printed
+    assert "hunter2" not in printed
+    assert {path.name for path in tmp_path.glob("teller/*")} <= {"lock"}
+
+
+@pytest.mark.parametrize("name", ["run", "status", "phrase", "reconcile"])
+def test_nothing_but_init_makes_keys_or_state(tmp_path, command, name):
+    (tmp_path / "teller.toml").write_text(SETTINGS)
+    status, printed = command(name)
+    assert (status, "cutcard-teller init" in printed, (tmp_path / "teller").exists()) == (1, True, False)
+
+
+def test_the_keys_open_only_with_their_passphrase(tmp_path):
+    path, phrase = tmp_path / "keys.json", new_phrase()
+    save_phrase(path, phrase, PASSPHRASE)
+    assert (path.stat().st_mode & 0o777, phrase in path.read_text()) == (0o600, False)
+    assert load_phrase(path, PASSPHRASE.replace("é", "e\u0301")) == phrase
+    with pytest.raises(SetupError, match="does not open"):
+        load_phrase(path, PASSPHRASE.upper())
+    path.write_text(path.read_text()[:-20])
+    with pytest.raises(SetupError, match="is damaged"):
+        load_phrase(path, PASSPHRASE)
+
+
+def as_toml(table, place=()):
+    lines = [f"[{'.'.join(place)}]"] if place else []
+    lines += [f"{name} = {json.dumps(value)}" for name, value in table.items() if not isinstance(value, dict)]
+    lines += [as_toml(value, (*place, name)) for name, value in table.items() if isinstance(value, dict)]
+    return "\n".join(lines)
+
+
+@contextmanager
+def running(casino, log_path):
+    with log_path.open("a") as log:
+        env = environment(teller_operator_key=casino.teller_key)
+        process = subprocess.Popen([COMMANDS / "cutcard-teller", "run"], env=env, stderr=log)
+    try:
+        yield process
+    finally:
+        process.kill()
+        process.wait()
+
+
+def metrics_at(port):
+    with suppress(httpx.TransportError):
+        return httpx.get(f"http://127.0.0.1:{port}/metrics", verify=False).text
+    return ""
+
+
+@pytest.mark.external
+def test_a_teller_is_rebuilt_from_its_phrase_in_the_middle_of_a_payout(chain, casino, command, tmp_path):
+    network, coin, node, port, log = chain.network, chain.coin, chain.node, free_port(), tmp_path / "log"
+    settings = {"house_url": casino.url, "nets": "test", "passphrase_file": "passphrase"}
+    settings |= {"poll_seconds": 0.1, "metrics_port": port, network: chain.table(spare_addresses=4)}
+    (tmp_path / "teller.toml").write_text(as_toml(settings))
+    backup = json.loads(command("init")[1])
+    phrase, wallet = backup["phrase"], backup["networks"][network]
+    assert command("phrase") == (0, f"{phrase}\n")
+    assert "is not the phrase" in command("init", "--from-phrase", stdin=new_phrase())[1]
+    node.pay(wallet["hot_address"], "5")
+    node.mine(DEPTH)
+    player, address = casino.new_player({coin: "3"}, signs=True), chain.new_address()
+
+    with running(casino, log):
+        wait_until(lambda: command("status")[0] == 0, "the teller")
+        assert "Another teller" in command("init")[1]
+        deposit_address = casino.address(player, coin)
+        first = casino.withdraw(player, "1", coin, address)
+        wait_until(lambda: casino.withdrawal(first)["state"] == "claimed", "the claim")
+    shutil.rmtree(tmp_path / "teller")
+    node.pay(deposit_address, "0.5")
+    node.mine(DEPTH)
+
+    settings[network]["start_height"] = wallet["start_height"]
+    (tmp_path / "teller.toml").write_text(as_toml(settings))
+    rebuilt = command("init", "--from-phrase", stdin=phrase.upper().replace(" ", "\r\n"))[1]
+    assert json.loads(rebuilt) == {"networks": backup["networks"]}
+    second = casino.withdraw(player, "2", coin, address)
+    with running(casino, log) as process:
+        wait_until(lambda: chain.is_waiting(casino.withdrawal(second)["payer"]), "the second payout")
+        node.mine(DEPTH)
+        wait_until(lambda: casino.balance(player, coin, "held") == "0", "both payouts")
+        paid = f'cutcard_teller_paid_in_a_day{{currency="{coin}",network="{network}"}} 3.0'
+        wait_until(lambda: paid in metrics_at(port), "the metrics")
+        process.terminate()
+        assert process.wait(60) == 0
+    assert (chain.received(address), casino.balance(player, coin)) == (3, "0.5")
+    written = b"".join(path.read_bytes() for path in [log, *(tmp_path / "teller").iterdir()])
+    assert not any(secret.encode() in written for secret in (phrase, PASSPHRASE, casino.teller_key, node.url))
