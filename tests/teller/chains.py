@@ -29,7 +29,7 @@ class LocalChain:
         return payer is not None and self.has(payer.split(":")[1])
 
     def fill(self, teller, amount="20"):
-        self.node.pay(teller.chain.hot_address(), amount)
+        self.pay_hot_wallet(teller.chain.hot_address(), amount)
         self.confirm(teller)
 
 
@@ -50,6 +50,10 @@ class LitecoinChain(LocalChain):
 
     def pay_many(self, payments):
         self.node.pay_many(payments)
+
+    def pay_hot_wallet(self, address, amount):
+        """In several coins, since each payout under way needs its own."""
+        self.node.pay_many([(address, str(Decimal(amount) / 4))] * 4)
 
     def pay_and_replace(self, address, amount):
         """Returns a function that replaces the payment with one to somebody else."""
@@ -80,6 +84,9 @@ class EthereumChain(LocalChain):
 
     def pay_many(self, payments):
         self.node.pay_from_exchange(payments)
+
+    def pay_hot_wallet(self, address, amount):
+        self.node.pay(address, amount)
 
     def pay_and_replace(self, address, amount):
         paid = self.node.rpc("eth_getTransactionByHash", self.node.pay(address, amount))

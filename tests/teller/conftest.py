@@ -36,7 +36,6 @@ def ethereum(anvil):
 @pytest.fixture(params=["ethereum", "litecoin"])
 def chain(request):
     if request.param == "litecoin":
-        pytest.importorskip("cutcard_teller.bitcoin.chain")
         return LitecoinChain(request.getfixturevalue("litecoin"))
     return request.getfixturevalue("ethereum")
 

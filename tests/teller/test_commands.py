@@ -141,7 +141,7 @@ def test_a_teller_is_rebuilt_from_its_phrase_in_the_middle_of_a_payout(chain, ca
     phrase, wallet = backup["phrase"], backup["networks"][network]
     assert command("phrase") == (0, f"{phrase}\n")
     assert "is not the phrase" in command("init", "--from-phrase", stdin=new_phrase())[1]
-    node.pay(wallet["hot_address"], "5")
+    chain.pay_hot_wallet(wallet["hot_address"], "12")
     node.mine(DEPTH)
     player, address = casino.new_player({coin: "3"}, signs=True), chain.new_address()
 
