@@ -61,15 +61,15 @@ def _tell(state: State, house: House, payout: sqlite3.Row) -> Alert | None:
         elif step == Step.FAILED:
             house.take_step(found["id"], "failed", payer=payer, reason=payout["reason"] or _DEFAULT_REASON)
         return None
-    return _disagreement(payout, found)
+    return _disagreement(state, payout, found)
 
 
-def _disagreement(payout: sqlite3.Row, found: Json | None) -> Alert | None:
+def _disagreement(state: State, payout: sqlite3.Row, found: Json | None) -> Alert | None:
     name, step = payout["id"], payout["step"]
     if found and found["state"] == "sent":
         if step == Step.FAILED and found["payer"].startswith(f"teller:{payout['first_transaction_id']}"):
             message = f"{name} is sent at the house, but its coins never arrived. Make it up to the player."
-            return Alert("payout-undone", message)
+            state.add_incident("payout-undone", message)
         return None
     if step == Step.FAILED:
         return None

@@ -20,13 +20,13 @@ class Payouts:
         self._state, self._house, self._chain, self._settings = state, house, chain, settings
 
     def resume(self) -> Iterator[Alert]:
-        """Settles the claims that had no answer, and takes up those that the state lacks."""
-        if not self._house.is_frozen:
-            for transfer in self._state.transfers(Step.SIGNED):
-                yield from contained(transfer.id, self._claim(transfer))
+        """Takes up the claims that the state lacks, and settles those that had no answer."""
         for withdrawal in self._house.withdrawals(state="claimed"):
             if claimed := claimed_transfer(withdrawal):
                 yield from contained(claimed.id, self._adopt(claimed, withdrawal))
+        if not self._house.is_frozen:
+            for transfer in self._state.transfers(Step.SIGNED):
+                yield from contained(transfer.id, self._claim(transfer))
 
     def pay(self) -> Iterator[Alert]:
         if self._house.is_frozen:
@@ -64,7 +64,12 @@ class Payouts:
     def _drop_unless_sent(self, transfer: Transfer) -> None:
         """This state may be an old copy, whose original went on to broadcast these bytes."""
         progress = self._chain.progress(transfer)
-        if progress.transaction_id == transfer.first_transaction_id and progress.stage is not Stage.UNSEEN:
+        is_out = (
+            progress.transaction_id == transfer.first_transaction_id and progress.stage is not Stage.UNSEEN
+        )
+        # A second teller may have made the very same bytes for another withdrawal.
+        select = "SELECT 1 FROM transfers WHERE first_transaction_id = ? AND id != ?"
+        if is_out and not self._state.row(select, transfer.first_transaction_id, transfer.id):
             self._state.set_step(transfer.id, Step.SENDING)
         else:
             self._state.write("DELETE FROM transfers WHERE id = ?", transfer.id)

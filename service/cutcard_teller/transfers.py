@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 
 from cutcard_teller.alerts import Alert, alert_about, contained
 from cutcard_teller.chain import (
@@ -23,6 +24,7 @@ from cutcard_teller.state import State, Step
 
 # An excess of less than a hundredth of the ceiling is not worth a network fee.
 _LEAST_COLD_MOVE_DIVISOR = 100
+_PAID_BY = "SELECT is_due FROM transfers JOIN payouts USING (id) WHERE transaction_id = ? AND step = 'paid'"
 
 
 class Transfers:
@@ -42,7 +44,7 @@ class Transfers:
     def _follow(self, transfer: Transfer) -> Iterator[Alert]:
         progress = self._chain.progress(transfer)
         if progress.stage in (Stage.PAID, Stage.FAILED):
-            yield from self._end(transfer, progress)
+            self._end(transfer, progress)
         elif progress.stage is Stage.FOREIGN:
             yield Alert("foreign-claim", f"{transfer.id} spends what is not this wallet's.")
         elif progress.stage is not Stage.MINED:
@@ -60,19 +62,29 @@ class Transfers:
             is_over = stands or (is_payout and step is Step.FAILED)
             state.set_step(transfer.id, step if is_over else Step.SENDING)
 
-    def _end(self, transfer: Transfer, progress: Progress) -> Iterator[Alert]:
+    def _end(self, transfer: Transfer, progress: Progress) -> None:
         state, purpose = self._state, transfer.order.purpose
-        select = "SELECT id FROM transfers WHERE transaction_id = ? AND step = 'paid' AND purpose = 'payout'"
-        is_paid_out = progress.stage is Stage.PAID and purpose is Purpose.PAYOUT
-        if is_paid_out and (twin := state.value(select, progress.transaction_id)):
-            # Two tellers could each refund a different one of the two, so a person decides.
-            message = f"{transfer.id} and {twin} claim one transaction, which paid only one of them."
-            yield Alert("shared-transaction", message)
-            return
+        if progress.stage is Stage.PAID and purpose is Purpose.PAYOUT:
+            twin = state.row(_PAID_BY, progress.transaction_id)
+            if twin is None and self._gives_way(transfer):
+                return
+            if twin:
+                # Not before the house has the twin as sent, or two tellers could each refund another.
+                if twin["is_due"]:
+                    return
+                reason = "Its transaction paid another withdrawal, of the same amount to the same address."
+                progress = replace(progress, stage=Stage.FAILED, reason=reason)
         with state.transaction():
             state.end_transfer(transfer.id, progress)
             if progress.stage is Stage.FAILED and purpose in (Purpose.PAYOUT, Purpose.COLD):
                 state.add_incident(f"{purpose}-failed", f"{transfer.id}: {progress.reason}")
+
+    def _gives_way(self, transfer: Transfer) -> bool:
+        """Two tellers can make one transaction for two withdrawals. Both then count it for the lower id."""
+        return any(
+            other.id < transfer.id and (other.spends, other.order) == (transfer.spends, transfer.order)
+            for other in self._state.transfers(Step.SENDING)
+        )
 
     def _push(self, transfer: Transfer, progress: Progress) -> Iterator[Alert]:
         state, patience = self._state, self._settings.replace_after_blocks

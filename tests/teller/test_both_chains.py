@@ -5,7 +5,9 @@ from decimal import Decimal
 
 import pytest
 
+from cutcard_teller.chain import Order, Purpose
 from cutcard_teller.outcomes import reconcile_commands
+from cutcard_teller.state import DAY_MS
 from tests.support.rpc_relay import RpcRelay
 from tests.teller.chains import DEPTH, codes, coins
 
@@ -205,6 +207,22 @@ def test_a_payout_that_is_reorganised_away_after_it_was_sent_goes_out_again(chai
     chain.confirm(teller)
     assert (chain.received(address), teller.state.open_transfers()) == (1, [])
     assert casino.withdrawal(withdrawal)["state"] == "sent"
+
+
+def test_a_sent_payout_that_is_lost_for_good_is_told_to_a_person(ethereum, casino, start, teller_clock):
+    teller, player, address = start(ethereum), casino.new_player({"ETH": "1"}), ethereum.new_address()
+    ethereum.fill(teller)
+    withdrawal = casino.withdraw(player, "1", "ETH", address)
+    teller.run_pass()
+    ethereum.confirm(teller)
+    ethereum.node.reorganise(DEPTH)
+    ethereum.node.broadcast(f"0x{teller.chain.sign(Order(Purpose.COLD, 'ETH', 1, address)).raw.hex()}")
+    ethereum.node.mine(8)
+    teller.run_pass()
+    assert (casino.withdrawal(withdrawal)["state"], "payout-undone" in codes(teller)) == ("sent", True)
+    teller_clock.ahead = DAY_MS
+    teller.run_pass()
+    assert teller.alerts == []
 
 
 def test_a_restored_house_gets_back_its_deposits_and_no_payout_is_paid_again(chain, casino, start):

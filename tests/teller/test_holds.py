@@ -2,8 +2,11 @@
 
 import pytest
 
-from cutcard_teller.chain import CannotSendError
+from cutcard_teller.chain import CannotSendError, Transfer
+from cutcard_teller.claims import order_of, save_payout
 from cutcard_teller.screening import allow
+from cutcard_teller.state import Step
+from cutcard_teller.transfers import Transfers
 from tests.teller.chains import DEPTH, codes
 
 pytestmark = pytest.mark.external
@@ -95,6 +98,31 @@ def test_a_currency_that_leaves_the_settings_holds_up_only_its_own_transfers(eth
     teller = start(ethereum, currencies={"ETH": {"max_payout": 1, "max_daily": 1}})
     assert states(casino, *asked) == ["claimed", "sent"]
     assert [alert.code for alert in teller.alerts] == ["currency-not-served"] * 2
+
+
+def test_one_transaction_that_two_tellers_made_for_two_withdrawals_pays_one(ethereum, casino, start):
+    first, address = start(ethereum), ethereum.new_address()
+    ethereum.fill(first)
+    second, player = start(ethereum, "second"), casino.new_player({"ETH": "2"})
+    asked = [casino.withdraw(player, "1", "ETH", address) for _ in range(2)]
+    # Each signed before it could hear of the other's claim.
+    for teller, withdrawal in zip((first, second), map(casino.withdrawal, asked), strict=True):
+        order = order_of(withdrawal)
+        signed = teller.chain.sign(order)
+        transfer = Transfer(withdrawal["id"], order, signed.spends, signed.transaction_id, [signed])
+        save_payout(teller.state, transfer, withdrawal, Step.SIGNED, teller.state.clock())
+    for teller in (first, second, first):
+        teller.run_pass()
+    # Both see the block before either has reported.
+    ethereum.node.mine(DEPTH)
+    for teller in (first, second):
+        teller.state.record_scan(teller.chain.scan(), DEPTH)
+        list(Transfers(teller.state, teller.chain, teller.settings).follow())
+    ethereum.confirm(first, second)
+    ethereum.confirm(first, second)
+    assert states(casino, *sorted(asked)) == ["sent", "failed"]
+    assert (ethereum.received(address), casino.balance(player, "ETH")) == (1, "1")
+    assert [each.state.open_transfers() for each in (first, second)] == [[], []]
 
 
 def test_the_house_is_kept_in_spares_and_other_keys_stock_none(ethereum, casino, start, new_teller):
