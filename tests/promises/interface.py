@@ -15,6 +15,7 @@ from cutcard import client
 from cutcard.base.settings import EnvironmentSettings
 from cutcard.cli.main import create_command
 from cutcard.http.app import create_app
+from cutcard_teller.commands import commands as teller_commands
 from cutcard_verify import checks
 from tests.support.processes import run_command
 
@@ -133,6 +134,9 @@ def current_interface():
     return {
         *_api_facts(),
         *_command_facts("cutcard", typer.main.get_command(create_command())),
+        *_command_facts("cutcard-teller", typer.main.get_command(teller_commands)),
+        "setting CUTCARD_TELLER_OPERATOR_KEY",
+        "setting CUTCARD_TELLER_PASSPHRASE",
         *(f"option cutcard-verify {option}" for option in verifier_options),
         *_python_facts(),
         *_setting_facts(),

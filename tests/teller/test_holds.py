@@ -3,7 +3,7 @@
 import pytest
 
 from cutcard_teller.chain import CannotSendError, Transfer
-from cutcard_teller.claims import order_of, save_payout
+from cutcard_teller.claims import order_of, payer_of, save_payout
 from cutcard_teller.screening import allow
 from cutcard_teller.state import Step
 from cutcard_teller.transfers import Transfers
@@ -111,7 +111,8 @@ def test_one_transaction_that_two_tellers_made_for_two_withdrawals_pays_one(ethe
         signed = teller.chain.sign(order)
         transfer = Transfer(withdrawal["id"], order, signed.spends, signed.transaction_id, [signed])
         save_payout(teller.state, transfer, withdrawal, Step.SIGNED, teller.state.clock())
-    for teller in (first, second, first):
+        teller.house.take_step(transfer.id, "claim", payer=payer_of(transfer))
+    for teller in (first, second):
         teller.run_pass()
     # Both see the block before either has reported.
     ethereum.node.mine(DEPTH)
