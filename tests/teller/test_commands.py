@@ -2,6 +2,7 @@
 
 import io
 import json
+import shlex
 import shutil
 import subprocess
 import sys
@@ -171,3 +172,48 @@ def test_a_teller_is_rebuilt_from_its_phrase_in_the_middle_of_a_payout(chain, ca
     assert (chain.received(address), casino.balance(player, coin)) == (3, "0.5")
     written = b"".join(path.read_bytes() for path in [log, *(tmp_path / "teller").iterdir()])
     assert not any(secret.encode() in written for secret in (phrase, PASSPHRASE, casino.teller_key, node.url))
+
+
+@pytest.mark.external
+def test_a_person_allows_a_payout_and_records_it_after_a_restore(ethereum, casino, start, command, tmp_path):
+    settings = {"house_url": casino.url, "nets": "test", "operator_key_file": "teller.key"}
+    (tmp_path / "teller.toml").write_text(as_toml({**settings, "ethereum": ethereum.table()}))
+    teller, player, address = start(ethereum), casino.new_player({"ETH": "12"}), ethereum.new_address()
+    ethereum.fill(teller)
+    backup = casino.back_up()
+    withdrawal = casino.withdraw(player, "11", "ETH", address, reference="-it's $HOME")
+    assert "has not held" in command("allow", withdrawal)[1]
+    teller.run_pass()
+    status, printed = command("status")
+    assert (status, json.loads(printed)["networks"]["ethereum"]["alerts"][0]["code"]) == (1, "over-cap")
+    assert command("allow", withdrawal) == (0, f"Allowed: 11 ETH of {player.id} to {address}\n")
+    teller.run_pass()
+    ethereum.confirm(teller)
+
+    casino.restore(backup)
+    casino.run(*shlex.split(command("reconcile")[1])[1:])
+    teller.run_pass()
+    assert (casino.balance(player, "ETH"), command("reconcile"), command("status")[0]) == ("1", (0, ""), 0)
+
+
+@pytest.mark.external
+def test_the_phrase_replaces_a_lost_passphrase_and_a_watcher_needs_neither(ethereum, command, tmp_path):
+    settings = {"house_url": "http://127.0.0.1:1", "nets": "test"}
+    with_keys = {**settings, "passphrase_file": "passphrase", "ethereum": ethereum.table()}
+    (tmp_path / "teller.toml").write_text(as_toml(with_keys))
+    backup = json.loads(command("init")[1])
+    (tmp_path / "teller/keys.json").unlink()
+    (tmp_path / "passphrase").write_text("another long passphrase")
+    assert "--from-phrase" in command("init")[1]
+    assert "other keys" in command("init", "--from-phrase", stdin=new_phrase())[1]
+    assert (
+        json.loads(command("init", "--from-phrase", stdin=backup["phrase"])[1])["networks"]
+        == backup["networks"]
+    )
+    assert load_phrase(tmp_path / "teller/keys.json", "another long passphrase") == backup["phrase"]
+
+    public = {name: backup["networks"]["ethereum"][name] for name in ("public_key", "start_height")}
+    watching = {**settings, "watch_only": True, "folder": "watcher", "ethereum": ethereum.table(**public)}
+    (tmp_path / "teller.toml").write_text(as_toml(watching))
+    assert json.loads(command("init")[1]) == {"networks": backup["networks"]}
+    assert not (tmp_path / "watcher/keys.json").exists()

@@ -2,6 +2,8 @@
 
 import pytest
 
+from cutcard.client import sign_up
+from cutcard.client.phrase import new_phrase
 from cutcard_teller.chain import CannotSendError, Transfer
 from cutcard_teller.claims import order_of, payer_of, save_payout
 from cutcard_teller.screening import allow
@@ -32,6 +34,19 @@ def test_the_caps_outlast_a_rebuild_and_a_person_can_overrule_them(ethereum, cas
     ethereum.confirm(teller)
     assert states(casino, *asked) == ["sent", "sent", "approved", "sent"]
     assert ethereum.received(address) == 5.5
+
+
+def test_a_change_of_keys_is_an_alert_until_it_is_stopped(ethereum, casino, start, tmp_path):
+    player = casino.new_player(signs=True)
+    teller, invitations = start(ethereum), f"/v1/players/{player.id}/invitations"
+    invitation = casino.post(invitations, {"replaces_keys": True})["invitation"]
+    sign_up(casino.url, new_phrase(), invitation=invitation, journal=tmp_path / "journal")
+    teller.run_pass()
+    rebuilt = start(ethereum, "rebuilt")
+    assert codes(teller) == codes(rebuilt) == {"key-changing"}
+    casino.post(f"{invitations}/cancel")
+    teller.run_pass()
+    assert teller.alerts == []
 
 
 def test_a_suspended_player_s_bytes_are_never_broadcast(ethereum, casino, start):
