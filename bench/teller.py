@@ -25,6 +25,7 @@ from tests.support.processes import Node
 from tests.support.rpc_relay import RpcRelay
 
 BLOCKS, DEPOSITS, OTHER_PAYMENTS = 5, 5, 20
+MOST_FIRST_PASSES = 50
 CAPS = {"max_payout": "1", "max_daily": "1"}
 
 
@@ -69,6 +70,15 @@ def new_teller(folder: Path, casino: Casino, network: str, table: dict[str, Any]
     return open_teller(settings, network, seed)
 
 
+def catch_up(teller: Teller) -> None:
+    """A node's wallet takes many addresses in over several passes."""
+    for _ in range(MOST_FIRST_PASSES):
+        teller.run_pass()
+        if all(alert.code != "catching-up" for alert in teller.alerts):
+            return
+    raise RuntimeError("the teller does not catch up")
+
+
 def cost_of_pass(teller: Teller, relay: RpcRelay) -> tuple[int, float]:
     """Calls to the node, and milliseconds."""
     relay.calls.clear()
@@ -92,7 +102,7 @@ def measure(network: str, addresses: int) -> Iterator[tuple[str, list[tuple[int,
         table = {"rpc_url": relay.url, "confirmations": BLOCKS + 1, "spare_addresses": addresses}
         teller = stack.enter_context(closing(new_teller(folder, casino, network, traffic.table | table)))
 
-        yield "first pass", [cost_of_pass(teller, relay)]
+        catch_up(teller)
         players = [casino.new_player() for _ in range(DEPOSITS - 1)]
         # The newest address too, which a node that watched too few would miss.
         depositors = [casino.address(player, traffic.coin) for player in players]
