@@ -4,6 +4,7 @@ import time
 from collections.abc import Mapping, Sequence
 
 from cutcard_teller.bitcoin import signing
+from cutcard_teller.bitcoin.cold import cold_holding
 from cutcard_teller.bitcoin.keys import Keys
 from cutcard_teller.bitcoin.node import Json, Node, RefusedError
 from cutcard_teller.bitcoin.progress import progress
@@ -51,6 +52,8 @@ class BitcoinChain(Chain):
         self._keys = Keys(network, nets, seed, settings.public_key)
         url = settings.rpc_url.get_secret_value()
         self._node = Node(network, url, self._keys.wallet_name, settings.rpc_timeout_seconds)
+        cold_name = f"cutcard-cold-{settings.cold_address}"
+        self._cold_node = Node(network, url, cold_name, settings.rpc_timeout_seconds)
         usual_age = _MAIN_NET_BLOCK_AGE_SECONDS if nets == "main" else None
         self._max_block_age = settings.max_block_age_seconds or usual_age
 
@@ -117,10 +120,14 @@ class BitcoinChain(Chain):
         return progress(self._wallet, transfer)
 
     def holdings(self) -> Mapping[str, Holding]:
-        return {self._currency: Holding(sum(coin.amount for coin in self._wallet.coins() if coin.is_held))}
+        hot = sum(coin.amount for coin in self._wallet.coins() if coin.is_held)
+        address = self._settings.cold_address
+        cold = cold_holding(self._cold_node, address, self._books.start_height) if address else None
+        return {self._currency: Holding(hot, cold=cold)}
 
     def close(self) -> None:
         self._node.close()
+        self._cold_node.close()
 
     def _prefix(self, info: Json) -> str:
         """Raises NodeError unless the chain fits the settings, and the addresses that have been made."""

@@ -7,13 +7,12 @@ restored from an old copy, or whose rescan was cut short, says so by itself.
 import re
 from dataclasses import astuple, dataclass
 
+from cutcard_teller.bitcoin.node_wallets import first_kept_height, pruned, rescan_some
 from cutcard_teller.bitcoin.wallet import Wallet
 
 _LABEL = "cutcard: {} addresses since block {}, rescan from {}"
 _LABEL_PATTERN = re.compile(_LABEL.format(r"(\d+)", r"(\d+)", r"(\d+|None)"))
 _MOST_AHEAD = 500
-_MOST_IMPORTS = 2000
-_RESCAN_BLOCKS = 200
 
 
 @dataclass
@@ -41,17 +40,15 @@ def cover(wallet: Wallet, scanned_addresses: int, scanned_height: int) -> bool:
     lacks_addresses = coverage.addresses < count + ahead
     if not lacks_addresses and coverage.rescan_from is None:
         return True
-    if coverage.rescan_from is not None:
-        _require_blocks(wallet, coverage.rescan_from)
+    if coverage.rescan_from is not None and coverage.rescan_from < first_kept_height(wallet.node):
+        raise pruned(wallet.node)
     with wallet.unlocked():
         if saved is None:
             wallet.import_hot_address()
         if lacks_addresses:
-            end = min(count + 2 * ahead, coverage.addresses + _MOST_IMPORTS)
-            wallet.import_deposit_addresses(coverage.addresses, end)
-            coverage.addresses = end
+            coverage.addresses = wallet.import_deposit_addresses(coverage.addresses, count + 2 * ahead)
         if coverage.addresses >= count and coverage.rescan_from is not None:
-            coverage.rescan_from = _rescan(wallet, coverage.rescan_from)
+            coverage.rescan_from = rescan_some(wallet.node, coverage.rescan_from)
     wallet.node.call("setlabel", wallet.hot, _LABEL.format(*astuple(coverage)))
     return coverage.rescan_from is None
 
@@ -61,16 +58,3 @@ def _read(wallet: Wallet) -> _Coverage | None:
         if match := _LABEL_PATTERN.fullmatch(label):
             return _Coverage(int(match[1]), int(match[2]), int(match[3]) if match[3].isdigit() else None)
     return None
-
-
-def _require_blocks(wallet: Wallet, height: int) -> None:
-    if wallet.node.call("getblockchaininfo").get("pruneheight", 0) > height:
-        raise wallet.pruned()
-
-
-def _rescan(wallet: Wallet, first: int) -> int | None:
-    """Returns where to go on, or None at the tip."""
-    tip = wallet.node.call("getblockcount")
-    last = min(tip, first + _RESCAN_BLOCKS - 1)
-    wallet.node.call("rescanblockchain", min(first, tip), last)
-    return last + 1 if last < tip else None

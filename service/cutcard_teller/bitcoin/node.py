@@ -62,10 +62,10 @@ class Node:
             raise RefusedError(self.name, method, error)
         return result
 
-    def find(self, method: str, *parameters: object) -> Json | None:
+    def find(self, method: str, *parameters: object, **named: object) -> Json | None:
         """None where the node does not have the block or the transaction."""
         try:
-            found: Json | None = self.call(method, *parameters)
+            found: Json | None = self.call(method, *parameters, **named)
         except RefusedError as refusal:
             if refusal.number != NOT_FOUND:
                 raise

@@ -28,7 +28,13 @@ class BitcoinSettings(ChainSettings):
             raise ValueError(form) from None
         if url.path.startswith("/wallet/"):
             raise ValueError("leave out /wallet/..., since the teller makes a wallet of its own")
-        if url.scheme not in ("http", "https") or not url.host or url.query or url.fragment:
+        if (
+            url.scheme not in ("http", "https")
+            or not url.host
+            or url.query
+            or url.fragment
+            or "@" in url.path
+        ):
             raise ValueError(form)
         return SecretStr(secret.get_secret_value().strip())
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from cutcard.client.amounts import read_amount
 from cutcard_teller.bitcoin.keys import Keys
-from cutcard_teller.bitcoin.node import Json, Node, RefusedError
+from cutcard_teller.bitcoin.node import Json, Node
+from cutcard_teller.bitcoin.node_wallets import has_descriptors, import_descriptor, open_wallet
 from cutcard_teller.bitcoin.settings import BitcoinSettings
 from cutcard_teller.chain import Books, NodeError
 
-_WALLET_NOT_FOUND = -18
 _UNLOCK_SECONDS = 60
-_IMPORT_BATCH = 200
+_MOST_LEGACY_IMPORTS = 500
 
 
 class Outpoint(NamedTuple):
@@ -50,41 +50,9 @@ class Wallet:
     """Of Bech32 addresses on the node's chain."""
     hot: str
 
-    @property
-    def has_descriptors(self) -> bool:
-        """Bitcoin Core has dropped legacy wallets, and Debian's Litecoin Core has no others."""
-        return self.node.network == "bitcoin"
-
     def open(self) -> None:
-        if self.node.wallet_name not in self.node.call("listwallets"):
-            self._load()
+        open_wallet(self.node, self.keys.passphrase)
         self.free_coins()
-
-    def _load(self) -> None:
-        name = self.node.wallet_name
-        try:
-            self.node.call("loadwallet", name, True)
-        except RefusedError as refusal:
-            if "prune" in refusal.text.lower():
-                raise self.pruned() from None
-            if refusal.number != _WALLET_NOT_FOUND:
-                raise
-            passphrase = self.keys.passphrase
-            self.node.call(
-                "createwallet",
-                wallet_name=name,
-                blank=True,
-                descriptors=self.has_descriptors,
-                load_on_startup=True,
-                **({"passphrase": passphrase} if passphrase else {"disable_private_keys": True}),
-            )
-
-    def pruned(self) -> NodeError:
-        return NodeError(
-            "node-pruned",
-            f"The {self.node.name} node has pruned blocks that the teller's wallet has not seen. "
-            "Use a node that has them, or have this one fetch the chain again without pruning.",
-        )
 
     @contextmanager
     def unlocked(self) -> Iterator[None]:
@@ -99,41 +67,38 @@ class Wallet:
                 self.node.call("walletlock")
 
     def import_hot_address(self) -> None:
-        self._import([{"desc": self.keys.hot_descriptor()}])
+        self._import({"desc": self.keys.hot_descriptor()})
 
-    def import_deposit_addresses(self, start: int, end: int) -> None:
+    def import_deposit_addresses(self, start: int, end: int) -> int:
+        """Returns where it stopped. A legacy wallet writes each key, and so takes only some at a time."""
         descriptor = self.keys.deposit_descriptor()
-        if self.has_descriptors:
+        if has_descriptors(self.node):
             # The node widens a range by itself, and refuses one that is narrower than what it has.
             held = self.node.call("listdescriptors")["descriptors"]
             last = max([end - 1, *(each["range"][1] for each in held if "range" in each)])
-            self._import([{"desc": descriptor, "range": [0, last]}])
-            return
-        # One request for each, since the node refuses a whole range if it has any key of it.
-        requests = [{"desc": descriptor, "range": [index, index]} for index in range(start, end)]
-        for first in range(0, len(requests), _IMPORT_BATCH):
-            self._import(requests[first : first + _IMPORT_BATCH])
+            self._import({"desc": descriptor, "range": [0, last]})
+            return end
+        end = min(end, start + _MOST_LEGACY_IMPORTS)
+        if not self._import({"desc": descriptor, "range": [start, end - 1]}):
+            # An earlier import was cut short, and the node refuses a range of which it has any key.
+            for index in range(start, end):
+                self._import({"desc": descriptor, "range": [index, index]})
+        return end
 
-    def _import(self, requests: list[Json]) -> None:
-        dated = [request | {"timestamp": "now"} for request in requests]
-        if self.has_descriptors:
-            results = self.node.call("importdescriptors", dated)
-        else:
-            marked = [request | {"watchonly": self.keys.passphrase is None} for request in dated]
-            results = self.node.call("importmulti", marked, {"rescan": False})
-        for result in results:
-            if not result["success"] and "already contains" not in result["error"]["message"]:
-                raise RefusedError(self.node.name, "the wallet's keys", result["error"])
+    def _import(self, request: Json) -> bool:
+        return import_descriptor(self.node, request, is_watch_only=self.keys.passphrase is None)
 
     def history(self, after_block: str) -> Json:
         """An entry for each output that the wallet sent or got since that block, or that is in no block."""
         # A descriptor wallet takes our payout to one of our own deposit addresses for change.
-        with_change = [True] if self.has_descriptors else []
-        listed: Json = self.node.call("listsinceblock", after_block, 1, True, False, *with_change)
+        options = {"include_change": True} if has_descriptors(self.node) else {}
+        listed: Json = self.node.call(
+            "listsinceblock", blockhash=after_block, include_removed=False, **options
+        )
         return listed
 
     def transaction(self, transaction_id: str) -> Json | None:
-        return self.node.find("gettransaction", transaction_id, True, True)
+        return self.node.find("gettransaction", txid=transaction_id, verbose=True)
 
     def output(self, outpoint: Outpoint) -> Json | None:
         source = self.transaction(outpoint.txid)
