@@ -199,3 +199,14 @@ def test_an_account_statement_that_leaves_room_for_an_invented_round(
     with pytest.raises(CheatingError) as stop:
         connect(key=None, phrase=phrase).sit()
     assert stop.value.code == "account"
+
+
+def test_a_restore_between_the_statement_and_the_first_seat_is_no_fault(connect, phrase, proxy, house_key):
+    def from_before_the_restore(exchange):
+        if exchange.step == "signing-keys":
+            resign(exchange.reply["account"], house_key, epoch="2001-01-01T00:00:00.000Z")
+        if exchange.step == "seat":
+            proxy.be_honest()
+
+    proxy.on_reply = from_before_the_restore
+    assert play(connect(key=None, phrase=phrase).sit()).verified

@@ -57,8 +57,8 @@ class Seating:
         self._account.check()
         reply = self.look()
         commitment, surprises = reply["commitment"], {}
-        if self.witness.identity.play and (account := self._journal.account):
-            self.witness.obey(judge_coverage(account["statement"], commitment["statement"]))
+        if self.witness.identity.play:
+            self._require_coverage(commitment["statement"])
         if self.table not in self._journal.seats:
             self._journal.append(commitment)
             self._journal.seats[self.table] = Seat(commitment)
@@ -108,6 +108,15 @@ class Seating:
         if not self.witness.trusts(self.seat.commitment):
             self.shuffle()
             self.witness.check_statement(self.seat.commitment, COMMITMENT)
+
+    def _require_coverage(self, commitment: Json) -> None:
+        def judge() -> Verdict:
+            account: Json = self._journal.account or {}
+            return judge_coverage(account["statement"], commitment)
+
+        if judge().kind == "fault":
+            self._account.check()  # The house may have been restored between the two requests.
+            self.witness.obey(judge())
 
     def _take_seat(self) -> Json:
         """A new seat's deck may be older than the key that the player pinned. It is then thrown away."""
