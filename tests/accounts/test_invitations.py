@@ -179,8 +179,9 @@ async def test_the_operator_stops_a_change_before_starting_another(api, owner):
 
 async def test_a_thief_who_reads_the_new_keys_cannot_claim_them(api, owner, player, clock):
     new, change = await start_change(api, owner)
+    clock.advance(-1000)  # The thief asks a node whose clock is behind.
     await player.post(KEYS, {name: change[name] for name in new.keys})
-    clock.advance(WAIT_MS)
+    clock.advance(1000 + WAIT_MS)
     assert (await new.sign_in()).id == owner.id
 
 

@@ -191,3 +191,33 @@ async def test_after_a_rotation_the_new_key_vouches_for_each_account(api, house,
     export = await seated.export(**{"from": format_time(clock.now) if leaked else None})
     report = verify(tmp_path, pinned, export)
     assert (report["errors"], report["warnings"]) == ([], [])
+
+
+async def test_the_owners_keys_outlast_a_second_restore_from_the_same_backup(
+    api, house, player, backup, restored, clock
+):
+    file, owner = await backup(), SigningPlayer(player, house.id)
+    await owner.register()
+    feed = await api.events()
+    clock.advance(1)
+    first = await restored(file, player)
+    thief = Device(first, house.id)
+    await player.post(KEYS, thief.keys)
+    await replay(first, feed)
+    feed += await first.events("signing_keys.registered")
+    clock.advance(1)
+    second = await restored(file, player)
+    await replay(second, feed)
+    assert refusal(await device_of(second, thief).try_sign_in()) == (404, "not-found")
+    assert (await device_of(second, owner).sign_in()).id == player.id
+
+
+async def test_a_link_starts_no_change_beside_one_that_was_replayed(api, house, backup, restored):
+    owner, file = await signing_player(api), await backup()
+    _, change = await start_change(api, owner)
+    feed = await api.events()
+    after = await restored(file, owner)
+    token = await invite(after, owner, replaces_keys=True)
+    await replay(after, feed)
+    assert refusal(await Device(after, house.id).try_sign_up(invitation=token)) == (409, "conflict")
+    assert (await owner.get(KEYS))["change"]["id"] == change["id"]

@@ -7,7 +7,13 @@ from typing import Annotated
 from cutcard.base.clock import DAY_MS
 from cutcard.base.errors import Code, RefusedError
 from cutcard.base.fields import TimeText, TypedDict, about
-from cutcard.enrolment.key_changes import AccountKeys, account_keys, pending_change, save_change
+from cutcard.enrolment.key_changes import (
+    AccountKeys,
+    account_keys,
+    pending_change,
+    require_no_change,
+    save_change,
+)
 from cutcard.house.house import House
 from cutcard.house.state import require_in_service
 from cutcard.ledger.statements import last_entry_number
@@ -49,8 +55,7 @@ async def invite(house: House, caller: Caller, player_id: str, replaces_keys: bo
         if replaces_keys != has_keys:
             reason = "has keys, so it must be true" if has_keys else "has no keys to replace"
             raise RefusedError(Code.CONFLICT, f"replaces_keys: this account {reason}.", "replaces_keys")
-        if await pending_change(transaction, player_id):
-            raise RefusedError(Code.CONFLICT, "A change of this account's keys is under way. Stop it first.")
+        await require_no_change(transaction, player_id)
         token, expires = f"cci_{secrets.token_hex(32)}", house.clock() + LIFETIME_MS
         transaction.upsert(
             "invitations",

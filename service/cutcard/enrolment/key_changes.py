@@ -68,6 +68,11 @@ async def pending_change(reader: Reader, player: str) -> Change | None:
     return Change.from_row(row) if row else None
 
 
+async def require_no_change(reader: Reader, player: str) -> None:
+    if await pending_change(reader, player):
+        raise RefusedError(Code.CONFLICT, "A change of this account's keys is under way. Stop it first.")
+
+
 async def account_keys(house: House, transaction: Transaction, player: str) -> AccountKeys:
     change = await pending_change(transaction, player)
     statement = await current_statement(house, transaction, player)

@@ -8,7 +8,7 @@ from cutcard.base.errors import Code, RefusedError
 from cutcard.base.fields import TypedDict, about
 from cutcard.base.identifiers import new_id
 from cutcard.enrolment.invitations import find_invitation, mark_used, no_such_invitation
-from cutcard.enrolment.key_changes import pending_change, start_change
+from cutcard.enrolment.key_changes import pending_change, require_no_change, start_change
 from cutcard.enrolment.sign_in import SignedIn, SignIn, admit_device, signed_in_view
 from cutcard.enrolment.signing_keys import (
     SigningKeys,
@@ -116,6 +116,7 @@ async def accept_invitation(house: House, applicant: Applicant, token: str) -> S
             elif SigningKeys.of(await find_player(transaction, player)) == keys:
                 raise RefusedError(Code.CONFLICT, "The account has these keys already. Sign in with them.")
             else:
+                await require_no_change(transaction, player)  # A replay may have brought one back.
                 start_change(transaction, player, keys, now)
         if SigningKeys.of(await find_player(transaction, player)) == keys:
             return await admit_device(house, transaction, player, applicant.sign_in)

@@ -45,7 +45,9 @@ async def register_keys(house: House, player: str, keys: SigningKeys) -> SignedA
     async with house.transaction(player, *keys.locks) as transaction:
         statement = await current_statement(house, transaction, player)
         if statement is None:
-            return await set_first_keys(house, transaction, player, keys, None, house.clock())
+            # A node whose clock is behind must not date this claim before another account's.
+            now = max(house.clock(), await _last_claimed(transaction, keys) + 1)
+            return await set_first_keys(house, transaction, player, keys, None, now)
         if SigningKeys.of(await find_player(transaction, player)) != keys:
             detail = "This account has other signing keys. Only its operator can start a change of keys."
             raise RefusedError(Code.CONFLICT, detail)
@@ -86,6 +88,11 @@ def claim_keys(transaction: Transaction, player: str, keys: SigningKeys, time: i
             player,
             time,
         )
+
+
+async def _last_claimed(reader: Reader, keys: SigningKeys) -> int:
+    select = "SELECT MAX(time) FROM key_owners WHERE public_key IN (?, ?)"
+    return await reader.value(select, keys.play, keys.withdrawal) or 0
 
 
 async def key_owner(reader: Reader, key: str) -> str | None:

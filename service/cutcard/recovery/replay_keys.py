@@ -6,6 +6,7 @@ What the feed says came first, so it outranks whatever was done with the account
 import re
 
 from cutcard.base.errors import Code, RefusedError
+from cutcard.enrolment.events import KEYS_REGISTERED
 from cutcard.enrolment.key_changes import (
     WAIT_MS,
     Change,
@@ -32,6 +33,8 @@ async def keys_registered(reconciler: Reconciler, event: LostEvent) -> None:
     if stored:
         # Somebody registered these since the restore, and may have signed in with them.
         await revoke_all_keys(transaction, player, reconciler.now)
+        # The lost event kept its id, so the feed's readers skip it, and would end on the other keys.
+        KEYS_REGISTERED.record(transaction, reconciler.now, {**keys.facts(player), "terms": terms})
 
 
 async def change_started(reconciler: Reconciler, event: LostEvent) -> None:
