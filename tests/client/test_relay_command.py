@@ -80,7 +80,6 @@ def test_another_decision_that_the_player_signed_binds(stall, connect, phrase):
 @pytest.mark.parametrize(
     ("step", "change", "flaw"),
     [
-        ("play", {"dealt": "Ac Ac Ac"}, "made on other cards"),
         ("play", {"acceptance": "0" * 64}, "for another round"),
         ("play", {"decision": "call"}, "does not allow call"),
         ("play", {"amount": "2"}, "does not allow play 2"),
@@ -97,6 +96,31 @@ def test_a_decision_that_an_honest_house_refuses_does_not_accuse_it(stall, signe
 
     status, said = relay(edit(stall(step), sign_another))
     assert (status, "does not tell against it" in said, flaw in said) == (1, True, True)
+
+
+def refuse_decisions_and_show(proxy, cards_for):
+    def refuse_a_decision(exchange):
+        if exchange.body.get("signed"):
+            refuse("wrong-signature", 422)(exchange)
+
+    def show(exchange):
+        if "cards" in exchange.reply:
+            exchange.reply["cards"] = cards_for(exchange.reply["cards"])
+
+    proxy.on_request, proxy.on_reply = at("relay", refuse_a_decision), at("relay", show)
+
+
+def test_other_cards_at_the_relay_neither_accuse_the_house_nor_clear_it(stall, proxy):
+    path = stall("play")
+    refuse_decisions_and_show(proxy, lambda cards: cards | {"player": cards["player"][::-1]})
+    status, said = relay(path)
+    assert (status, "The file or the house is wrong" in said, "does not tell" in said) == (1, True, False)
+
+
+def test_laying_the_cards_out_as_another_game_excuses_no_refusal(stall, proxy):
+    path = stall("raise")
+    refuse_decisions_and_show(proxy, lambda cards: {"player": cards["board"]})
+    assert relay(path)[0] == 3
 
 
 @pytest.mark.parametrize("forge", [spoilt, lambda signed: STRANGER.sign(signed["statement"])])

@@ -18,6 +18,8 @@ from cutcard_verify.protocol.encoding import Json, digest, parse_amount, parse_t
 from cutcard_verify.protocol.player_signatures import is_signed_by_player
 from cutcard_verify.protocol.statements import EXPIRY_MS
 
+_CARDS_SHOWN_IN_RED_DOG = 2
+
 
 class HouseAtFaultError(ClientError):
     """The house did what an honest one never does."""
@@ -75,8 +77,13 @@ class Relay:
             if view["state"] != "open":
                 return view
             conduct = "The house answered the decision, and left the round open."
-        if flaw := self._flaw_in(decision, dealt):
+        if flaw := self._flaw_in(decision):
             raise ClientError(f"{conduct} That does not tell against it, since {flaw}.")
+        if (signed_for := decision["statement"]["dealt"]) != _shown(dealt):
+            raise ClientError(
+                f"{conduct} The decision was made on other cards, {signed_for}. The file or the house is "
+                "wrong about them. Keep this output: once the round ends, its proof shows which."
+            )
         raise HouseAtFaultError(conduct)
 
     def _post(self, members: Json) -> Json:
@@ -102,22 +109,21 @@ class Relay:
             return "it has declared the key that signed this file leaked, so a thief could have made the file"
         return None
 
-    def _flaw_in(self, decision: Json, dealt: Json) -> str | None:
+    def _flaw_in(self, decision: Json) -> str | None:
         statement = decision["statement"]
         if statement["key"] != self._stalled.bet["statement"]["key"] or not is_signed_by_player(decision):
             return "the key that signed the bet did not sign the decision"
         if statement["acceptance"] != digest(self._acceptance):
             return "the decision is for another round"
-        if statement["dealt"] != _shown(dealt):
-            return f"the decision was made on other cards, {statement['dealt']}"
-        if not self._is_legal(statement["decision"], statement["amount"], dealt):
+        if not self._is_legal(statement["decision"], statement["amount"], statement["dealt"]):
             return (
                 f"this round does not allow {describe_decision(statement['decision'], statement['amount'])}"
             )
         return None
 
-    def _is_legal(self, decision: str, amount: str | None, dealt: Json) -> bool:
-        if "board" not in dealt["cards"]:
+    def _is_legal(self, decision: str, amount: str | None, cards: str) -> bool:
+        """The player's own cards tell the game, since the house could lay them out as the other."""
+        if len(cards.split()) != _CARDS_SHOWN_IN_RED_DOG:
             return decision in ("play", "fold") and amount is None
         if decision != "raise" or amount is None:
             return decision == "call" and amount is None
