@@ -136,6 +136,21 @@ def test_what_cannot_be_sent_says_why(node, desk, new_desk):
     assert (node.mempool(), node.rpc("listlockunspent", wallet=wallet_of(node))) == ([], [])
 
 
+def test_the_nodes_own_estimate_sets_the_fee(own_node, new_desk):
+    node = own_node()
+    desk = new_desk(node)
+    desk.scan()
+    desk.fill("2")
+    address = node.new_address()
+    for _ in range(12):
+        for _ in range(3):
+            node.rpc("sendtoaddress", address=address, amount="0.1", fee_rate=40)
+        node.mine()
+    node.rpc("syncwithvalidationinterfacequeue")
+    entry = node.rpc("getmempoolentry", desk.send("1").first_transaction_id)
+    assert 35 < entry["fees"]["base"] * 10**8 / entry["vsize"] < 45
+
+
 def test_no_coin_is_spent_that_is_saved_for_another_or_may_yet_vanish(node, desk):
     [address] = desk.stock(1)
     node.pay(address, "5")
