@@ -5,6 +5,7 @@ import secrets
 from contextlib import asynccontextmanager, contextmanager
 from unittest.mock import patch
 
+import pytest
 from playwright.async_api import expect
 
 from cutcard.base.settings import Settings
@@ -16,7 +17,7 @@ from tests.support.houses import Clock, audit_findings, serving, stacked_deck
 from tests.support.processes import OPERATOR_KEY, run_command
 from tests.support.signing import SigningPlayer, signing_player
 
-PATIENCE_MS = 60_000
+PATIENCE_MS = 20_000
 HALVE, DOUBLE = "Halve, ½", "Double, \u00d72"
 DESKTOP = {"viewport": {"width": 1024, "height": 700}}
 PHONE = {"viewport": {"width": 375, "height": 630}, "has_touch": True, "is_mobile": True}
@@ -37,6 +38,9 @@ NAMED_SEED = f"""{{
         return named ? bytesOf(named).buffer : sign(algorithm, key, data);
     }};
 }}"""
+
+# Runs a test for an account that has a phrase, and for one that has only an API key.
+either_account = pytest.mark.parametrize("signed", [True, False], ids=["signed", "unsigned"])
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -80,10 +84,12 @@ class Casino:
         # A test that makes the house cheat says so, since its audit must then fail.
         self.is_honest = True
 
-    async def visit(self, path="/", player=None, device=DESKTOP, reduced_motion="reduce"):
+    async def visit(self, path="/", player=None, device=DESKTOP, reduced_motion="reduce", is_reminded=True):
         """In a browser that has never been here, or has only signed `player` in, at the house's time."""
         session = player and json.dumps(session_of(player))
         saved = [{"name": f"cutcard.session.{self.house.id}", "value": session}] if player else []
+        if is_reminded:
+            saved.append({"name": "cutcard.journal-reminded", "value": str(2**50)})
         context = await self.browser.new_context(
             base_url=self.api.url,
             reduced_motion=reduced_motion,
@@ -93,7 +99,8 @@ class Casino:
         context.set_default_timeout(PATIENCE_MS)
         self.contexts.append(context)
         await context.add_init_script(NAMED_SEED)
-        await context.clock.set_system_time(self.house.clock() / 1000)
+        if self.house:
+            await context.clock.set_system_time(self.house.clock() / 1000)
         context.on("weberror", lambda error: self.complaints.append(str(error.error)))
         context.on("console", self._read_console)
         context.on("request", self._read_request)
@@ -103,9 +110,10 @@ class Casino:
         return await (signing_player(self.api, funds) if signed else self.api.new_player(funds))
 
     async def signed_in(self, player=None, path="/", **options):
-        return await self.visit(path, player or await self.api.new_player(), **options)
+        return await self.visit(path, player or await self.new_player(), **options)
 
-    async def seated(self, table="three-card", cards=None, player=None, **options):
+    async def seated(self, table="three-card", cards=None, player=None, signed=True, **options):
+        player = player or await self.new_player(signed=signed)
         with stacking(cards) as seed:
             tab = await self.signed_in(player, f"/#/table/{table}", **options)
             await tab.reaches("betting")
@@ -220,7 +228,7 @@ class Tab:
 
     async def download(self, name):
         async with self.page.expect_download() as download:
-            await self.click(name)
+            await self.button(name).first.click()
         path = self.casino.folder / (await download.value).suggested_filename
         await (await download.value).save_as(path)
         return path
@@ -230,13 +238,24 @@ class Tab:
         lines, key = await self.download(name), await self.download("Download key")
         return json.loads(run_command("cutcard-verify", "--json", "--key", key, lines).stdout)
 
-    async def verify_journal(self):
-        """Gives the number of proofs, where there is no error and no warning."""
+    async def evidence(self):
+        """The lines of the evidence file, and the verifier's report on it."""
+        report = await self.verify("Download evidence")
+        text = (self.casino.folder / "cutcard-evidence.jsonl").read_text()
+        assert report["unreadable"] == []
+        return [json.loads(line) for line in text.splitlines()], report
+
+    async def verify_journal(self, warnings=()):
+        """Gives the number of proofs, where there is no error and no other warning."""
         await self.page.locator(".seal").click()
         report = await self.verify("Download journal")
         await self.click("Close")
-        assert (report["ok"], report["warnings"]) == (True, []), report
+        assert (report["ok"], [each["code"] for each in report["warnings"]]) == (True, [*warnings]), report
         return report["proofs"]
+
+    async def decisions(self):
+        """Newest first, as the house has them."""
+        return [played["decision"] for played in (await self.player.get("/v1/rounds"))["rounds"]]
 
     async def stop_code(self, kind):
         await self.reaches("stopped")

@@ -29,13 +29,9 @@ async def start_auto_play(tab, rounds, stop_loss):
     await tab.click("Start")
 
 
-async def decisions(tab):
-    return [each["decision"] for each in (await tab.player.get("/v1/rounds"))["rounds"]]
-
-
 async def test_a_bet_is_typed_halved_doubled_and_maxed_and_priced_where_there_is_a_rate(casino):
     await casino.api.post("/v1/rates", {"rates": {"BTC": "60000"}})
-    player = await casino.api.new_player({"USDT": "100.01", "BTC": "1"})
+    player = await casino.new_player({"USDT": "100.01", "BTC": "1"})
     tab = await casino.seated(cards="Kh 9d 4c Js 8d 3c", player=player)
     field, worth = tab.page.locator(".bet-field input"), tab.page.locator("#worth")
     await field.press_sequentially("1,25")
@@ -120,7 +116,7 @@ async def test_auto_play_plays_its_rounds_and_never_passes_the_stop_loss(casino)
         await expect(tab.hint).to_have_text(
             "Another round could pass your stop-loss. Auto-play ended after 2 rounds, down 10 USDT."
         )
-    assert await decisions(tab) == ["fold", "fold", "play"]
+    assert await tab.decisions() == ["fold", "fold", "play"]
     await expect(tab.marks).to_have_count(5)
 
 
@@ -151,7 +147,7 @@ async def test_signing_out_in_another_tab_ends_auto_play_and_leaves_the_table(ca
     casino.house.clock.advance(1000)
     await tab.page.clock.run_for(10_000)
     await tab.page.keyboard.press("d")
-    assert await decisions(tab) == ["play"]
+    assert await tab.decisions() == ["play"]
 
 
 async def test_auto_play_keeps_the_pace_and_ends_at_stop_a_limit_or_a_failed_check(casino):
@@ -175,11 +171,11 @@ async def test_auto_play_keeps_the_pace_and_ends_at_stop_a_limit_or_a_failed_che
         casino.house.clock.advance(1000)
         await expect(tab.hint).to_contain_text("Your daily wager limit in USDT leaves 2 USDT")
         await expect(tab.hint).to_contain_text("Auto-play ended after 1 round")
-        assert await decisions(tab) == ["raise", "raise"]
+        assert await tab.decisions() == ["raise", "raise"]
 
         casino.house.clock.advance(24 * 3_600_000)
         await tamper(tab, "raise", lambda reply: reply["proof"]["record"]["returns"].update(ante="5"))
         await start_auto_play(tab, "9", "100")
         await tab.stop_code("fault")
         await expect(tab.hint).to_contain_text("Auto-play ended")
-    assert len(await decisions(tab)) == 3
+    assert len(await tab.decisions()) == 3

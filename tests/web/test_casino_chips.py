@@ -65,7 +65,7 @@ async def test_undo_double_clear_all_and_the_pair_plus_switch(casino):
 
 
 async def test_deal_says_why_it_waits_and_the_six_card_bonus_steps_by_five(casino):
-    player = await casino.api.new_player({"USDT": "59"})
+    player = await casino.new_player({"USDT": "59"})
     tab = await casino.seated("three-card-six-bonus", player=player)
 
     async def waits(reason):
@@ -88,7 +88,7 @@ async def test_deal_says_why_it_waits_and_the_six_card_bonus_steps_by_five(casin
 
 
 async def test_currency_and_default_chip_are_remembered_and_amounts_stay_exact(casino):
-    player = await casino.api.new_player({"ETH": "10000.000000000000000001"})
+    player = await casino.new_player({"ETH": "10000.000000000000000001"})
     tab = await casino.seated(cards="Kh 9d 4c Js 8d 3c", player=player)
     await tab.page.get_by_label("Currency").select_option("ETH")
     await tab.pick("0.0001 ETH chip")

@@ -1,19 +1,19 @@
 """A hand in the system's own Firefox."""
 
 import shutil
+import time
 
 import pytest
 import pytest_asyncio
 
-from tests.support.api import Player
-from tests.web.casino import open_casino, stacking
+from tests.web.casino import NAMED_SEED, open_casino, player_of, stacking
 from tests.web.firefox import open_firefox
 from tests.web.legibility import flaws_at
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 SIZES = [(640, 360), (360, 560)]
-DRAW_SEED = "() => Boolean(crypto.getRandomValues = () => Uint8Array.from(%s))"
+NAME_SEED = f"() => {{ {NAMED_SEED}; localStorage['next seed'] = '%s'; return true; }}"
 DEALERS_CARDS = "() => [...document.querySelectorAll('.row-dealer .card')].map((card) => card.dataset.card)"
 
 
@@ -29,13 +29,14 @@ async def firefox(tmp_path):
 
 async def test_firefox_plays_and_checks_a_hand_on_a_phone_sized_table(firefox, tmp_path, keys_dir):
     async with open_casino(None, tmp_path, keys_dir, demo=True) as casino:
+        casino.house.clock.advance(int(time.time() * 1000) - casino.house.clock())
         await firefox.set_viewport_size({"width": 360, "height": 560})
         await firefox.goto(casino.api.url)
         with stacking("Qs Js Ts Qh Jh 9d") as seed:
             await firefox.press("[data-table=three-card] a", "\ue007")  # WebDriver's code for Enter
             await firefox.find(".table[data-phase=betting] .pile .chip")
         assert await flaws_at(firefox, SIZES) == []
-        await firefox.evaluate(DRAW_SEED % list(bytes.fromhex(seed)))
+        await firefox.evaluate(NAME_SEED % seed)
         await firefox.press("#purse select", "d")
         await firefox.click(".table[data-phase=deciding] .deciding .primary")
         await firefox.find(".table[data-phase=ended] .mark")
@@ -44,9 +45,7 @@ async def test_firefox_plays_and_checks_a_hand_on_a_phone_sized_table(firefox, t
         session = await firefox.evaluate(
             f"() => JSON.parse(localStorage['cutcard.session.{casino.house.id}'])"
         )
-        player = Player(
-            casino.api.http, {"id": session["player"], "api_key": session["key"], "referral_code": None}
-        )
+        player = player_of(casino, session)
         (played,) = (await player.get("/v1/rounds"))["rounds"]
         assert (played["state"], played["currency"], played["decision"]) == ("settled", "USDT", "play")
         assert await firefox.evaluate(DEALERS_CARDS) == played["cards"]["dealer"] == ["Qh", "Jh", "9d"]

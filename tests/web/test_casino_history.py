@@ -46,9 +46,9 @@ async def test_rounds_are_filtered_charted_and_open_on_their_cards_bets_and_payo
         await expect(rounds).to_contain_text("3 of your 3 rounds")
 
     await tab.button("✓ Checked").last.click()
-    await expect(tab.dialog.locator(".round .card")).to_have_count(6)
-    await expect(tab.dialog.locator(".round tbody tr")).to_contain_text(["Ante100200", "Play100100"])
-    await expect(tab.dialog.get_by_text("Result: +100 USDT ≈ $200.00")).to_be_in_viewport()
+    await expect(tab.dialog.locator(".card:visible")).to_have_count(6)
+    await expect(tab.dialog.locator(".story li")).to_have_count(5)
+    await expect(tab.dialog).to_contain_text("Result+100 USDT ≈ $200.00")
     await expect(tab.dialog).to_contain_text(f"Round id{won['id']}")
     await expect(tab.dialog.locator(".hands").first).to_be_in_viewport()
     await tab.click("Close")

@@ -26,7 +26,7 @@ HANDS = {
 
 async def test_every_table_is_legible_in_every_phase_and_currency(casino):
     await casino.api.post("/v1/rates", {"rates": RATES})
-    tab = await casino.signed_in(await casino.api.new_player(FUNDS), device=PHONE)
+    tab = await casino.signed_in(await casino.new_player(FUNDS), device=PHONE)
     page, flaws = tab.page, []
 
     async def measure(*place):
@@ -60,7 +60,7 @@ async def test_every_table_is_legible_in_every_phase_and_currency(casino):
 
 async def test_the_longest_amounts_and_notes_fit_too_and_so_does_a_desk(casino):
     await casino.api.post("/v1/rates", {"rates": RATES})
-    player = await casino.api.new_player(FUNDS)
+    player = await casino.new_player(FUNDS)
     tab = await casino.seated("three-card-six-bonus", HANDS["three-card-six-bonus"], player, device=PHONE)
     await tab.page.get_by_label("Currency").select_option("ETH")
     for bet in ("six_card", "pair_plus", "ante"):

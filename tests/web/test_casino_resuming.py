@@ -5,7 +5,7 @@ from playwright.async_api import expect
 
 from cutcard.base.clock import HOUR_MS
 from cutcard_verify.protocol.encoding import hash_text
-from tests.web.casino import Tab, stacking
+from tests.web.casino import Tab, either_account, stacking
 from tests.web.wire import cut_off, intercept, mend, reload_cut_off, seeds_sent
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -16,12 +16,9 @@ SAVED_SEAT = """async () => {
 }"""
 
 
-async def decisions(tab):
-    return [played["decision"] for played in (await tab.player.get("/v1/rounds"))["rounds"]]
-
-
-async def test_the_seed_is_saved_before_the_bet_and_the_acceptance_before_the_seed(casino):
-    tab = await casino.seated()
+@either_account
+async def test_each_step_is_saved_before_it_is_sent(casino, signed):
+    tab = await casino.seated(signed=signed)
     saved = []
 
     async def look(route):
@@ -30,18 +27,24 @@ async def test_the_seed_is_saved_before_the_bet_and_the_acceptance_before_the_se
 
     await intercept(tab, "bet", look)
     await intercept(tab, "seed", look)
+    await intercept(tab, "decision", look)
     await tab.page.evaluate("localStorage.removeItem('next seed')")
     await tab.deal()
-    (at_bet, bet), (at_seed, deal) = saved
+    await tab.click("Play", "ended")
+    (at_bet, bet), (at_seed, deal), (at_decision, decision) = saved
     assert [offer["seed"] for offer in at_bet["offers"]] == [deal["client_seed"]]
-    assert len(deal["client_seed"]) == 32
+    assert len(deal["client_seed"]) == (64 if signed else 32)
     assert "client_seed" not in bet
     assert at_seed["round"]["acceptance"]["statement"]["client_seed_hash"] == bet["client_seed_hash"]
+    assert at_decision["round"]["decision"] == {"action": "play"}
+    assert at_decision["round"]["signedDecision"] == decision.get("signed")
+    assert at_bet["offers"][0].get("bet") == bet.get("signed")
 
 
+@either_account
 @pytest.mark.parametrize("arrives", [True, False], ids=["reply-lost", "request-lost"])
-async def test_a_reload_at_each_step_resumes_the_round(casino, arrives):
-    tab = await casino.seated()
+async def test_a_reload_at_each_step_resumes_the_round(casino, arrives, signed):
+    tab = await casino.seated(signed=signed)
 
     async def interrupt(step, name, phase):
         lost = await cut_off(tab, step, arrives)
@@ -59,7 +62,7 @@ async def test_a_reload_at_each_step_resumes_the_round(casino, arrives):
     await interrupt("decision", "Play", "ended")
     await interrupt("seed", "Deal", "deciding")
     await interrupt("ledger", "Fold", "ended")
-    assert await decisions(tab) == ["fold", "play"]
+    assert await tab.decisions() == ["fold", "play"]
     assert await tab.verify_journal() == (3 if arrives else 2)
 
 
@@ -95,8 +98,8 @@ async def test_a_dropped_connection_is_retried_and_moves_money_once(casino):
     assert (await tab.player.balance())["available"] == "1005"
 
 
-async def test_a_seed_is_never_sent_once_its_hour_is_nearly_up(casino):
-    tab = await casino.seated()
+async def test_an_unsigned_seed_is_never_sent_once_its_hour_is_nearly_up(casino):
+    tab = await casino.seated(signed=False)
     sent = seeds_sent(tab)
     lost = await cut_off(tab, "bet", arrives=True)
     await tab.deal(then=None)
@@ -129,34 +132,34 @@ async def test_two_tabs_share_one_seat(casino):
     assert await first.cards("you") == await second.cards("you")
     await second.click("Fold", "ended")
     await first.reaches("ended")
-    assert await decisions(first) == ["fold"]
+    assert await first.decisions() == ["fold"]
     assert await first.verify_journal() == 1
 
 
-async def test_play_on_another_device_pauses_until_the_player_goes_on(casino):
-    tab = await casino.seated()
+async def test_unsigned_play_on_another_device_pauses_until_the_player_goes_on(casino):
+    tab = await casino.seated(signed=False)
     for _ in range(2):
         await tab.player.play({"ante": "1"})
     await tab.deal(then=None)
-    assert await tab.stop_code("surprise") == "deck-changed"
+    assert await tab.stop_code("surprise") == "played-elsewhere"
     await tab.page.reload()
-    assert await tab.stop_code("surprise") == "deck-changed"
+    assert await tab.stop_code("surprise") == "played-elsewhere"
     await tab.click("I understand, go on", "betting")
 
     await tab.deal()
     await tab.player.act((await tab.player.seat())["round"], "fold")
     await tab.click("Play")
-    assert await tab.stop_code("surprise") == "decision"
-    await tab.click("I understand, go on", "betting")
+    assert await tab.stop_code("surprise") == "played-elsewhere"
+    await tab.click("I understand, go on", "ended")
     assert await tab.verify_journal() == 3
 
 
-async def test_a_round_begun_in_one_browser_is_finished_in_another(casino):
-    first = await casino.seated()
+async def test_an_unsigned_round_begun_in_one_browser_is_finished_in_another(casino):
+    first = await casino.seated(signed=False)
     second = await casino.seated(player=first.player)
     await first.deal("ante", "pair_plus")
     await second.page.reload()
-    assert await second.stop_code("surprise") == "other-bet"
+    assert await second.stop_code("surprise") == "played-elsewhere"
     await second.click("I understand, go on", "deciding")
     assert await second.cards("you") == await first.cards("you")
     await second.click("Play", "ended")
@@ -176,13 +179,14 @@ async def test_a_round_that_expires_pauses_play_and_accuses_nobody(casino):
     tab = await casino.seated()
     await tab.deal()
     casino.house.clock.advance(91 * 24 * HOUR_MS)
+    await tab.set_clock()
     await tab.click("Play")
     assert await tab.stop_code("surprise") == "expired"
-    await tab.click("I understand, go on", "betting")
+    await tab.click("I understand, go on", "ended")
 
 
-async def test_a_browser_whose_clock_is_a_year_out_plays_without_alarm(casino):
-    tab = await casino.seated()
+async def test_a_browser_whose_clock_is_a_year_out_plays_unsigned_without_alarm(casino):
+    tab = await casino.seated(signed=False)
     for days in (-365, 365):
         await tab.set_clock(days * 86_400)
         await tab.page.reload()
@@ -193,7 +197,7 @@ async def test_a_browser_whose_clock_is_a_year_out_plays_without_alarm(casino):
 
 
 async def test_a_round_that_ends_elsewhere_while_the_player_sits_down_accuses_nobody(casino):
-    tab = await casino.signed_in()
+    tab = await casino.signed_in(await casino.new_player(signed=False))
     unfinished = await tab.player.bet({"ante": "5"}, client_seed_hash=hash_text("a seed"))
     await tab.player.act(unfinished, "deal", client_seed="a seed")
 
@@ -204,7 +208,7 @@ async def test_a_round_that_ends_elsewhere_while_the_player_sits_down_accuses_no
 
     await intercept(tab, "seat", fold_behind_the_reply)
     await tab.sit("three-card", phase="stopped")
-    assert await tab.stop_code("surprise") == "decision"
+    assert await tab.stop_code("surprise") == "played-elsewhere"
     await tab.click("I understand, go on", "betting")
     assert await tab.verify_journal() == 1
 
@@ -212,7 +216,7 @@ async def test_a_round_that_ends_elsewhere_while_the_player_sits_down_accuses_no
 # This table pays the Ante bonus on a fold too, so the balance depends on the hand.
 @pytest.mark.parametrize(("hand", "balance"), [("9h 5d 2c", "995"), ("9h 8d 7c", "1,000")])
 async def test_a_round_that_begins_elsewhere_while_the_player_sits_down_is_taken_over(casino, hand, balance):
-    tab = await casino.signed_in()
+    tab = await casino.signed_in(await casino.new_player(signed=False))
     with stacking(hand) as seed:
         await tab.player.seat()
 

@@ -4,7 +4,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.support.api import Api
-from tests.web.casino import Casino
+from tests.web.casino import Casino, either_account
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -37,8 +37,9 @@ HANDS = {
 }
 
 
-async def test_every_table_pays_by_its_rules_and_the_journal_verifies(casino):
-    tab = await casino.signed_in()
+@either_account
+async def test_every_table_pays_by_its_rules_and_the_journal_verifies(casino, signed):
+    tab = await casino.signed_in(await casino.new_player(signed=signed))
     await expect(tab.page.locator(".tile")).to_have_count(len(HANDS))
     for table, ((cards, bets, decision, word), rows) in HANDS.items():
         await tab.sit(table, cards)
@@ -53,6 +54,10 @@ async def test_every_table_pays_by_its_rules_and_the_journal_verifies(casino):
             await tab.click("Lobby")
     await expect(tab.balance).to_have_text("1,680")
     assert await tab.verify_journal() == 6
+    rounds = (await tab.player.get("/v1/rounds"))["rounds"]
+    assert {each["proof"]["type"] for each in rounds} == {
+        "cutcard.proof.v2" if signed else "cutcard.proof.v1"
+    }
 
 
 async def test_demo_visitor_sees_the_limits_and_plays_a_hand_in_three_clicks(demo):
@@ -86,7 +91,9 @@ async def test_hands_are_sorted_and_named_and_each_bet_shows_its_return(casino):
     )
 
     await tab.page.get_by_role("button", name="deck 1 checked").click()
-    await expect(tab.dialog).to_contain_text("Every check passed")
+    await expect(tab.dialog.locator(".story li[data-tone=good]")).to_have_count(5)
+    await expect(tab.dialog.locator(".card:visible")).to_have_count(6)
+    await tab.dialog.get_by_text("Show the decks and each check").click()
     for deck in ("As committed, before the bet", "After the cut, in dealing order"):
         await expect(tab.dialog.get_by_role("figure", name=deck).locator(".card")).to_have_count(52)
     assert (await tab.verify("Download proof"))["ok"]

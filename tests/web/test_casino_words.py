@@ -12,7 +12,7 @@ TOKYO = DESKTOP | {"timezone_id": "Asia/Tokyo", "locale": "en-GB"}
 
 
 async def test_only_a_round_in_play_sets_the_currency_and_d_deals_wherever_the_focus_is(casino):
-    tab = await casino.signed_in(await casino.api.new_player({"USDT": "100", "BTC": "1"}))
+    tab = await casino.signed_in(await casino.new_player({"USDT": "100", "BTC": "1"}))
     page, currency = tab.page, tab.page.get_by_label("Currency")
 
     async def go_back_and_return_with_usdt(phase):
@@ -102,7 +102,7 @@ async def test_words_and_colours_fit_the_result_and_recent_hands_open(casino):
 
 
 async def test_every_grey_control_says_why_before_any_other_note(casino):
-    tab = await casino.seated(cards="Kh 9d 4c As 8d 3c", player=await casino.api.new_player({"USDT": "399"}))
+    tab = await casino.seated(cards="Kh 9d 4c As 8d 3c", player=await casino.new_player({"USDT": "399"}))
 
     async def every_grey_control_says_why():
         grey = await tab.page.locator(".table [aria-disabled=true]:visible").all()

@@ -10,6 +10,8 @@ STEPS = {
     "seed": ("/actions", '"deal"'),
     "decision": ("/actions", '"play"'),
     "raise": ("/actions", '"raise"'),
+    "balances": ("/balances", ""),
+    "account": ("/signing-keys", ""),
     "ledger": ("/ledger", ""),
 }
 
@@ -51,6 +53,13 @@ async def tamper(tab, step, change):
     return await intercept(tab, step, edit)
 
 
+async def refuse(tab, step, code, status=409):
+    """As the house itself does."""
+    problem = {"status": status, "content_type": "application/problem+json"}
+    problem["json"] = {"code": code, "detail": "No."}
+    return await intercept(tab, step, lambda route: route.fulfill(**problem))
+
+
 async def mend(tab):
     await tab.page.unroute_all(behavior="ignoreErrors")
 
@@ -63,10 +72,14 @@ async def reload_cut_off(tab):
     await tab.page.goto(address)
 
 
-def seeds_sent(tab):
-    """A list that grows with each request that carries a seed."""
+def bodies_sent(tab, text):
+    """A list that grows with the body of each request that has this text."""
     sent = []
     tab.page.on(
-        "request", lambda request: '"client_seed"' in (request.post_data or "") and sent.append(request)
+        "request", lambda request: text in (request.post_data or "") and sent.append(request.post_data_json)
     )
     return sent
+
+
+def seeds_sent(tab):
+    return bodies_sent(tab, '"client_seed"')

@@ -34,11 +34,14 @@ export function mountBar(house, router) {
 /** @param {House} house @param {Player} player */
 function purseView(house, { purse }) {
   const amount = element("strong", { id: "balance" });
+  const label = element("small", { id: "balance-label" });
   const worth = element("small", { id: "worth" });
   const currency = currencyChoice(house.decimals);
   currency.ariaLabel = "Currency";
   currency.addEventListener("change", () => purse.choose(currency.value));
   const update = () => {
+    label.textContent = purse.isDisputed ? "✕ Disputed" : house.isDemo ? "Play money" : "Balance";
+    label.classList.toggle("bad", purse.isDisputed);
     amount.textContent = purse.currency in purse.balances ? money(purse.available) : "…";
     amount.classList.toggle("long", amount.textContent.length > 14);
     worth.textContent = purse.inDollars(purse.available);
@@ -48,6 +51,5 @@ function purseView(house, { purse }) {
   };
   purse.addEventListener("change", update);
   update();
-  const label = element("small", {}, house.isDemo ? "Play money" : "Balance");
   return [element("p", {}, label, worth, amount), currency];
 }

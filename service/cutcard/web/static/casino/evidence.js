@@ -1,100 +1,100 @@
 /** Shows a proof, and hands the player the files that `cutcard-verify` needs. */
 
 import { sumAmounts } from "../fair/amount.js";
-import { splitCards } from "../fair/cards.js";
-import { checkProof, statementsOf } from "../fair/proof.js";
+import { evidenceFile, relayLine } from "../play/evidence-file.js";
 import { jsonLines } from "../play/journal.js";
-import { deckView } from "../ui/deck.js";
-import { download, element, facts, table as grid } from "../ui/dom.js";
-import { betName, handsView, outcomeText } from "../ui/round.js";
-import { proofSteps } from "../ui/steps.js";
-import { button, command, note, showDialog, warning } from "./widgets.js";
-import { money, tableName, when } from "./words.js";
+import { roundIdOf } from "../play/place.js";
+import { playKey } from "../play/secrets.js";
+import { download, element, facts } from "../ui/dom.js";
+import { proofView } from "../ui/proof-view.js";
+import { erasureWarning, putOffReminder } from "./keeping.js";
+import { button, command, note, showDialog } from "./widgets.js";
+import { money, tableName, when, withLocalTimes } from "./words.js";
 
 /** @import { Proof } from "../fair/types.js" */
 /** @import { Stop } from "../play/types.js" */
 /** @import { House, Player } from "./house.js" */
 
-/** @param {House} house @param {Proof} proof */
-export async function faultIn({ trust }, proof) {
-  return checkProof(proof, await trust.keysFor(proof.commitment, statementsOf(proof)));
-}
+const WORDS = {
+  fault: {
+    title: "Play has stopped: a check failed",
+    advice:
+      "This browser will place no more bets here. Save the evidence; you can still ask for a withdrawal.",
+    answer: null,
+  },
+  surprise: {
+    title: "Play has paused",
+    advice:
+      "There may be an honest reason, which only you can judge. If you know of none, save the evidence and stop.",
+    answer: "I understand, go on",
+  },
+  "untrusted-key": {
+    title: "The house has a new key",
+    advice: "Nothing that it signs can be checked until you accept it. You will be asked once.",
+    answer: "I understand, go on",
+  },
+  clock: {
+    title: "Is this date right?",
+    advice:
+      "Check this device's clock. If you do not go on, the bet is never dealt and its stake comes back.",
+    answer: "The date is right, deal",
+  },
+  stalled: {
+    title: "The house is not answering",
+    advice: "The round is saved, and this page keeps trying.",
+    answer: null,
+  },
+};
 
-/** Opens on the round as it was played, and then the decks. @param {House} house @param {Proof} proof @param {string} [caveat] */
-export async function showProof(house, proof, caveat) {
-  const fault = await faultIn(house, proof);
+/**
+ * Opens on the hand and five plain lines.
+ * @param {House} house @param {Proof} proof @param {{caveat?: string, witnessed?: boolean}} [known] what the proof cannot tell
+ */
+export async function showProof(house, proof, known = {}) {
+  const { failed } = await house.trust.examine(proof);
   const { table, number } = proof.commitment.statement;
   const wasPlayed = proof.record.ending !== "reshuffled";
+  const playerKeys = await ownKeysFor(house, proof);
+  const files = element(
+    "div",
+    { class: "row" },
+    button("Download proof", () => save(house, `proof-${number}`, [proof])),
+    keyButton(house),
+  );
+  const extra = [files, command(`cutcard-verify --key house.pem cutcard-proof-${number}.jsonl`)];
   showDialog(
     `${wasPlayed ? "Round" : "Deck"} ${number} at ${tableName(table)}`,
-    element(
-      "p",
-      { class: fault ? "bad" : "good" },
-      fault ? `✕ A check failed: ${fault.message}.` : "✓ Every check passed in this browser.",
-    ),
-    warning(caveat),
-    // The rules cannot be trusted to read a round that failed a check. The steps show it up to the fault.
-    wasPlayed && !fault && roundView(house, proof),
-    wasPlayed &&
-      facts([
-        ["Round id", roundId(proof)],
-        ["Ended", when(proof.record.time)],
-      ]),
-    element("h3", {}, "The deck"),
-    await deckView(proof.record),
-    element(
-      "details",
-      fault ? { open: "" } : {},
-      element("summary", {}, "Each check, step by step"),
-      await proofSteps(proof, fault),
-    ),
-    element(
-      "div",
-      { class: "row" },
-      button("Download proof", () => save(house, `proof-${number}`, [proof])),
-      keyButton(house),
-    ),
-    command(`cutcard-verify --key house.pem cutcard-proof-${number}.jsonl`),
+    await proofView(proof, failed, { ...known, playerKeys, extra }),
+    wasPlayed && roundFacts(house, proof),
   );
+}
+
+/** The key of the phrase that is signed in. @param {House} house @param {Proof} proof */
+async function ownKeysFor({ player }, proof) {
+  return player?.secrets && "bet" in proof ? [(await playKey(player.secrets.play)).hex] : [];
 }
 
 /** @param {House} house @param {Proof} proof */
-function roundView({ player }, { rules, record }) {
-  const { bets, returns } = record;
-  const [cards, currency] = [splitCards(record.dealt), String(record.currency)];
-  const rows = Object.keys({ ...bets, ...returns }).map((name) => [
-    betName(name),
-    ...[bets[name], returns[name]].map((amount) => (amount ? money(amount) : "–")),
+function roundFacts({ player }, { commitment, record }) {
+  const [net, currency] = [sumAmounts(record.returns) - sumAmounts(record.bets), String(record.currency)];
+  const dollars = (net !== 0n && player?.purse.inDollars(net, currency)) || "";
+  return facts([
+    ["Result", `${money(net, currency, { signed: true })} ${dollars}`.trim()],
+    ["Round id", element("code", { class: "quotable" }, roundIdOf(commitment))],
+    ["Ended", when(record.time)],
   ]);
-  const net = sumAmounts(returns) - sumAmounts(bets);
-  const result = `${money(net, currency, { signed: true })} ${(net !== 0n && player?.purse.inDollars(net, currency)) || ""}`;
-  return element(
-    "div",
-    { class: "round" },
-    element("p", { class: "result" }, "Result: ", element("strong", {}, result.trim())),
-    cards.length > 0 && handsView(rules, cards),
-    element(
-      "div",
-      {},
-      element("p", {}, outcomeText(rules, record, cards)),
-      grid("Bets and payout", [`Bet, ${currency}`, "Staked", "Paid back"], rows),
-    ),
-  );
-}
-
-/** The house names a round after its deck. @param {Proof} proof */
-function roundId({ commitment }) {
-  return element("code", { class: "quotable" }, `rnd_${commitment.statement.deck_hash.slice(0, 24)}`);
 }
 
 /** @param {House} house @param {Player} player */
-export function journalButtons(house, player) {
+export async function journalButtons(house, player) {
   const saveJournal = async () => {
     const lines = await player.journal.lines();
-    if (lines.length > 0) await save(house, "journal", lines);
-    else explainEmptyJournal(house, player);
+    if (lines.length === 0) return explainEmptyJournal(house, player);
+    await save(house, "journal", lines);
+    putOffReminder();
   };
   return [
+    await erasureWarning(),
     element(
       "div",
       { class: "row" },
@@ -126,30 +126,29 @@ function explainEmptyJournal(house, player) {
   ).classList.add("narrow");
 }
 
-/** @param {House} house @param {Player} player @param {Stop} stop @param {() => void} goOn */
-export function stopView(house, { journal }, stop, goOn) {
-  const { kind, code, message, seen } = stop;
-  const saveEvidence = async () => save(house, "evidence", [...(await journal.lines()), ...stop.lines]);
-  const account = { type: "cutcard.browser-account.v1", kind, code, message, seen, received: stop.lines };
+/** @param {House} house @param {Player} player @param {Stop} stop @param {() => void} [goOn] */
+export function stopView(house, { journal }, stop, goOn = () => {}) {
+  const { kind, code, message } = stop;
+  const hasOwnWords = kind === "surprise" && Object.hasOwn(WORDS, code);
+  const { title, advice, answer } = WORDS[hasOwnWords ? /** @type {keyof typeof WORDS} */ (code) : kind];
+  const saveEvidence = async () =>
+    download("cutcard-evidence.jsonl", await evidenceFile(house.trust, journal, stop));
   return element(
     "section",
     { class: `panel stop stop-${kind}`, role: "alert", tabindex: -1, "data-code": code },
-    element("h2", {}, kind === "fault" ? "Play has stopped: a check failed" : "Play has paused"),
-    element("p", {}, message),
-    note(
-      kind === "fault"
-        ? "This browser will place no more bets here. Save the evidence; you can still ask for a withdrawal."
-        : "There may be an honest reason, which only you can judge. If you know of none, save the evidence and stop.",
-    ),
+    element("h2", {}, title),
+    element("p", {}, withLocalTimes(message)),
+    note(advice),
+    relayLine(stop) &&
+      note(
+        "You can publish the evidence. With it, anybody can hand in this round for you, by the command “cutcard relay”, and see whether the house refuses.",
+      ),
     element(
       "div",
       { class: "row" },
       button("Download evidence", saveEvidence, { class: "primary" }),
-      button("Download what this browser saw", () =>
-        download("cutcard-seen.json", JSON.stringify(account, null, 2)),
-      ),
       keyButton(house),
-      kind === "surprise" && button("I understand, go on", goOn),
+      answer && button(answer, goOn),
     ),
   );
 }

@@ -127,7 +127,7 @@ export class House extends EventTarget {
       this.#followSession();
     });
     const journal = new Journal(this.#storage, this.id, id);
-    return { id, key, secrets, api, journal, purse: new Purse(api), outbox: new Outbox(api, id) };
+    return { id, key, secrets, api, journal, purse: new Purse(api, journal), outbox: new Outbox(api, id) };
   }
 
   /** @param {Api} api */

@@ -1,11 +1,15 @@
 /** Calls the public API. Where the outcome is unknown the same request goes again, until it is known. */
 
+import { judgeReply } from "./trust-rules/replies.js";
+
 const TIMEOUT_MS = 20_000;
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 5_000;
+const LONGEST_WAIT_MS = 60_000;
+const JSON_LINES = "application/x-ndjson";
 const MAX_REPLY_CHARACTERS = 16_000_000;
 
-/** A 4xx: the request changed nothing. */
+/** The house's own 4xx: the request changed nothing. */
 export class Refusal extends Error {
   /** @param {{code: string, detail: string, member?: string | null, wait?: number}} problem */
   constructor({ code, detail, member, wait = 0 }) {
@@ -18,7 +22,13 @@ export class Refusal extends Error {
 }
 
 /** Thrown by a request that is not safe to repeat, where no answer came. */
-export class NoAnswer extends Error {}
+export class NoAnswer extends Error {
+  /** @param {number} wait the milliseconds after which to try again, or 0 where nobody said */
+  constructor(wait) {
+    super("The house is busy or out of reach. Try again shortly.");
+    this.wait = wait;
+  }
+}
 
 /** Tells of `offline` and `online` as requests fail and succeed, and of a refused key as `unauthorized`. */
 export class Api extends EventTarget {
@@ -29,23 +39,29 @@ export class Api extends EventTarget {
     this.headers = key === null ? {} : { Authorization: `Bearer ${key}` };
   }
 
-  /** @param {string} path @returns {Promise<any>} */
-  get(path) {
-    return this.send("GET", path);
+  /** @param {string} path @param {string} [member] @returns {Promise<any>} */
+  get(path, member) {
+    return this.send("GET", path, undefined, { member });
   }
 
-  /** @param {string} path @param {unknown} [body] @returns {Promise<any>} */
-  post(path, body) {
-    return this.send("POST", path, body);
+  /** @param {string} path @param {unknown} [body] @param {string} [member] @returns {Promise<any>} */
+  post(path, body, member) {
+    return this.send("POST", path, body, { member });
   }
 
   /**
    * @param {string} method @param {string} path below /v1/ @param {unknown} [body]
-   * @param {{once?: boolean, before?: () => void, read?: (reply: Response) => Promise<unknown>}} [options]
-   *   `before` runs ahead of each attempt, and may throw
+   * @param {{once?: boolean, before?: () => void, member?: string | undefined,
+   *   read?: (reply: Response) => Promise<unknown>}} [options]
+   *   `before` runs ahead of each attempt, and may throw. A reply that lacks `member` is not the house's
    * @returns {Promise<any>}
    */
-  async send(method, path, body, { once = false, before, read = (reply) => reply.json() } = {}) {
+  async send(
+    method,
+    path,
+    body,
+    { once = false, before, member, read = (reply) => readJson(reply, member) } = {},
+  ) {
     for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
       before?.();
       const { value, problem, wait = 0 } = await this.#attempt(method, path, body, read);
@@ -53,15 +69,15 @@ export class Api extends EventTarget {
       if (value !== undefined) return value;
       if (problem?.code === "unauthorized") this.dispatchEvent(new Event("unauthorized"));
       if (problem) throw new Refusal(problem);
-      if (once) throw new NoAnswer("The house is busy or out of reach. Try again shortly.");
+      if (once) throw new NoAnswer(wait);
       this.dispatchEvent(new Event("offline"));
-      await new Promise((resolve) => setTimeout(resolve, Math.max(pause, wait)));
+      await new Promise((resolve) => setTimeout(resolve, Math.max(pause, Math.min(wait, LONGEST_WAIT_MS))));
     }
   }
 
   /** @param {string} path @returns {Promise<string>} */
   text(path) {
-    return this.send("GET", path, undefined, { read: (reply) => reply.text() });
+    return this.send("GET", path, undefined, { read: (reply) => asJsonLines(reply).text() });
   }
 
   /** The first whole lines of a JSON Lines reply, parsed. @param {string} path @returns {Promise<unknown[]>} */
@@ -82,11 +98,13 @@ export class Api extends EventTarget {
         signal: abort.signal,
       });
       // An export may take longer than any time-out, so long as it has begun.
-      if (reply.headers.get("Content-Type") === "application/x-ndjson") clearTimeout(timer);
+      const contentType = reply.headers.get("Content-Type");
+      if (contentType === JSON_LINES) clearTimeout(timer);
       if (reply.ok) return { value: await read(reply) };
       const wait = 1000 * (Number(reply.headers.get("Retry-After")) || 0);
-      if (reply.status < 500 && reply.status !== 429) return { problem: { ...(await reply.json()), wait } };
-      return { wait: Math.min(wait, 60_000) };
+      const problem = await reply.json().catch(() => null);
+      const { kind } = judgeReply({ status: reply.status, content_type: contentType, body: problem });
+      return kind === "retry" ? { wait } : { problem: { ...problem, wait } };
     } catch {
       // No connection, or a reply that was cut short or came from a proxy: the outcome is unknown.
       return {};
@@ -96,9 +114,23 @@ export class Api extends EventTarget {
   }
 }
 
+/** @param {Response} reply @param {string} [member] */
+async function readJson(reply, member) {
+  const value = await reply.json();
+  if (member && !(member in value)) throw new TypeError("the reply is not the house's");
+  return value;
+}
+
+/** @param {Response} reply */
+function asJsonLines(reply) {
+  if (!reply.headers.get("Content-Type")?.startsWith(JSON_LINES))
+    throw new TypeError("the reply is not the house's");
+  return reply;
+}
+
 /** @param {Response} reply */
 async function firstLines(reply) {
-  const reader = reply.body?.pipeThrough(new TextDecoderStream()).getReader();
+  const reader = asJsonLines(reply).body?.pipeThrough(new TextDecoderStream()).getReader();
   let text = "";
   while (reader && text.length < MAX_REPLY_CHARACTERS) {
     const { done, value } = await reader.read();

@@ -2,264 +2,239 @@
  * One seat's side of the protocol. Its caller holds the player's lock.
  *
  * Nothing is sent before it is saved: the seed and the bet, then the acceptance, then the decision. So whatever
- * is cut short, `catchUp` can tell our own doing from the house's. A seed is drawn for one bet on one deck.
+ * is cut short, `catchUp` can tell our own doing from the house's.
  */
 
-import { drawSeed } from "../fair/cut.js";
 import { hash } from "../fair/encoding.js";
-import { Alarm, fault, surprise } from "./alarm.js";
+import { checkAccount } from "./account.js";
+import { ask, heed, withheld } from "./alarm.js";
 import { Refusal } from "./api.js";
-import { checkBooks, checkNoneReversed, isFarBehind, openBooks } from "./ledger.js";
-import { proofsFrom, takeSeat } from "./place.js";
-import { alarmAtRefusal, isConclusive } from "./refusals.js";
-import {
-  checkCards,
-  checkEnding,
-  checkIsLater,
-  checkNotRestored,
-  checkProofIsOurs,
-  offerAccepted,
-  same,
-} from "./witness.js";
+import { adopt, checkAcceptance } from "./elsewhere.js";
+import { isFarBehind, openBooks } from "./ledger.js";
+import { tablePath, takeSeat } from "./place.js";
+import { ABOUT_THE_API_KEY, judgeRefusal } from "./trust-rules/replies.js";
+import { faceUp, judgeRound, judgeSeed } from "./trust-rules/rounds.js";
+import { same } from "./trust-rules/verdicts.js";
+import { makeOffer, roomForRaise, roundOf, signDecision, wagerOf } from "./wagers.js";
 
-/** @import { Commitment, Proof, Signed } from "../fair/types.js" */
+/** @import { Chain } from "./chain.js" */
 /** @import { Place } from "./place.js" */
-/** @import { Decision, LedgerEntry, Offer, Round, SeatState, SeenRound, Stake } from "./types.js" */
+/** @import { Answers } from "./trust-rules/rounds.js" */
+/** @import { Decision, Round, SeatState, SeenRound, Stake } from "./types.js" */
 
-// The house voids a sealed round after an hour. A seed that came later would let it choose, so we stop early,
-// and count by this browser's clock from before the bet left: the house's clock cannot stretch that.
-const SEED_WINDOW_MS = 55 * 60_000;
-const RECENT_PROOFS = 12;
+/** Refusals which mean that the seat or the account is not as we last saw it. */
+const OUT_OF_STEP = ["stale-deck", "conflict", "round-open", "wrong-signature"];
+const FOR_LACK_OF_ROOM = ["insufficient-funds", "player-limit"];
 
 class TooLate extends Error {}
 
-/** @param {Signed<Commitment>} commitment */
-export function freshDeck(commitment) {
-  return { commitment, offers: [], shuffling: false, round: null };
-}
-
 export class Dealing {
   #place;
-  /** The ledger's entries that were no part of the rounds checked. @type {LedgerEntry[]} */
-  otherEntries = [];
+  #chain;
+  #isFirstVisit;
 
-  /** @param {Place} place @param {SeatState} state */
-  constructor(place, state) {
+  /** @param {Place} place @param {Chain} chain @param {boolean} isFirstVisit */
+  constructor(place, chain, isFirstVisit) {
     this.#place = place;
-    this.state = state;
+    this.#chain = chain;
+    this.#isFirstVisit = isFirstVisit;
+  }
+
+  get state() {
+    return this.#chain.state;
   }
 
   /** Brings the saved state level with the house's, and sends again whatever was left unanswered. */
   async catchUp() {
-    const { commitment, round } = await takeSeat(this.#place);
-    while (!same(commitment.statement, this.state.commitment.statement)) {
-      checkIsLater(this.state.commitment.statement, commitment);
-      await this.#learnEnding(commitment);
-    }
-    if (round !== null) return this.#advance(round);
-    if (this.state.round) throw fault("forgotten", "The house has dropped a bet that it had accepted.");
-    const { offers, books } = this.state;
-    if (offers.length === 0 && (await isFarBehind(this.#place.api, books))) {
-      await this.#save({ books: await openBooks(this.#place.api) });
+    const { api } = this.#place;
+    const before = this.state;
+    // Opened ahead of the look at the seat, so that no round of its deck can have ended before them.
+    const books = (await isFarBehind(api, before.books)) && (await openBooks(api));
+    const { commitment, round } = await takeSeat(this.#place, before.commitment);
+    await this.#checkAccount(commitment.statement.epoch);
+    await this.#chain.followTo(commitment);
+    if (round) return this.#advance(round, null);
+    if (this.state.round) throw withheld("forgotten", "The house has dropped a bet that it had accepted.");
+    if (books && this.state === before && before.offers.length === 0) await this.#chain.save({ books });
+  }
+
+  /** Takes a step, and catches up where another device got in first. @param {() => Promise<void>} step */
+  async inStep(step) {
+    try {
+      await step();
+    } catch (error) {
+      if (!(error instanceof Refusal && OUT_OF_STEP.includes(error.code))) throw error;
+      const { commitment } = this.state;
+      await this.catchUp();
+      if (this.#chain.pause || this.state.round) return;
+      if (this.state.commitment === commitment) throw error;
+      // Every deck since has passed, and a fresh one is as good as the last.
+      await step();
     }
   }
 
   /** @param {Stake} stake */
-  async bet({ currency, bets }) {
-    const { offers, commitment } = this.state;
-    if (!(await this.#place.trust.isCurrent(commitment))) {
-      const detail = "This deck was signed with a key that may have leaked. Shuffle for a new one.";
-      throw new Refusal({ code: "former-key", detail });
+  async bet(stake) {
+    const { trust, secrets, table } = this.#place;
+    // Whoever has a leaked key could have signed this deck.
+    if (!(await trust.isCurrent(this.state.commitment))) await this.shuffle();
+    if (!(await trust.isCurrent(this.state.commitment))) {
+      throw new Refusal({ code: "former-key", detail: "The house still signs with a key that has leaked." });
     }
-    const offer = { currency, bets, seed: drawSeed(), savedAt: Date.now() };
-    await this.#save({ offers: [...offers, offer], showing: false });
-    const body = await this.#betBody(offer);
-    /** @type {Round} */
-    const round = await this.#sendOrUndo(this.#tablePath("bets"), body, { offers });
-    await this.#advance(round, true);
+    const ante = stake.bets.ante ?? "0";
+    const view = await this.#offer(stake, ante).catch(async (error) => {
+      const mayReserveLess =
+        secrets && table.rules.game === "red-dog" && FOR_LACK_OF_ROOM.includes(error.code);
+      const room = mayReserveLess ? await roomForRaise(this.#place, stake) : null;
+      if (room === null || room === ante) throw error;
+      return this.#offer(stake, room);
+    });
+    await this.#advance(view, "bet");
   }
 
   /** @param {Decision} decision */
   async decide(decision) {
-    const { round } = this.state;
+    let { round } = this.state;
     if (round === null) return;
-    await this.#save({ round: { ...round, decision } });
-    const reply = await this.#place.api.post(actionsPath(round), decision).catch(async (error) => {
-      if (!isConclusive(error)) throw error;
-      const open = await this.#roundInPlay();
-      const alarm = open && alarmAtRefusal(error, decision, open.balance);
-      // A fault keeps the decision, as evidence of what was refused.
-      if (alarm?.kind !== "fault") await this.#save({ round: { ...round, decision: null } });
-      if (!open) await this.catchUp();
-      throw alarm ?? error;
-    });
-    await this.#conclude(reply.proof, reply, true);
+    if (!round.signedDecision) {
+      round = { ...round, decision, signedDecision: await signDecision(this.#place, round, decision) };
+      await this.#chain.save({ round });
+    } else if (!same(decision, round.decision)) {
+      // Given two signed decisions, the house would keep the one that suits it.
+      this.#chain.notices.push(`You had already signed a ${round.decision?.action}, so that was sent again.`);
+    }
+    await this.#sendDecision(round);
   }
 
   async shuffle() {
-    await this.#save({ shuffling: true });
+    await this.#chain.save({ shuffling: true });
     const body = { deck_hash: this.state.commitment.statement.deck_hash };
-    const { proof } = await this.#sendOrUndo(this.#tablePath("shuffle"), body, { shuffling: false });
-    await this.#conclude(proof, null, true);
+    const { proof } = await this.#sendOrUndo("shuffle", body, { shuffling: false });
+    await this.#chain.conclude(proof, null, null);
   }
 
-  /** @param {Round} reply @param {boolean} [isReply] whether it answers our own request */
-  async #advance(reply, isReply = false) {
-    const seen = this.state.round ?? (await this.#accept(reply, isReply));
-    if (reply.proof) return this.#conclude(reply.proof, reply, isReply);
-    const cards = checkCards(seen.cards, reply, this.#place.table);
-    if (cards.length === 0) return this.#sendSeed(seen);
-    await this.#save({ round: { ...seen, cards } });
-    if (seen.decision) await this.decide(seen.decision);
-  }
-
-  /** @param {Round} reply @param {boolean} isReply */
-  async #accept(reply, isReply) {
-    const acceptance = reply.acceptance
-      ? await this.#place.trust.statement(reply.acceptance, "cutcard.acceptance.v1", this.state.commitment)
-      : null;
-    const offer = acceptance && (await offerAccepted(this.state, acceptance.statement));
-    if (!offer) {
-      const lines = acceptance ? [acceptance] : [];
-      if (isReply) throw fault("acceptance", "The house did not sign for the bet that you placed.", ...lines);
-      throw surprise(
-        "other-bet",
-        "This deck has a bet that this browser did not place. Are you playing on another device?",
-        ...lines,
+  /** Where the keys cannot be registered, a round in play can still be followed. @param {string} epoch */
+  async #checkAccount(epoch) {
+    const { secrets } = this.#place;
+    if (!secrets) return;
+    try {
+      await this.#chain.unlessRestored(() => checkAccount(this.#place, secrets, epoch));
+    } catch (error) {
+      if (!(error instanceof Refusal) || error.code === "unauthorized") throw error;
+      this.#chain.notices.push(
+        `The house has lost your keys, and would not take them back. ${error.message}`,
       );
     }
-    const round = {
-      ...offer,
-      id: reply.id,
-      acceptance,
-      adopted: false,
-      seedSent: false,
-      cards: [],
-      decision: null,
-    };
-    await this.#save({ round }, acceptance);
+  }
+
+  /** @param {Stake} stake @param {string} reserved @returns {Promise<Round>} */
+  async #offer(stake, reserved) {
+    const { commitment, offers, refused = [] } = this.state;
+    const offer = await makeOffer(this.#place, commitment, stake, reserved);
+    await this.#chain.save({ offers: [...offers, offer], showing: false });
+    const { currency, bets, seed, bet } = offer;
+    const { deck_hash } = commitment.statement;
+    const body = { deck_hash, currency, bets, client_seed_hash: await hash(seed), signed: bet };
+    return this.#sendOrUndo("bets", body, {
+      offers,
+      refused: bet ? [...refused, bet.statement.nonce] : refused,
+    });
+  }
+
+  /** A refusal changed nothing, so what was saved for the request is taken back. @param {string} action @param {unknown} body @param {Partial<SeatState>} undo */
+  async #sendOrUndo(action, body, undo) {
+    try {
+      return await this.#place.api.post(tablePath(this.#place, action), body, "proof");
+    } catch (error) {
+      if (error instanceof Refusal && !ABOUT_THE_API_KEY.includes(error.code)) await this.#chain.save(undo);
+      throw error;
+    }
+  }
+
+  /** @param {Round} view @param {Answers} answers @returns {Promise<void>} */
+  async #advance(view, answers) {
+    const round = await this.#takeUp(view, answers);
+    if (view.proof) return this.#chain.conclude(view.proof, view, answers);
+    if (view.state !== "sealed" && view.state !== "open") return this.#chain.lackProof();
+    const { rules } = this.#place.table;
+    heed(judgeRound, { rules, wager: await wagerOf(round), view, answers });
+    if (view.state === "open") await this.#chain.save({ round: { ...round, cards: faceUp(rules, view) } });
+    if (this.#chain.pause) return;
+    if (view.state === "sealed") await this.#sendSeed(round);
+    else if (round.decision) await this.#sendDecision(round);
+  }
+
+  /** The saved round. One that is new to us is checked and saved first. @param {Round} view @param {Answers} answers */
+  async #takeUp(view, answers) {
+    const { commitment, offers, round: known } = this.state;
+    if (known && same(known.acceptance, view.acceptance)) return known;
+    const acceptance = view.acceptance
+      ? await this.#place.trust.acceptance(view.acceptance, commitment)
+      : null;
+    if (known) return checkAcceptance(this.state, known, acceptance).then(() => known);
+    const offer = answers === "bet" ? offers.at(-1) : await this.#chain.offerFor(acceptance);
+    if (offer) {
+      await checkAcceptance(this.state, roundOf(offer, view.id, null), acceptance);
+      const round = roundOf(offer, view.id, acceptance);
+      await this.#chain.save({ round }, [acceptance]);
+      return round;
+    }
+    const { round, alarm } = await adopt(this.#place, this.state, view, acceptance);
+    // A browser that was never here has no account of its own for the round to be at odds with.
+    const isExpected = this.#isFirstVisit && alarm?.code === "played-elsewhere";
+    await this.#chain.save({ round }, [acceptance], isExpected ? [] : [alarm]);
     return round;
   }
 
-  /** @param {SeenRound} round @returns {Promise<void>} */
+  /** @param {SeenRound} round */
   async #sendSeed(round) {
-    const isInTime = () => Math.abs(Date.now() - round.savedAt) < SEED_WINDOW_MS;
-    if (round.adopted || !isInTime()) return;
-    await this.#save({ round: { ...round, seedSent: true } });
+    const wager = await wagerOf(round);
+    const isInTime = () => heed(judgeSeed, { wager, now: Date.now() }).kind === "go-on";
+    if (!round.seed || !isInTime()) return;
+    await this.#chain.save({ round: { ...round, seedSent: true } });
     const before = () => {
       if (!isInTime()) throw new TooLate();
     };
-    const body = { action: "deal", client_seed: round.seed };
-    const reply = await this.#place.api
-      .send("POST", actionsPath(round), body, { before })
-      .catch(async (error) => {
+    await this.#act("seed", round, { action: "deal", client_seed: round.seed }, before);
+  }
+
+  /** @param {SeenRound} round */
+  #sendDecision(round) {
+    return this.#act("decision", round, { ...round.decision, signed: round.signedDecision });
+  }
+
+  /** @param {"seed" | "decision"} step @param {SeenRound} round @param {unknown} body @param {() => void} [before] */
+  async #act(step, { id }, body, before = () => {}) {
+    const path = `rounds/${encodeURIComponent(id)}/actions`;
+    const view = await this.#place.api
+      .send("POST", path, body, { before, member: "proof" })
+      .catch((error) => {
+        if (error instanceof Refusal) return this.#weighRefusal(step, error);
         if (error instanceof TooLate) return null;
-        if (!isConclusive(error)) throw error;
-        if (!(await this.#roundInPlay())) return this.catchUp().then(() => null);
-        // The house has seen the seed, so it knows the cards that it is refusing.
-        throw surprise("seed-refused", `The house refused to deal after it saw your seed: ${error.message}`);
+        throw error;
       });
-    if (reply?.state === "sealed") throw fault("undealt", "The house took your seed and did not deal.");
-    if (reply) await this.#advance(reply, !reply.proof?.record?.decision);
+    if (view) await this.#advance(view, step);
+  }
+
+  /** @param {"seed" | "decision"} step @param {Refusal} refusal */
+  async #weighRefusal(step, refusal) {
+    const { code } = refusal;
+    const round = /** @type {SeenRound} */ (this.state.round);
+    const wager = await wagerOf(round);
+    const view = ABOUT_THE_API_KEY.includes(code) ? null : await this.#roundInPlay();
+    // A decision is rightly refused where it signs for other cards than the house has: say that instead.
+    if (view) heed(judgeRound, { rules: this.#place.table.rules, wager, view, answers: null });
+    const found = { state: view?.state ?? null, available: view?.balance.available ?? null };
+    const verdict = ask(judgeRefusal, { step, code, wager, ...found, now: Date.now() });
+    if (verdict.code === "moved-on") return this.catchUp();
+    if (verdict.code === "too-late") return;
+    if (verdict.code === "refused") await this.#chain.save({ round: { ...round, decision: null } });
+    throw verdict.alarm ?? refusal;
   }
 
   /** The saved deck's round as the house has it, or `null` where the seat has moved on. */
   async #roundInPlay() {
-    const { commitment, round } = await takeSeat(this.#place);
+    const { commitment, round } = await takeSeat(this.#place, this.state.commitment);
     return same(commitment.statement, this.state.commitment.statement) ? round : null;
   }
-
-  /** The saved deck has ended while we were not looking. @param {Signed<Commitment>} offered */
-  async #learnEnding(offered) {
-    const { api } = this.#place;
-    const { commitment, round } = this.state;
-    if (round) {
-      const reply = await api.get(`rounds/${encodeURIComponent(round.id)}`).catch((error) => {
-        if (error.code !== "not-found") throw error;
-      });
-      if (reply?.proof) return this.#conclude(reply.proof, reply, false);
-    }
-    const [proof] = await proofsFrom(this.#place, commitment.statement);
-    if (round || !proof)
-      throw fault("no-proof", "The house changed the deck and shows no proof of the last one.", offered);
-    const offer = proof.acceptance && (await offerAccepted(this.state, proof.acceptance.statement));
-    if (!offer) return this.#conclude(proof, null, false);
-    // Our bet was taken and its reply lost. The same request again gives its round.
-    const reply = await api.post(this.#tablePath("bets"), await this.#betBody(offer));
-    await this.#accept(reply, true);
-    await this.#conclude(proof, reply, false);
-  }
-
-  /** @param {unknown} value @param {Round | null} reply @param {boolean} isReply */
-  async #conclude(value, reply, isReply) {
-    const proof = await this.#place.trust.proof(value);
-    checkProofIsOurs(this.state, proof);
-    const { round, shuffling } = this.state;
-    if (round === null && !(shuffling && proof.record.ending === "reshuffled")) {
-      const text =
-        "The deck changed, and this browser did not ask for that. Have you played at this table on another device?";
-      throw surprise("deck-changed", text, proof);
-    }
-    let { books } = this.state;
-    if (round !== null && reply !== null) {
-      const checked = await this.#checkBooks(proof, round, reply);
-      checkEnding(round, proof, isReply);
-      books = checked.books;
-      this.otherEntries.push(...checked.others);
-    }
-    const recent = [...this.state.recent, proof].slice(-RECENT_PROOFS);
-    await this.#save(
-      { ...freshDeck(proof.receipt), books, recent, showing: round !== null },
-      proof,
-      proof.receipt,
-    );
-    checkNoneReversed(this.otherEntries);
-  }
-
-  /** @param {Proof} proof @param {SeenRound} round @param {Round} reply */
-  async #checkBooks(proof, round, { balance }) {
-    try {
-      return await checkBooks(this.#place.api, this.state.books, proof, { ...round, balance });
-    } catch (error) {
-      // A restore since the proof came may have taken the round out of the ledger.
-      if (error instanceof Alarm) {
-        const { commitment } = await takeSeat(this.#place);
-        checkNotRestored(proof.commitment.statement, commitment, proof);
-      }
-      throw error;
-    }
-  }
-
-  /** A refusal changed nothing, so what was saved for the request is taken back. @param {string} path @param {unknown} body @param {Partial<SeatState>} undo */
-  async #sendOrUndo(path, body, undo) {
-    try {
-      return await this.#place.api.post(path, body);
-    } catch (error) {
-      if (isConclusive(error)) await this.#save(undo);
-      throw error;
-    }
-  }
-
-  /** @param {Partial<SeatState>} changes @param {(Proof | Signed)[]} lines */
-  async #save(changes, ...lines) {
-    const state = { ...this.state, ...changes };
-    await this.#place.journal.save(state, ...lines);
-    this.state = state;
-  }
-
-  /** @param {Offer} offer */
-  async #betBody({ currency, bets, seed }) {
-    const { deck_hash } = this.state.commitment.statement;
-    return { deck_hash, currency, bets, client_seed_hash: await hash(seed) };
-  }
-
-  /** @param {string} action */
-  #tablePath(action) {
-    return `tables/${encodeURIComponent(this.#place.table.id)}/${action}`;
-  }
-}
-
-/** @param {SeenRound} round */
-function actionsPath({ id }) {
-  return `rounds/${encodeURIComponent(id)}/actions`;
 }

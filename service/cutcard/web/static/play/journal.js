@@ -2,9 +2,9 @@
 
 import { digest } from "../fair/encoding.js";
 
-/** @import { Proof, Signed } from "../fair/types.js" */
+/** @import { Account, Proof, Signed } from "../fair/types.js" */
 /** @import { Storage, Write } from "./storage.js" */
-/** @import { SeatState, Stop } from "./types.js" */
+/** @import { Books, SeatState, Stop } from "./types.js" */
 
 export class Journal {
   #storage;
@@ -27,12 +27,32 @@ export class Journal {
     return this.#storage.readAll("state", ["seat", ...this.#owner]);
   }
 
-  /** Saves both or neither. @param {SeatState} state @param {(Proof | Signed)[]} lines */
-  async save(state, ...lines) {
-    const key = ["seat", ...this.#owner, state.commitment.statement.table];
-    /** @type {Write[]} */
-    const writes = await Promise.all(lines.map(async (line) => ["lines", await this.#keyOf(line), line]));
-    await this.#storage.write(["state", key, state], ...writes);
+  /** Saves all or nothing. @param {SeatState} state @param {(Proof | Signed)[]} [lines] @param {Stop | null} [pause] */
+  async save(state, lines = [], pause = null) {
+    const { table } = state.commitment.statement;
+    const writes = await Promise.all(lines.map((line) => this.#writeOf(line)));
+    if (pause) writes.push(["state", ["surprise", ...this.#owner, table], pause]);
+    await this.#storage.write(["state", ["seat", ...this.#owner, table], state], ...writes);
+  }
+
+  /** The last account statement that named our keys. @returns {Promise<Signed<Account> | null>} */
+  account() {
+    return this.#storage.read("state", ["account", ...this.#owner]);
+  }
+
+  /** @param {Signed<Account>} account */
+  async saveAccount(account) {
+    await this.#storage.write(["state", ["account", ...this.#owner], account], await this.#writeOf(account));
+  }
+
+  /** How far the balances that the pages show have been checked. @returns {Promise<(Books & {epoch: string}) | null>} */
+  books() {
+    return this.#storage.read("state", ["books", ...this.#owner]);
+  }
+
+  /** @param {(Books & {epoch: string}) | undefined} books */
+  saveBooks(books) {
+    return this.#storage.write(["state", ["books", ...this.#owner], books]);
   }
 
   /** A fault stops every table, and a surprise only its own. @param {string} table @returns {Promise<Stop | null>} */
@@ -45,10 +65,10 @@ export class Journal {
     return this.#storage.read("state", ["fault", ...this.#owner]);
   }
 
-  /** @param {string} table @param {Stop} stop */
-  saveStop(table, stop) {
+  /** The first stop of each kind stands. @param {string} table @param {Stop} stop */
+  async saveStop(table, stop) {
     const key = stop.kind === "fault" ? ["fault", ...this.#owner] : ["surprise", ...this.#owner, table];
-    return this.#storage.write(["state", key, stop]);
+    if ((await this.#storage.read("state", key)) === null) await this.#storage.write(["state", key, stop]);
   }
 
   /** @param {string} table */
@@ -61,10 +81,10 @@ export class Journal {
     return this.#storage.readAll("lines", this.#owner);
   }
 
-  /** The same statement has the same key, so saving it twice keeps it once. @param {Proof | Signed} line */
-  async #keyOf(line) {
+  /** The same statement has the same key, so saving it twice keeps it once. @param {Proof | Signed} line @returns {Promise<Write>} */
+  async #writeOf(line) {
     const content = "record" in line ? line.record : line.statement;
-    return [...this.#owner, content.time, await digest(content)];
+    return ["lines", [...this.#owner, content.time, await digest(content)], line];
   }
 }
 

@@ -1,123 +1,146 @@
-/** Checks that a balance moved as a proof says, and that the ledger names whatever else moved it. */
+/** Reads the ledger, and has the trust rules hold rounds and reported balances against it. */
 
-import { displayAmount, parseAmount, sumAmounts } from "../fair/amount.js";
-import { openingBets } from "../fair/settle.js";
-import { fault, surprise } from "./alarm.js";
+import { digest } from "../fair/encoding.js";
+import { readProof } from "../fair/shapes.js";
+import { ask, heed } from "./alarm.js";
+import { Refusal } from "./api.js";
+import { roundIdOf } from "./place.js";
+import { isOfRound, judgeLedger, judgeReversal, NOTHING } from "./trust-rules/money.js";
 
-/** @import { Proof } from "../fair/types.js" */
+/** @import { DeckRecord, Proof } from "../fair/types.js" */
 /** @import { Api } from "./api.js" */
-/** @import { Balance, LedgerEntry, SeatState } from "./types.js" */
+/** @import { Journal } from "./journal.js" */
+/** @import { Place } from "./place.js" */
+/** @import { Balance, Books, LedgerEntry } from "./types.js" */
+
+export { parseChange } from "./trust-rules/money.js";
 
 const PAGE = 1000;
 const DAY_MS = 24 * 3_600_000;
-const PARTS = /** @type {const} */ (["available", "held", "withdraw_only"]);
 const CAUSES_IN_PLAY = ["bet", "raise", "settlement", "void", "expiry"];
-const EMPTY = { available: "0", held: "0" };
-
-/** An amount that may begin with "-". @param {string} [text] */
-export function parseChange(text = "0") {
-  return text.startsWith("-") ? -parseAmount(text.slice(1)) : parseAmount(text);
-}
+/** @type {Books} */
+const BEFORE_ANY_ENTRY = { balances: {}, ledger_cursor: "", savedAt: 0 };
 
 /** @param {LedgerEntry} entry */
 export function isPlay({ cause }) {
   return CAUSES_IN_PLAY.includes(cause);
 }
 
-/** @param {Api} api @returns {Promise<SeatState["books"]>} */
+/** The balances as the house reports them. @param {Api} api @returns {Promise<Books>} */
 export async function openBooks(api) {
-  return { ...(await api.get("balances")), savedAt: Date.now() };
+  const { balances, ledger_cursor } = await api.get("balances", "balances");
+  return { balances, ledger_cursor, savedAt: Date.now() };
 }
 
-/**
- * Whether the ledger has run on so far, as under a bot's play, that walking it would hold up the table.
- * @param {Api} api @param {SeatState["books"]} books
- */
+/** Whether the ledger has run on so far, as under a bot's play, that walking it would hold up the page. @param {Api} api @param {Books} books */
 export async function isFarBehind(api, { savedAt, ledger_cursor }) {
   return Date.now() - savedAt > DAY_MS && (await pageAfter(api, ledger_cursor)).entries.length === PAGE;
 }
 
-/** @param {Api} api @param {string} cursor */
-function pageAfter(api, cursor) {
-  return api.get(`ledger?after=${encodeURIComponent(cursor)}&limit=${PAGE}`);
+/** @param {Api} api @param {Books} books @returns {Promise<LedgerEntry[]>} */
+export async function entriesSince(api, books) {
+  const entries = [];
+  for (let cursor = books.ledger_cursor; ; ) {
+    const page = await pageAfter(api, cursor);
+    entries.push(...page.entries);
+    if (page.entries.length < PAGE || page.next === cursor) return entries;
+    cursor = page.next;
+  }
 }
 
 /**
- * Walks the ledger from where `books` stand. Gives the books after it, and the entries that were not this round's play.
- * @param {Api} api @param {SeatState["books"]} books @param {Proof} proof
- * @param {{id: string, adopted: boolean, balance: Balance}} round `balance` is what the house reported with the proof
+ * Checks that a round moved the money that its proof says. The books move up to its last entry and no further,
+ * since another device may have played the seat's next rounds already.
+ * @param {Books} books @param {LedgerEntry[]} entries all since the books; those passed are taken out
+ * @param {Proof} proof @param {{adopted: boolean, balance: Balance | null}} round `balance` came with the proof
  */
-export async function checkBooks(api, books, proof, round) {
-  const currency = String(proof.record.currency);
-  const after = { ...books, balances: { ...books.balances }, savedAt: Date.now() };
-  const moved = { available: 0n, held: 0n };
-  /** @type {LedgerEntry[]} */
-  const others = [];
-  let isReportedBalanceReal = false;
-  let isStakedBefore = round.adopted;
-  for await (const entry of entriesAfter(api, after)) {
-    if (!follows(after.balances[entry.currency] ?? EMPTY, entry.change, entry.balance)) {
-      throw fault(
-        "balance",
-        `Your ${entry.currency} balance changed, and the ledger does not say why.`,
-        proof,
-      );
-    }
-    after.balances[entry.currency] = entry.balance;
-    if (!isPlay(entry) || entry.subject !== round.id) others.push(entry);
-    else {
-      if (entry.currency !== currency || parseChange(entry.change.withdraw_only) !== 0n) {
-        throw fault("balance", "The round moved money that was no part of it.", proof);
-      }
-      moved.available += parseChange(entry.change.available);
-      moved.held += parseChange(entry.change.held);
-      isReportedBalanceReal = false;
-      if (entry.cause === "bet") isStakedBefore = false;
-    }
-    // The reported balance must be one that the ledger reaches at or after the round's last entry.
-    if (entry.currency === currency) isReportedBalanceReal ||= follows(entry.balance, EMPTY, round.balance);
-  }
-  const due = dueMovement(proof, isStakedBefore);
-  if (moved.available !== due.available || moved.held !== due.held) {
-    const [was, owed] = [moved, due].map(({ available }) => displayAmount(available, { signed: true }));
-    const message = `The round moved your balance by ${was} ${currency}, but its proof says ${owed}, with nothing left held.`;
-    throw fault("balance", message, proof);
-  }
-  if (!isReportedBalanceReal)
-    throw fault("balance", "The balance shown is not the one in your ledger.", proof);
-  return { books: after, others };
+export function checkPayment(books, entries, proof, { adopted, balance }) {
+  const { bets, returns } = proof.record;
+  const [id, currency] = [roundIdOf(proof.commitment), String(proof.record.currency)];
+  const passed = entries.splice(0, entries.map((entry) => isOfRound(entry, id)).lastIndexOf(true) + 1);
+  const seen = {
+    balances: books.balances,
+    entries: balance ? [...passed, ...entries] : passed,
+    claimed: balance ? { [currency]: balance } : {},
+    round: { id, currency, bets, returns, held: heldFor(proof), adopted },
+  };
+  heed(judgeLedger, seen, proof);
+  return { books: booksAfter(books, passed), others: passed.filter((entry) => !isOfRound(entry, id)) };
 }
 
-/** Pauses play where the operator undid a settled round. @param {LedgerEntry[]} entries */
-export function checkNoneReversed(entries) {
+/** An alarm for each entry that undoes a round. A surprise's lines are the proof and the signed reversal. @param {Place} place @param {LedgerEntry[]} entries */
+export function checkReversals({ api, trust }, entries) {
   const undone = entries.filter(({ cause, subject }) => cause === "reversal" && subject.startsWith("rnd_"));
-  if (undone.length === 0) return;
-  const rounds = [...new Set(undone.map(({ subject }) => subject))].join(", ");
-  const text = `The operator undid the stakes and returns of ${rounds}. The house's export, under History, should hold its signed reason.`;
-  throw surprise("reversed", text);
+  const check = async (/** @type {string} */ round) => {
+    const view = await findRound(api, round);
+    const proof = view?.proof ? readProof(view.proof) : null;
+    const found = proof && (await findReversal(api, proof.record));
+    const reversal = found ? await trust.statement(found, "cutcard.reversal.v1") : null;
+    const seen = {
+      round,
+      record_digest: proof && (await digest(proof.record)),
+      reversal: reversal?.statement ?? null,
+    };
+    return { reversal, alarm: ask(judgeReversal, seen, proof, reversal).alarm };
+  };
+  return Promise.all([...new Set(undone.map(({ subject }) => subject))].map(check));
 }
 
-/** @param {Proof} proof @param {boolean} isStakedBefore whether the stakes and hold were taken before the books were opened */
-function dueMovement({ rules, record }, isStakedBefore) {
-  const net = sumAmounts(record.returns) - sumAmounts(record.bets);
-  if (!isStakedBefore) return { available: net, held: 0n };
-  const hold = rules.game === "red-dog" ? 0n : parseAmount(record.bets.ante ?? "0");
-  return { available: net + sumAmounts(openingBets(record.bets)) + hold, held: -hold };
+/** @param {Api} api @param {string} id @returns {Promise<import("./types.js").Round | null>} */
+export function findRound(api, id) {
+  return api.get(`rounds/${encodeURIComponent(id)}`, "state").catch((error) => {
+    if (!(error instanceof Refusal && error.code === "not-found")) throw error;
+    return null;
+  });
 }
 
-/** @param {Balance} before @param {Balance} change @param {Balance} after */
-function follows(before, change, after) {
-  return PARTS.every(
-    (part) => parseChange(before[part]) + parseChange(change[part]) === parseChange(after[part]),
-  );
+/** Only the export has it. Not yet checked. @param {Api} api @param {DeckRecord} record */
+export async function findReversal(api, record) {
+  const to = new Date(Date.parse(record.time) + 1).toISOString();
+  /** @type {any[]} */
+  const lines = await api.lines(`proofs?${new URLSearchParams({ from: record.time, to })}`);
+  const name = await digest(record);
+  return lines.find(({ statement }) => statement?.record === name) ?? null;
 }
 
-/** Moves `place` along as it reads. @param {Api} api @param {{ledger_cursor: string}} place @returns {AsyncGenerator<LedgerEntry>} */
-export async function* entriesAfter(api, place) {
-  for (let isFull = true; isFull; ) {
-    const page = await pageAfter(api, place.ledger_cursor);
-    yield* page.entries;
-    place.ledger_cursor = page.next;
-    isFull = page.entries.length === PAGE;
+/**
+ * The balances that the ledger's entries lead to, which are the ones to show. Where the house reports others,
+ * that fault is saved. Gives `null` where a restore came in between.
+ * @param {Api} api @param {Journal} journal
+ * @returns {Promise<{balances: Record<string, Balance>, isDisputed: boolean} | null>}
+ */
+export async function checkedBalances(api, journal) {
+  const epochNow = async () => String((await api.get("house", "epoch")).epoch);
+  const saved = (await journal.books()) ?? { ...BEFORE_ANY_ENTRY, epoch: await epochNow() };
+  const start = (await isFarBehind(api, saved)) ? await openBooks(api) : saved;
+  const { balances: claimed } = await openBooks(api);
+  const entries = await entriesSince(api, start);
+  const { alarm } = ask(judgeLedger, { balances: start.balances, entries, claimed, round: null });
+  if (alarm && (await epochNow()) !== saved.epoch) {
+    await journal.saveBooks(undefined);
+    return null;
   }
+  const books = { ...booksAfter(start, entries), epoch: saved.epoch };
+  if (alarm) await journal.saveStop("", alarm.toStop(null));
+  else if (books.ledger_cursor !== saved.ledger_cursor) await journal.saveBooks(books);
+  const shown = Object.keys(claimed).map((currency) => [currency, books.balances[currency] ?? NOTHING]);
+  return { balances: Object.fromEntries(shown), isDisputed: alarm !== null };
+}
+
+/** An entry's id is also a cursor. @param {Books} books @param {LedgerEntry[]} entries @returns {Books} */
+function booksAfter(books, entries) {
+  const reached = Object.fromEntries(entries.map(({ currency, balance }) => [currency, balance]));
+  const cursor = entries.at(-1)?.id ?? books.ledger_cursor;
+  return { balances: { ...books.balances, ...reached }, ledger_cursor: cursor, savedAt: Date.now() };
+}
+
+/** What the house set aside for the later bet. @param {Proof} proof */
+function heldFor(proof) {
+  if (proof.type === "cutcard.proof.v2") return proof.bet.statement.reserved;
+  return proof.rules.game === "red-dog" ? "0" : (proof.record.bets.ante ?? "0");
+}
+
+/** @param {Api} api @param {string} cursor empty for the start */
+function pageAfter(api, cursor) {
+  return api.get(`ledger?limit=${PAGE}${cursor && `&after=${encodeURIComponent(cursor)}`}`, "entries");
 }

@@ -4,18 +4,14 @@
  */
 
 import { Unreadable } from "../fair/json.js";
-import { Alarm, fault } from "./alarm.js";
+import { Alarm, withheld } from "./alarm.js";
 import { Refusal } from "./api.js";
+import { Chain, sitAfresh } from "./chain.js";
 import { Dealing } from "./dealing.js";
-import { sitAfresh } from "./sitting.js";
 
 /** @import { Place } from "./place.js" */
 /** @import { Decision, LedgerEntry, SeatState, Stake, Stop } from "./types.js" */
 
-/** Refusals which mean that the seat is not as we last saw it. */
-const OUT_OF_STEP = ["stale-deck", "conflict", "round-open"];
-/** Surprises after which the saved seat still stands, and must not be replaced by the house's account of it. */
-const STATE_STANDS = ["seed-refused", "raise-refused", "reversed"];
 const EVERY_TABLE = "*";
 
 export class Seat {
@@ -28,6 +24,8 @@ export class Seat {
   stop = null;
   /** What else moved the balance, as found by the last step. @type {LedgerEntry[]} */
   otherEntries = [];
+  /** What the last step has to tell the player. @type {string[]} */
+  notices = [];
 
   /** @param {Place} place @param {() => void} onChangeElsewhere */
   constructor(place, onChangeElsewhere) {
@@ -78,8 +76,12 @@ export class Seat {
     const shown = this.stop;
     await this.#locked(async () => {
       if (this.stop?.kind !== "surprise" || this.stop.message !== shown?.message) return;
-      if (this.stop.code === "new-key") await trust.pinStrangerIn(this.stop.lines[0]);
-      else if (!STATE_STANDS.includes(this.stop.code)) await sitAfresh(this.#place, this.state);
+      const { state, stop } = this;
+      if (stop.newKey) await trust.pinNewKey(stop.newKey);
+      if (stop.code === "restored") await sitAfresh(this.#place, state);
+      if (stop.code === "clock" && state?.round) {
+        await journal.save({ ...state, round: { ...state.round, isDateConfirmed: true } });
+      }
       await journal.clearSurprise(table.id);
     });
     await this.resume();
@@ -89,7 +91,7 @@ export class Seat {
   #stepAsShown(act) {
     const shown = positionOf(this.state);
     return this.#step(async (dealing) => {
-      if (positionOf(dealing.state) === shown) return act(dealing);
+      if (positionOf(dealing.state) === shown) return dealing.inStep(() => act(dealing));
       await dealing.catchUp();
       throw new Refusal({
         code: "other-tab",
@@ -103,12 +105,10 @@ export class Seat {
     try {
       await this.#locked(async () => {
         if (this.stop) return;
-        const dealing = new Dealing(this.#place, this.state ?? (await sitAfresh(this.#place, null)));
-        this.otherEntries = dealing.otherEntries;
-        await act(dealing).catch(async (error) => {
-          if (error instanceof Refusal && OUT_OF_STEP.includes(error.code)) await dealing.catchUp();
-          throw error;
-        });
+        const chain = new Chain(this.#place, this.state ?? (await sitAfresh(this.#place, null)));
+        const dealing = new Dealing(this.#place, chain, this.state === null);
+        [this.otherEntries, this.notices] = [chain.otherEntries, chain.notices];
+        await act(dealing);
       });
     } finally {
       this.#otherTabs.postMessage(this.stop?.kind === "fault" ? EVERY_TABLE : this.#place.table.id);
@@ -130,31 +130,24 @@ export class Seat {
   }
 
   async #load() {
-    const { journal, table } = this.#place;
+    const { journal, table, trust } = this.#place;
     [this.state, this.stop] = await Promise.all([journal.seat(table.id), journal.stop(table.id)]);
+    // The player answers for a new key once, on whichever page they meet it.
+    if (this.stop?.newKey && (await trust.knows(this.stop.newKey))) {
+      await journal.clearSurprise(table.id);
+      this.stop = null;
+    }
   }
 
   /** @param {unknown} error */
   async #raise(error) {
     const alarm =
       error instanceof Unreadable
-        ? fault("unreadable", `The house's reply breaks the protocol: ${error.message}.`)
+        ? withheld("unreadable", `The house's reply breaks the protocol: ${error.message}.`)
         : error;
     if (!(alarm instanceof Alarm)) throw error;
     const { journal, table } = this.#place;
-    const { kind, code, message, lines } = alarm;
-    const state = await journal.seat(table.id);
-    // A seed that was never sent stays secret: the player may show this account to the house.
-    const round = state?.round && { ...state.round, seed: state.round.seedSent ? state.round.seed : null };
-    const offers = state?.offers.map(({ currency, bets }) => ({ currency, bets }));
-    const seen = {
-      time: new Date().toJSON(),
-      commitment: state?.commitment,
-      offers,
-      round,
-      books: state?.books,
-    };
-    await journal.saveStop(table.id, { kind, code, message, lines, seen });
+    await journal.saveStop(table.id, alarm.toStop(await journal.seat(table.id)));
   }
 }
 

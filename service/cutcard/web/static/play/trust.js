@@ -7,10 +7,11 @@
 
 import { KeyRing, readOneKey, successorOf } from "../fair/keys.js";
 import { checkProof, statementsOf } from "../fair/proof.js";
-import { readLine, readProof, readSigned } from "../fair/shapes.js";
-import { fault, surprise } from "./alarm.js";
+import { readProof, readSigned } from "../fair/shapes.js";
+import { Alarm } from "./alarm.js";
+import { judgeFailedCheck } from "./trust-rules/replies.js";
 
-/** @import { Rotation, Signed } from "../fair/types.js" */
+/** @import { Fault, Proof, Rotation, Signed, Statement } from "../fair/types.js" */
 /** @import { Api } from "./api.js" */
 /** @import { Storage } from "./storage.js" */
 /** @import { Pin } from "./types.js" */
@@ -35,22 +36,17 @@ export class Trust {
   async pinHouse() {
     const pin = await this.pin();
     if (pin.pems.length === 0) {
-      const { pems, fingerprints, rotations } = await this.#published();
-      const successors = await Promise.all(rotations.map(({ statement }) => successorOf(statement)));
-      // Only the first key, and one that replaced a leaked key, has no rotation.
-      const isVouched = fingerprints.map((key) => successors.some(({ fingerprint }) => fingerprint === key));
-      const start = Math.max(isVouched.lastIndexOf(false), 0);
+      const { pems, start } = await this.#published();
       await this.#save({ ...pin, pems: pems.slice(start), former: pems.slice(0, start) });
     }
     await this.#storage.write(["state", ["house"], this.house]);
   }
 
-  /** Pins the one key that a `new-key` surprise named, in place of all before it. @param {unknown} value its line */
-  async pinStrangerIn(value) {
-    const line = readLine(value);
-    const [stranger = ""] = await this.#strangers("record" in line ? statementsOf(line) : [line]);
+  /** Pins the one key that a surprise named, in place of all before it. @param {string} fingerprint */
+  async pinNewKey(fingerprint) {
+    if (await this.knows(fingerprint)) return;
     const { pems, fingerprints } = await this.#published();
-    const index = fingerprints.indexOf(stranger);
+    const index = fingerprints.indexOf(fingerprint);
     if (index < 0) return;
     const pin = await this.pin();
     const former = [...new Set([...pin.former, ...pin.pems, ...pems.slice(0, index)])];
@@ -69,6 +65,11 @@ export class Trust {
     return [...pems, ...former].join("");
   }
 
+  /** Whether it is a key in use or a former one. @param {string} fingerprint */
+  async knows(fingerprint) {
+    return (await this.#ring(true)).fingerprints.includes(fingerprint);
+  }
+
   /** Whether a key in use signed it, and not a former one. @param {Signed} signed already checked */
   async isCurrent({ statement }) {
     return (await this.#ring(false)).fingerprints.includes(statement.key);
@@ -82,7 +83,7 @@ export class Trust {
   }
 
   /**
-   * @template {"cutcard.commitment.v1" | "cutcard.acceptance.v1"} Type
+   * @template {Statement["type"]} Type
    * @param {unknown} value @param {Type} type @param {Signed} [commitment] of an acceptance's deck
    */
   async statement(value, type, commitment) {
@@ -92,23 +93,45 @@ export class Trust {
     return signed;
   }
 
+  /** Of either version. @param {any} value @param {Signed} commitment */
+  acceptance(value, commitment) {
+    const isOfSignedBet = value?.statement?.type === "cutcard.acceptance.v2";
+    return this.statement(
+      value,
+      isOfSignedBet ? "cutcard.acceptance.v2" : "cutcard.acceptance.v1",
+      commitment,
+    );
+  }
+
   /** @param {unknown} value */
   async proof(value) {
     const proof = readProof(value);
-    const failed = await checkProof(proof, await this.keysFor(proof.commitment, statementsOf(proof)));
-    if (failed) throw await this.#alarm(failed, proof, statementsOf(proof));
+    const { alarm } = await this.examine(proof);
+    if (alarm) throw alarm;
     return proof;
   }
 
-  /** A house whose key leaked publishes a new one unsigned. @param {{code: string, message: string}} failed @param {unknown} line @param {Signed[]} all */
+  /** The verifier's finding, and what the trust rules make of it. @param {Proof} proof */
+  async examine(proof) {
+    const failed = await checkProof(proof, await this.keysFor(proof.commitment, statementsOf(proof)));
+    return { failed, alarm: failed && (await this.#alarm(failed, proof, statementsOf(proof))) };
+  }
+
+  /** @param {Fault} failed @param {unknown} line @param {Signed[]} all */
   async #alarm({ code, message }, line, all) {
-    const strangers = code === "untrusted-key" ? await this.#strangers(all) : [];
-    const published = strangers.length > 0 ? (await this.#published()).fingerprints : null;
-    if (published && strangers.every((key) => published.includes(key))) {
-      const text = `The house signs with a new key, ${strangers[0]}, that no key of yours vouches for. Go on only if the operator has announced this fingerprint somewhere else.`;
-      return surprise("new-key", text, line);
-    }
-    return fault(code, `A check failed: ${message}.`, line);
+    const newKey = code === "untrusted-key" ? await this.#newKeyBehind(all) : null;
+    const verdict = judgeFailedCheck({ code, published: newKey !== null });
+    const alarm = new Alarm({ ...verdict, message: `${verdict.message}: ${newKey ?? message}.` }, [line]);
+    alarm.newKey = newKey;
+    return alarm;
+  }
+
+  /** The key that replaced the last leaked one. Pinning it settles every published key at once. @param {Signed[]} all */
+  async #newKeyBehind(all) {
+    const [strangers, { fingerprints, start }] = await Promise.all([this.#strangers(all), this.#published()]);
+    const newest = fingerprints[start] ?? "";
+    const arePublished = strangers.length > 0 && strangers.every((key) => fingerprints.includes(key));
+    return arePublished && !(await this.knows(newest)) ? newest : null;
   }
 
   /** The signers that are neither in use nor former keys. @param {Signed[]} all */
@@ -142,18 +165,20 @@ export class Trust {
     return this.#storage.write(["state", ["pin", this.house], pin]);
   }
 
-  /** Oldest first. */
+  /** Oldest first. The keys before `start` are from before the last leak. */
   async #published() {
     /** @type {{keys: {pem: string}[], rotations: unknown[]}} */
-    const { keys, rotations } = await this.#api.get("keys");
-    const pems = keys.map(({ pem }) => pem);
+    const reply = await this.#api.get("keys", "keys");
+    const pems = reply.keys.map(({ pem }) => pem);
     // One key an entry: a second one would be pinned unseen.
-    const read = await Promise.all(pems.map((pem) => readOneKey(pem)));
-    return {
-      pems,
-      fingerprints: read.map(({ fingerprint }) => fingerprint),
-      rotations: rotations.map((rotation) => readSigned(rotation, "cutcard.rotation.v1")),
-    };
+    const fingerprints = (await Promise.all(pems.map((pem) => readOneKey(pem)))).map(
+      (key) => key.fingerprint,
+    );
+    const rotations = reply.rotations.map((rotation) => readSigned(rotation, "cutcard.rotation.v1"));
+    const successors = await Promise.all(rotations.map(({ statement }) => successorOf(statement)));
+    // Only the first key, and one that replaced a leaked key, has no rotation.
+    const isVouched = fingerprints.map((key) => successors.some(({ fingerprint }) => fingerprint === key));
+    return { pems, fingerprints, rotations, start: Math.max(isVouched.lastIndexOf(false), 0) };
   }
 }
 

@@ -2,11 +2,13 @@
 
 import { sumAmounts } from "../../fair/amount.js";
 import { splitCards } from "../../fair/cards.js";
-import { digest } from "../../fair/encoding.js";
 import { readProof } from "../../fair/shapes.js";
+import { weighDeck } from "../../play/elsewhere.js";
+import { findReversal } from "../../play/ledger.js";
+import { roundIdOf } from "../../play/place.js";
 import { cardElement } from "../../ui/card.js";
 import { element, table } from "../../ui/dom.js";
-import { exportButton, faultIn, journalButtons, showProof, stopView } from "../evidence.js";
+import { exportButton, journalButtons, showProof, stopView } from "../evidence.js";
 import { button, choice, field, note, panel, twoLines, valued } from "../widgets.js";
 import { counted, DAY_MS, money, tableName, when } from "../words.js";
 import { follow } from "./following.js";
@@ -14,9 +16,10 @@ import { PAGE, readNewest } from "./listing.js";
 import { netOf, resultsChart } from "./results-chart.js";
 
 /** @import { Proof } from "../../fair/types.js" */
-/** @import { Round } from "../../play/types.js" */
+/** @import { Round, Stop } from "../../play/types.js" */
 /** @import { House } from "../house.js" */
 /** @import { Visit } from "../router.js" */
+/** @typedef {Awaited<ReturnType<typeof check>>} Checked */
 
 const ROUNDS_AT_ONCE = 200;
 const STATES = new Map([
@@ -28,16 +31,20 @@ const STATES = new Map([
 /** @param {Visit} visit */
 export async function historyPage(visit) {
   const { house, player } = visit;
-  const [rounds, fault] = await Promise.all([roundsPanels(visit), player.journal.fault()]);
+  const readFault = () => player.journal.fault();
+  const [rounds, fault] = await Promise.all([
+    roundsPanels(visit),
+    follow(visit, readFault, (stop) => [stop && stopView(house, player, stop)]),
+  ]);
   return [
-    ...(fault ? [stopView(house, player, fault, () => {})] : []),
+    fault.node,
     ...rounds,
     panel(
       "Check it yourself",
       note(
         "The journal is what this browser saved as you played. The export is the house's own account, of every device. Verify the two together, and the house is held to both.",
       ),
-      ...journalButtons(house, player),
+      ...(await journalButtons(house, player)),
       element(
         "div",
         { class: "row" },
@@ -66,12 +73,19 @@ async function roundsPanels(visit) {
     const { items, hasMore } = await readNewest(player.api, "rounds", "rounds", wanted.rounds);
     /** @type {Round[]} */
     const rounds = items.filter(filters.matches);
-    return { rounds, rows: wanted.rows, searched: items.length, hasMore, currency: player.purse.currency };
+    const [fault, { pems }] = await Promise.all([player.journal.fault(), house.trust.pin()]);
+    const { currency } = player.purse;
+    // With the pinned keys among the data, the marks are drawn again when those change.
+    return { rounds, rows: wanted.rows, searched: items.length, hasMore, currency, fault, pems };
   };
-  const shown = await follow(visit, read, async ({ rounds, rows, searched, hasMore, currency }) => {
-    const cells = await Promise.all(rounds.slice(0, rows).map((round) => cellsOf(visit, round)));
+  const shown = await follow(visit, read, async ({ rounds, rows, searched, hasMore, currency, fault }) => {
+    const checked = await Promise.all(rounds.slice(0, rows).map((round) => check(visit, round, fault)));
+    const cells = checked.map((each) => cellsOf(visit, each));
+    const alarm = checked.find((each) => each.alarm?.newKey)?.alarm;
+    const acceptKey = () => house.trust.pinNewKey(String(alarm?.newKey)).then(shown.refresh);
     const reach = `${rounds.length} of your ${hasMore ? "latest " : ""}${counted(searched, "round")}.`;
     return [
+      alarm ? stopView(house, player, alarm.toStop(null), acceptKey) : null,
       resultsChart(visit, rounds, currency),
       panel(
         "Rounds",
@@ -132,15 +146,29 @@ function resultOf(round) {
   return net > 0n ? "won" : net < 0n ? "lost" : "even";
 }
 
-/** The figures come from the proof where there is one, since that is what the mark vouches for. @param {Visit} visit @param {Round} round */
-async function cellsOf(visit, round) {
+/**
+ * `failure` is what a proof alone cannot show: that play stopped at this round, or that our key did not sign it.
+ * @param {Visit} visit @param {Round} round @param {Stop | null} fault
+ */
+async function check({ house: { trust }, player }, round, fault) {
   const proof = round.proof ? readProof(round.proof) : null;
+  const alarm = proof && (await trust.examine(proof)).alarm;
+  const bet = proof && "bet" in proof ? proof.bet : null;
+  const owner =
+    proof && !alarm ? await weighDeck({ ...player, trust }, proof, proof.record.ending, bet) : null;
+  const stoppedAt = fault?.seen.commitment;
+  const failure =
+    (stoppedAt && roundIdOf(stoppedAt) === round.id && fault.message) ||
+    (owner?.kind === "fault" && owner.message);
+  return { round, proof, failure, alarm, isByOtherKey: owner?.code === "other-key" };
+}
+
+/** The figures come from the proof where there is one, since that is what the mark vouches for. @param {Visit} visit @param {Checked} checked */
+function cellsOf(visit, checked) {
+  const { round, proof } = checked;
   const figures = proof?.record ?? round;
   const currency = String(figures.currency);
   const cards = proof ? splitCards(proof.record.dealt) : Object.values(round.cards).flat();
-  const resume = round.returns
-    ? "None"
-    : element("a", { class: "button", href: `#/table/${round.table}` }, "Resume");
   return [
     twoLines(tableName(round.table), when(round.time)),
     element("span", { class: "dealt-cards" }, ...cards.map((card) => cardElement(card, { compact: true }))),
@@ -148,24 +176,33 @@ async function cellsOf(visit, round) {
     round.state === "settled"
       ? valued(visit.player.purse, netOf(figures), currency, { signed: true })
       : (STATES.get(round.state) ?? "In play"),
-    proof ? await proofButton(visit, round, proof) : resume,
+    markOf(visit, checked),
   ];
 }
 
-/** @param {Visit} visit @param {Round} round @param {Proof} proof */
-async function proofButton(visit, round, proof) {
-  const fault = await faultIn(visit.house, proof);
-  const open = async () =>
-    showProof(visit.house, proof, round.state === "reversed" ? await reversalText(visit, proof) : "");
-  return button(fault ? "✕ Failed" : "✓ Checked", open, { class: fault ? "bad" : "good" });
+/** @param {Visit} visit @param {Checked} checked */
+function markOf(visit, { round, proof, failure, alarm, isByOtherKey }) {
+  if (proof === null) {
+    if (failure) return element("strong", { class: "bad" }, "✕ Failed");
+    return round.returns
+      ? "None"
+      : element("a", { class: "button", href: `#/table/${round.table}` }, "Resume");
+  }
+  if (alarm?.newKey && !failure) return element("span", { class: "warn" }, "New key");
+  const open = async () => {
+    const caveats = [
+      failure && `✕ This round failed a check in this browser. ${failure}`,
+      round.state === "reversed" && (await reversalText(visit, proof)),
+    ];
+    await showProof(visit.house, proof, { caveat: caveats.filter(Boolean).join(" ") });
+  };
+  if (isByOtherKey && !failure && !alarm) return button("Other key", open, { class: "warn" });
+  const hasFailed = failure || alarm;
+  return button(hasFailed ? "✕ Failed" : "✓ Checked", open, { class: hasFailed ? "bad" : "good" });
 }
 
-/** The reason is in the signed reversal, which only the export has. @param {Visit} visit @param {Proof} proof */
+/** @param {Visit} visit @param {Proof} proof */
 async function reversalText({ player }, { record }) {
-  const to = new Date(Date.parse(record.time) + 1).toISOString();
-  /** @type {any[]} */
-  const lines = await player.api.lines(`proofs?${new URLSearchParams({ from: record.time, to })}`);
-  const name = await digest(record);
-  const reason = lines.find(({ statement }) => statement?.record === name)?.statement.reason;
+  const reason = (await findReversal(player.api, record))?.statement.reason;
   return `The house has since reversed this round, so its result is undone.${reason ? ` Its reason: ${reason}` : ""}`;
 }

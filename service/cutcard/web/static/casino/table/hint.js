@@ -12,17 +12,17 @@ import { totalOf } from "./layout.js";
 /** @import { Scene } from "./scene.js" */
 
 /** What the next step stakes. @param {Scene} scene @param {Layout} layout @param {Purse} purse @param {Decision | null} advice */
-export function stakeLine({ phase, bets, rows }, layout, purse, advice) {
+export function stakeLine({ phase, bets, rows, reserved }, layout, purse, advice) {
   const priced = (/** @type {bigint} */ units) => {
     const dollars = purse.inDollars(units);
     return money(units, layout.currency) + (dollars && ` (${dollars})`);
   };
   if (phase !== "deciding") return layout.isEmpty ? "" : `Total bet ${priced(totalOf(layout.bets))}`;
   const ante = priced(parseAmount(bets.ante ?? "0"));
-  const stake =
-    rows.length === 1
-      ? `Raise by up to your Ante, ${ante}.`
-      : `Play bets another ${ante}, which is held for you.`;
+  const raise = reserved
+    ? `Raise by up to ${priced(parseAmount(reserved))}, which is held for you.`
+    : `Raise by up to your Ante, ${ante}.`;
+  const stake = rows.length === 1 ? raise : `Play bets another ${ante}, which is held for you.`;
   return advice ? `Best play: ${categoryName(advice.action)}. ${stake}` : stake;
 }
 

@@ -78,12 +78,15 @@ export function whileDeciding(scene, raise) {
 }
 
 /** @param {Scene} scene @param {{typed: string, decimals: number, available: bigint}} raise */
-function toRaise({ bets, currency }, { typed, decimals, available }) {
+function toRaise({ bets, currency, reserved }, { typed, decimals, available }) {
   const ante = parseAmount(bets.ante ?? "0");
+  if (reserved === "0") return "Your balance or limits left nothing to raise with.";
   try {
     const raise = readTypedAmount(typed, decimals);
     if (raise === 0n || raise > ante) return `Raise by up to your Ante, ${money(ante, String(currency))}.`;
-    if (raise <= available) return null;
+    if (raise <= (reserved ? parseAmount(reserved) : available)) return null;
+    if (reserved)
+      return `Raise by up to ${money(reserved, String(currency))}, which is all that could be held.`;
     return `Your balance covers a raise of ${money(available, String(currency))} at most.`;
   } catch (error) {
     if (!(error instanceof Mistake)) throw error;

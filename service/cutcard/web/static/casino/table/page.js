@@ -2,8 +2,10 @@
 
 import { formatAmount, parseAmount } from "../../fair/amount.js";
 import { Refusal } from "../../play/api.js";
+import { relayLine, stalled } from "../../play/evidence-file.js";
 import { Seat } from "../../play/seat.js";
 import { stopView } from "../evidence.js";
+import { askToKeepJournal, reminderToSave } from "../keeping.js";
 import { isOn, toggle } from "../preferences.js";
 import { showRules } from "../rules.js";
 import { readTypedAmount } from "../typed-amount.js";
@@ -26,6 +28,7 @@ import { TableView } from "./view.js";
 
 const LAST_LOOK_MS = 1500;
 const SEALED_POLL_MS = 30_000;
+const STALL_MS = 15_000;
 const CLOSED_POLL_MS = 5_000;
 
 /** @param {Visit} visit @param {Table} table */
@@ -50,7 +53,8 @@ class TablePage {
     this.visit = visit;
     this.table = table;
     this.purse = player.purse;
-    this.seat = new Seat({ ...player, trust: house.trust, table }, () => this.#follow());
+    const place = { ...player, trust: house.trust, decimals: house.decimals, table };
+    this.seat = new Seat(place, () => this.#follow());
     this.scene = sceneOf(table.rules, null);
     this.layout = new Layout(table, this.purse.currency);
     this.view = new TableView(visit, table, {
@@ -169,6 +173,7 @@ class TablePage {
     const { layout } = this;
     this.view.betField.forgetTyping();
     this.#sweep();
+    askToKeepJournal();
     this.view.felt.say("No more bets", "Sealing your bet and cutting the deck");
     const stake = { currency: layout.currency, bets: layout.amounts };
     return this.#act(() => this.seat.bet(stake), layout.needed(layout.bets));
@@ -242,6 +247,7 @@ class TablePage {
   }
 
   #purseChanged() {
+    if (this.purse.isDisputed && !this.seat.stop && !this.#isBusy) this.#run(() => this.seat.refresh());
     if (this.purse.currency === this.layout.currency) return this.#render();
     this.#layOutAfresh({});
     if (this.#isBusy) this.#render();
@@ -289,6 +295,7 @@ class TablePage {
     this.#isBusy = this.purse.isPaused = true;
     this.#lockCurrency();
     this.#render();
+    const stall = setInterval(() => this.#offerRelay(), STALL_MS);
     await step().catch(async (error) => {
       outcome.failure = await whyRefused(error, this.visit.player, stake);
       outcome.wait = error instanceof Refusal ? error.wait : 0;
@@ -297,15 +304,25 @@ class TablePage {
       // Where Deal is now grey, its own reason says the same, and goes when it no longer holds.
       if (!(isTableStale && this.#whileBetting.to.deal)) this.#message = outcome.failure;
     });
+    clearInterval(stall);
     if (!this.visit.signal.aborted) await this.#stage(isAnimated);
     if (!this.visit.signal.aborted) await this.#settle(hadFocus);
     if (this.seat.stop) outcome.failure ||= "A check needs your attention.";
     return { scene: this.scene, ...outcome };
   }
 
+  /** A signed round that waits for the house can be handed in by anybody. The step holds the seat, so this reads the journal. */
+  async #offerRelay() {
+    const { house, player } = this.visit;
+    const state = await player.journal.seat(this.table.id);
+    const stall = stalled(state);
+    const isWaiting = this.#isBusy && (state?.round?.decision || state?.round?.cards.length === 0);
+    if (isWaiting && relayLine(stall)) this.view.interrupt(stopView(house, player, stall));
+  }
+
   /** Lays out what the seat now holds. @param {boolean} isAnimated */
   async #stage(isAnimated) {
-    const { state, otherEntries } = this.seat;
+    const { state, otherEntries, notices } = this.seat;
     const scene = sceneOf(this.table.rules, state, this.purse.currency);
     const isNew = narrate(scene) !== narrate(this.scene);
     await this.view.stage(scene, state, isAnimated && isNew);
@@ -316,8 +333,9 @@ class TablePage {
       this.layout.reset(this.layout.repeat(scene.bets, 1n));
       this.view.betField.forgetTyping();
     }
-    if (isNew) this.view.controls.raiseAmount.value = scene.bets.ante ?? "";
-    this.#message ||= ledgerNews(otherEntries.splice(0));
+    if (isNew) this.view.controls.raiseAmount.value = scene.reserved ?? scene.bets.ante ?? "";
+    this.#message ||= [...notices.splice(0), ledgerNews(otherEntries.splice(0))].join(" ").trim();
+    if (isNew && scene.phase === "ended") this.#message ||= await reminderToSave();
     this.#render();
   }
 
@@ -326,6 +344,7 @@ class TablePage {
     const { house, player, signal } = this.visit;
     this.purse.isPaused = false;
     await this.purse.refresh();
+    if (this.purse.isDisputed) await this.seat.refresh();
     if (signal.aborted) return;
     const { stop } = this.seat;
     this.#isBusy = false;
@@ -395,7 +414,9 @@ class TablePage {
       isHeld: this.#hold !== null,
       advice: isAdvised ? bestPlay(this.table.rules, scene, this.purse.available) : null,
       reasons: asked ? [asked] : objections.foremost,
-      notes: this.#auto ? [this.#auto.status] : [this.#message, leaving],
+      notes: this.#auto
+        ? [this.#auto.status]
+        : [this.#message, this.seat.state?.round?.notice ?? "", leaving],
     });
   }
 }

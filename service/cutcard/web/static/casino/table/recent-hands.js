@@ -8,6 +8,7 @@ import { money } from "../words.js";
 import { endedScene, toneOf } from "./scene.js";
 
 /** @import { Proof, Rules } from "../../fair/types.js" */
+/** @import { SeatState } from "../../play/types.js" */
 /** @import { House } from "../house.js" */
 
 export class RecentHands {
@@ -32,21 +33,24 @@ export class RecentHands {
     this.#rules = rules;
   }
 
-  /** @param {Proof[]} proofs oldest first */
-  show(proofs) {
-    const newest = proofs.at(-1)?.commitment.statement.deck_hash;
+  /** @param {SeatState} state */
+  show({ recent, unwitnessed = [] }) {
+    const newest = recent.at(-1)?.commitment.statement.deck_hash;
     if (newest === this.#newestShown) return;
     this.#newestShown = newest;
-    this.#list.replaceChildren(...proofs.map((proof) => element("li", {}, this.#mark(proof))).reverse());
+    const marks = recent.map((proof) =>
+      this.#mark(proof, !unwitnessed.includes(proof.commitment.statement.deck_hash)),
+    );
+    this.#list.replaceChildren(...marks.map((mark) => element("li", {}, mark)).reverse());
   }
 
-  /** @param {Proof} proof */
-  #mark(proof) {
+  /** @param {Proof} proof @param {boolean} witnessed */
+  #mark(proof, witnessed) {
     const scene = proof.record.ending === "reshuffled" ? null : endedScene(this.#rules, proof.record);
     const cards = scene?.rows.at(-1)?.cards.filter((card) => typeof card === "string") ?? [];
     const made = button(
       element("span", {}, ...cards.map((card) => cardElement(card, { compact: true }))),
-      () => showProof(this.#house, proof),
+      () => showProof(this.#house, proof, { witnessed }),
       {
         class: "mark",
         "data-tone": scene ? toneOf(scene) : "",

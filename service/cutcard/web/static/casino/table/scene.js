@@ -5,6 +5,7 @@ import { cardName, rankOf, splitCards } from "../../fair/cards.js";
 import { dealerQualifies, threeCardHand } from "../../fair/hands.js";
 import { redDogMultiple, spreadOdds, spreadOf } from "../../fair/red-dog.js";
 import { showdown } from "../../fair/three-card.js";
+import { waitForSeed } from "../../play/trust-rules/rounds.js";
 import { betName } from "../../ui/round.js";
 import { money, when } from "../words.js";
 
@@ -22,10 +23,10 @@ import { money, when } from "../words.js";
  * @property {bigint} net
  * @property {string | null} currency
  * @property {Amounts} bets
+ * @property {string | null} reserved what a signed round in play holds for its Play or Raise
  * @property {Amounts | null} returns
  */
 
-const HOUR_MS = 3_600_000;
 const SHOWDOWNS = {
   unqualified: "The dealer does not qualify.",
   win: "Your hand is higher.",
@@ -46,11 +47,13 @@ export function sceneOf(rules, state, chosen) {
     net: 0n,
     currency: null,
     bets: {},
+    reserved: null,
     returns: null,
   };
   const record = state?.showing ? state.recent.at(-1)?.record : undefined;
   if (state?.round) {
-    const { cards, currency, bets, acceptance } = state.round;
+    const { cards, currency, bets, acceptance, bet } = state.round;
+    const reserved = bet?.statement.reserved ?? null;
     if (cards.length > 0)
       return {
         ...empty,
@@ -59,9 +62,12 @@ export function sceneOf(rules, state, chosen) {
         rows: rowsOf(rules, cards),
         currency,
         bets,
+        reserved,
         ...question(rules, cards),
       };
-    const due = new Date(Date.parse(acceptance?.statement.time ?? "") + HOUR_MS).toJSON();
+    const due = new Date(
+      Date.parse(acceptance?.statement.time ?? "") + waitForSeed(reserved !== null),
+    ).toJSON();
     const detail = `This browser cannot safely deal it. Your stake comes back by ${when(due)}.`;
     return { ...empty, phase: "sealed", currency, bets, headline: "A sealed bet is waiting", detail };
   }
@@ -87,6 +93,7 @@ export function endedScene(rules, record) {
     net,
     currency,
     bets,
+    reserved: null,
     returns,
   };
 }

@@ -38,7 +38,7 @@ export class Seal {
   }
 
   /** @param {Signed<Commitment>} commitment */
-  #explain({ statement, signature }) {
+  async #explain({ statement, signature }) {
     const { house, player } = this.#visit;
     const code = (/** @type {string} */ text) => element("code", {}, text);
     showDialog(
@@ -56,7 +56,7 @@ export class Seal {
       note(
         "This page comes from the house too. To depend on it for nothing, check your journal with an offline verifier.",
       ),
-      ...journalButtons(house, player),
+      ...(await journalButtons(house, player)),
     );
   }
 }

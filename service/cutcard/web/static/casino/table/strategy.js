@@ -11,15 +11,15 @@ import { least } from "./layout.js";
 
 const WEAKEST_TO_PLAY = { push: ["Qc", "6d", "4h"], player: ["Qc", "6d", "3h"] };
 
-/** @param {Rules} rules @param {Pick<Scene, "cards" | "bets">} scene @param {bigint} available @returns {Decision} */
-export function bestPlay(rules, { cards, bets }, available) {
+/** @param {Rules} rules @param {Pick<Scene, "cards" | "bets" | "reserved">} scene @param {bigint} available @returns {Decision} */
+export function bestPlay(rules, { cards, bets, reserved }, available) {
   if (rules.game !== "red-dog") {
     const weakest = threeCardHand(WEAKEST_TO_PLAY[rules.tie]);
     return { action: threeCardHand(cards.slice(0, 3)).strength >= weakest.strength ? "play" : "fold" };
   }
   const spread = spreadOf(cards);
   const [winning, unseen] = [4 * spread * rules.decks, 52 * rules.decks - 2];
-  const raise = least(parseAmount(bets.ante ?? "0"), available);
+  const raise = reserved ? parseAmount(reserved) : least(parseAmount(bets.ante ?? "0"), available);
   const isFavoured = winning * (spreadOdds(rules, spread) + 1) > unseen;
   return isFavoured && raise > 0n ? { action: "raise", amount: formatAmount(raise) } : { action: "call" };
 }

@@ -77,7 +77,12 @@ export class TableView {
     this.#narrator.textContent = narrate(scene);
     if (!state) return;
     this.#seal.show(state.commitment);
-    this.#recent.show(state.recent);
+    this.#recent.show(state);
+  }
+
+  /** Covers the table until the step ends. @param {HTMLElement} panel */
+  interrupt(panel) {
+    if (!this.#stopPlace.querySelector(".stop")) this.#stopPlace.replaceChildren(panel);
   }
 
   /** Ends a step: shows any stop, and moves the focus on. @param {HTMLElement | null} stopped @param {boolean} hadFocus whether the step began in the controls */
