@@ -1,13 +1,16 @@
 """Getting an account in the browser, and signing in and out with its phrase."""
 
+import re
+
 import pytest
 import pytest_asyncio
 from playwright.async_api import expect
 
 from cutcard.base.clock import DAY_MS
 from cutcard.client.phrase import new_phrase, read_phrase
+from tests.support.api import Api
 from tests.support.signing import signing_player
-from tests.web.casino import Tab
+from tests.web.casino import Casino, Tab
 from tests.web.joining import (
     STORED,
     TERMS,
@@ -104,6 +107,22 @@ async def test_a_sign_up_whose_reply_was_lost_is_sent_again_and_makes_one_accoun
     await tab.click("Create my account")
     await expect(tab.balance).to_have_text("0")
     assert len(await players(open_house)) == 1
+
+
+async def test_past_the_rate_of_sign_ups_the_page_says_when_to_come_back(browser, new_node, tmp_path):
+    async with Api(new_node(sign_up="true", sign_up_rate_limit="1/hour").start().url) as api:
+        casino = Casino(browser, None, api, tmp_path)
+        tab = await casino.visit("/#/sign-up")
+        second = await Tab.open(casino, tab.page.context, "/#/sign-up")
+        for each in (tab, second):
+            await each.click("Show my 12 words")
+            await pass_check(each)
+        await tab.click("Create my account")
+        await expect(tab.balance).to_have_text("0")
+        await second.click("Create my account")
+        await expect(outcome(second)).to_contain_text(re.compile(r"Too many accounts.* in \d+ minutes"))
+        await tab.page.context.close()
+    assert casino.complaints == []
 
 
 async def test_a_browser_that_cannot_sign_says_so_before_it_shows_any_words(open_house):
@@ -205,6 +224,33 @@ async def test_a_link_that_expires_while_the_phrase_is_saved_says_so(casino):
     casino.house.clock.advance(DAY_MS)
     await tab.click("Create my account")
     await expect(outcome(tab)).to_contain_text("has expired")
+
+
+async def test_a_demo_deals_a_signed_hand_in_three_clicks_and_the_phrase_is_saved_later(demo):
+    tab = await demo.visit()
+    await tab.page.get_by_role("link", name="Three Card Poker").click()
+    await tab.click("Deal", "deciding")
+    await tab.click("Play", "ended")
+    assert "cutcard.proof.v2" in await (await tab.demo_player()).export()
+    await tab.click("Lobby")
+    await expect(tab.page.locator(".lobby")).to_contain_text("not saved yet")
+    balance = await tab.balance.inner_text()
+    await tab.go("Account")
+    await tab.click("Sign out")
+    await expect(tab.dialog).to_contain_text("lose this account for good")
+    await tab.click("Close")
+
+    await tab.page.get_by_role("link", name="Save my phrase").click()
+    phrase = await pass_check(tab)
+    await tab.click("Finish")
+    await expect(section(tab, "Recovery phrase")).to_contain_text("cannot show them again")
+    assert secrets_in(await tab.page.evaluate(STORED), demo, phrase) == {"play", "withdrawal"}
+    await sign_out(tab)
+    await tab.page.get_by_label("Name").fill(phrase)
+    await tab.click("Start playing")
+    await expect(outcome(tab)).to_contain_text("not a name")
+    await sign_in(tab, phrase)
+    await expect(tab.balance).to_have_text(balance)
 
 
 async def test_a_demo_that_has_terms_asks_for_them_first(browser, tmp_path, keys_dir):

@@ -78,6 +78,10 @@ async def test_a_player_with_an_api_key_takes_up_a_phrase_and_other_devices_ask_
     await expect(tab.button("Show play secret")).to_be_visible()
     assert await registered_keys(casino, player.id) == keys_of(casino, phrase)
     assert secrets_in(" ".join(sent), casino, phrase) == set()
+    await tab.page.goto("/#/table/three-card")
+    await tab.deal()
+    await tab.click("Fold", "ended")
+    assert "cutcard.proof.v2" in await player.export()
 
     await expect(section(other, "Withdraw")).to_contain_text("Enter it to play or withdraw")
     await notices(other).get_by_role("link", name="Enter my phrase").click()

@@ -1,10 +1,11 @@
 /** What a phrase's keys ask of the house. Only public keys and signatures are sent. */
 
 import { hash } from "../fair/encoding.js";
-import { Refusal } from "../play/api.js";
+import { NoAnswer, Refusal } from "../play/api.js";
 import { newPhrase } from "../play/phrase.js";
 import { playKey, secretsFrom, withdrawalKey } from "../play/secrets.js";
 import { preference } from "./preferences.js";
+import { counted, Mistake } from "./words.js";
 
 /** @import { Secrets } from "../play/secrets.js" */
 /** @import { House, Player } from "./house.js" */
@@ -17,6 +18,7 @@ import { preference } from "./preferences.js";
  */
 
 const API_KEY_BYTES = 32;
+const MINUTE_MS = 60_000;
 
 /** Its keys are tried, so that a browser which cannot sign says so before any words are shown. @param {House} house */
 export async function newPhraseAt(house) {
@@ -40,7 +42,7 @@ export async function signUp(house, secrets, application) {
   const { key, signed } = await newSignIn(house, secrets);
   const body = { ...application, ...(await publicKeys(secrets)), signed };
   const send = (/** @type {string | null} */ referrer) =>
-    house.api.send("POST", "sign-up", { ...body, referrer }, { once: true });
+    house.api.send("POST", "sign-up", { ...body, referrer }, { once: true }).catch(explainLongWait);
   /** @type {{player: string, change: KeyChange | null}} */
   const { player, change } = await send(preference(`referrer.${house.id}`)).catch(async (error) => {
     if (!(error instanceof Refusal && error.member === "referrer")) throw error;
@@ -49,6 +51,15 @@ export async function signUp(house, secrets, application) {
     return reply;
   });
   return { session: { key, player, secrets }, change };
+}
+
+/** @param {unknown} error */
+function explainLongWait(error) {
+  if (!(error instanceof NoAnswer && error.wait > MINUTE_MS)) throw error;
+  const wait = counted(Math.ceil(error.wait / MINUTE_MS), "minute");
+  throw new Mistake(
+    `Too many accounts have been made from your network. Keep this page open, and try again in ${wait}.`,
+  );
 }
 
 /** Gives the session. @param {House} house @param {Secrets} secrets */

@@ -59,16 +59,11 @@ export async function invitationPage(house, linked) {
   return [panel("You are already signed in", note(text), linkButton("Go to Account", "#/account"))];
 }
 
-/** @param {House} house @param {string | null} name */
+/** Play money is worth no delay, so the phrase is kept to be saved later. @param {House} house @param {string | null} name */
 export async function joinAtOnce(house, name) {
-  const create = (/** @type {string | null} */ referrer) =>
-    house.api.send("POST", "players", { name, referrer }, { once: true });
-  const made = await create(preference(`referrer.${house.id}`)).catch((error) => {
-    if (!(error instanceof Refusal && error.member === "referrer")) throw error;
-    house.news = "Nobody has the referral code in your link, so you joined without one.";
-    return create(null);
-  });
-  house.enter({ key: made.api_key, player: made.id }, true);
+  const { phrase, secrets } = await newPhraseAt(house);
+  const { session } = await signUp(house, secrets, { name });
+  house.enter({ ...session, unsavedPhrase: phrase }, true);
 }
 
 /** @param {House} house */
