@@ -109,6 +109,26 @@ async def test_a_sign_up_whose_reply_was_lost_is_sent_again_and_makes_one_accoun
     assert len(await players(open_house)) == 1
 
 
+async def test_a_house_that_changes_its_terms_or_closes_during_a_sign_up_makes_no_account(
+    open_house, tmp_path
+):
+    tab = await open_house.visit("/#/sign-up")
+    await tab.page.get_by_label("I accept").check()
+    await tab.click("Show my 12 words")
+    await pass_check(tab)
+    newer = tmp_path / "newer.txt"
+    newer.write_text("You must be 21 or older.")
+    # Settings are frozen, since only a restart changes them.
+    settings = vars(open_house.house.settings)
+    settings["terms"] = newer
+    await tab.click("Create my account")
+    await expect(outcome(tab)).to_contain_text("changed its terms")
+    settings["sign_up"] = False
+    await tab.click("Create my account")
+    await expect(outcome(tab)).to_contain_text("closed sign-up")
+    assert await players(open_house) == []
+
+
 async def test_past_the_rate_of_sign_ups_the_page_says_when_to_come_back(browser, new_node, tmp_path):
     async with Api(new_node(sign_up="true", sign_up_rate_limit="1/hour").start().url) as api:
         casino = Casino(browser, None, api, tmp_path)

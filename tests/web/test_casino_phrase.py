@@ -6,7 +6,7 @@ from playwright.async_api import expect
 from cutcard.base.clock import HOUR_MS
 from cutcard.client.phrase import new_phrase
 from cutcard_verify.protocol.player_signatures import is_signed_by_player
-from tests.support.signing import signing_player
+from tests.support.signing import SigningPlayer, signing_player
 from tests.web.joining import (
     STORED,
     invite,
@@ -58,6 +58,12 @@ async def test_a_withdrawal_is_signed_for_what_the_confirmation_showed(casino):
     assert request["signed"]["statement"] == expected["signed"]["statement"]
     assert is_signed_by_player(request["signed"])
     assert (await player.balance())["held"] == "12.5"
+
+
+async def test_keys_that_the_house_has_lost_are_registered_again_for_a_withdrawal(casino):
+    player = SigningPlayer(await casino.api.new_player(), casino.house.id)
+    await withdraw(await arrive(casino, player, "/#/wallet"), "10")
+    assert await registered_keys(casino, player.id) == keys_of(casino, player.phrase)
 
 
 async def test_a_player_with_an_api_key_takes_up_a_phrase_and_other_devices_ask_for_it(casino):

@@ -149,6 +149,7 @@ async function apply(house, secrets, application) {
   return signUp(house, secrets, application).catch((error) => {
     if (!(error instanceof Refusal)) throw error;
     if (error.code === "not-found") throw new Mistake(DEAD_LINK);
+    if (error.code === "forbidden") throw new Mistake("The house has just closed sign-up. Reload this page.");
     if (error.member !== "terms") throw error;
     throw new Mistake("The house has just changed its terms. Reload, and start again with new words.");
   });

@@ -3,7 +3,7 @@
 import { formatAmount, parseAmount } from "../../fair/amount.js";
 import { withdrawalKey } from "../../play/secrets.js";
 import { element, facts } from "../../ui/dom.js";
-import { readSigningKeys } from "../enrolment.js";
+import { publicKeys, readSigningKeys } from "../enrolment.js";
 import { readTypedAmount } from "../typed-amount.js";
 import {
   button,
@@ -168,6 +168,9 @@ class WithdrawalForm {
   async #signed(request) {
     const { house, player } = this.#visit;
     if (!player.secrets) return request;
+    // A restore from a backup may have lost the account's keys.
+    const { account } = await readSigningKeys(player);
+    if (!account) await player.api.post("me/signing-keys", await publicKeys(player.secrets));
     const key = await withdrawalKey(player.secrets.withdrawal);
     const statement = {
       type: "cutcard.withdrawal.v1",
