@@ -250,9 +250,12 @@ async def restore(casino):
 
 
 async def lose_keys(casino):
+    """As a backup from before they were registered would have it."""
     casino.is_honest = False
     async with casino.house.transaction(exclusive=True) as transaction:
         transaction.write("UPDATE players SET play_key = NULL, withdrawal_key = NULL")
+        transaction.write("DROP TRIGGER account_statements_no_delete")
+        transaction.write("DELETE FROM account_statements")
 
 
 async def test_keys_that_a_restore_lost_are_registered_again(casino):

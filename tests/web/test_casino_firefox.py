@@ -1,13 +1,10 @@
 """A hand in the system's own Firefox."""
 
-import shutil
 import time
 
 import pytest
-import pytest_asyncio
 
 from tests.web.casino import NAMED_SEED, open_casino, player_of, stacking
-from tests.web.firefox import open_firefox
 from tests.web.legibility import flaws_at
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -15,16 +12,6 @@ pytestmark = pytest.mark.asyncio(loop_scope="session")
 SIZES = [(640, 360), (360, 560)]
 NAME_SEED = f"() => {{ {NAMED_SEED}; localStorage['next seed'] = '%s'; return true; }}"
 DEALERS_CARDS = "() => [...document.querySelectorAll('.row-dealer .card')].map((card) => card.dataset.card)"
-
-
-@pytest_asyncio.fixture(loop_scope="session")
-async def firefox(tmp_path):
-    program = shutil.which("firefox-esr") or shutil.which("firefox")
-    if program is None:
-        pytest.skip("Firefox is not on the PATH")
-    async with open_firefox(program, tmp_path / "profile") as page:
-        yield page
-    assert page.errors == []
 
 
 async def test_firefox_plays_and_checks_a_hand_on_a_phone_sized_table(firefox, tmp_path, keys_dir):

@@ -168,6 +168,7 @@ async def test_a_phrase_signs_in_however_it_is_typed_and_no_mistake_sends_it(cas
         ("abandon " * 12, "do not belong together"),
         (new_phrase(), "No account here has this phrase"),
         (f"{player.key} {player.phrase}", "not an API key"),
+        (player.key + player.secrets.play.text, "not an API key"),
         (player.secrets.play.text, "for a bot"),
     ]:
         await sign_in(tab, typed)
@@ -177,6 +178,8 @@ async def test_a_phrase_signs_in_however_it_is_typed_and_no_mistake_sends_it(cas
 
     await tab.page.get_by_label("Address", exact=True).fill(player.phrase)
     await expect(tab.page.locator("#address-check")).to_contain_text("An address has no spaces")
+    await tab.page.get_by_label("Address", exact=True).fill(player.secrets.play.text)
+    await expect(tab.page.locator("#address-check")).to_contain_text("only for a bot")
     assert secrets_in(" ".join(sent), casino, player.phrase) == set()
 
 
@@ -269,6 +272,9 @@ async def test_a_demo_deals_a_signed_hand_in_three_clicks_and_the_phrase_is_save
     await tab.page.get_by_label("Name").fill(phrase)
     await tab.click("Start playing")
     await expect(outcome(tab)).to_contain_text("not a name")
+    await tab.page.get_by_label("Name").fill("ccs_" + "5e" * 32)
+    await tab.click("Start playing")
+    await expect(outcome(tab)).to_contain_text("only for a bot")
     await sign_in(tab, phrase)
     await expect(tab.balance).to_have_text(balance)
 

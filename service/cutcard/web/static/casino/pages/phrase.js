@@ -23,6 +23,11 @@ const PRIVATE_FIELD = {
   "data-lpignore": "true",
 };
 
+/** One that was still on the clipboard must not go to the house. @param {string} typed */
+export function refusePlaySecret(typed) {
+  if (/ccs_[0-9a-f]{16}/i.test(typed)) throw new Mistake("That is a play secret, which is only for a bot.");
+}
+
 export function phraseInput() {
   return element("textarea", { ...PRIVATE_FIELD, rows: 3 });
 }

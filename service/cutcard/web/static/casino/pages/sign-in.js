@@ -12,7 +12,7 @@ import { newcomerPanel, STAY } from "./sign-up.js";
 /** @import { House } from "../house.js" */
 
 // Nothing else is sent as a key, so a phrase cannot leave by being mistaken for one.
-const API_KEY = /^ccp_[\w-]+$/;
+const API_KEY = /^ccp_[\w-]{1,43}$/;
 const OTHER_SECRETS = new Map([
   ["ccp_", "That is not an API key. Copy it again, with nothing else."],
   ["cco_", "That is an operator's key. Sign in with a player's key or phrase."],

@@ -7,7 +7,7 @@ import { newPhraseAt, signUp } from "../enrolment.js";
 import { preference } from "../preferences.js";
 import { field, form, linkButton, note, panel, tick } from "../widgets.js";
 import { Mistake, when } from "../words.js";
-import { savingSteps, showStep } from "./phrase.js";
+import { refusePlaySecret, savingSteps, showStep } from "./phrase.js";
 
 /** @import { Secrets } from "../../play/secrets.js" */
 /** @import { Application, KeyChange } from "../enrolment.js" */
@@ -157,6 +157,7 @@ async function apply(house, secrets, application) {
 
 /** A phrase that was pasted into the wrong field must not go to the house. @param {HTMLInputElement} input */
 async function nameIn(input) {
+  refusePlaySecret(input.value);
   const isPhrase = await readPhrase(input.value).then(Boolean, () => false);
   if (isPhrase) throw new Mistake("That is a recovery phrase, not a name. Use it to sign in.");
   return input.value.trim() || null;

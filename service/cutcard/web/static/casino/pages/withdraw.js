@@ -20,6 +20,7 @@ import {
 import { Mistake, money, networkName, when } from "../words.js";
 import { follow } from "./following.js";
 import { PHRASE_NEEDED } from "./own-phrase.js";
+import { refusePlaySecret } from "./phrase.js";
 import { restriction } from "./standing.js";
 
 /** @import { SigningKeys } from "../enrolment.js" */
@@ -144,6 +145,7 @@ class WithdrawalForm {
   async #networkOf(body) {
     // A recovery phrase that was still on the clipboard must not go to the house.
     if (/\s/.test(body.address)) throw new Mistake("An address has no spaces in it.");
+    refusePlaySecret(body.address);
     const { network } = await this.#visit.player.api.send("POST", "withdrawals/check", body, { once: true });
     return networkName(network);
   }
