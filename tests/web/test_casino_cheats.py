@@ -3,7 +3,10 @@
 import pytest
 from playwright.async_api import expect
 
+from cutcard.dealer import transitions
+from cutcard.dealer.round_rows import update_round
 from cutcard.dealer.rounds import Round
+from cutcard.dealer.step import load_round
 from cutcard.ledger.entries import Origin
 from cutcard.ledger.wallet import Wallet, open_wallet
 from cutcard_verify.protocol.encoding import parse_amount
@@ -201,6 +204,9 @@ async def test_a_round_that_the_house_invents_is_caught(casino, code):
     await set_play_key(casino, tab.player, stolen)
     await (impostor.play({"ante": "100"}) if stolen else Player.play(tab.player, {"ante": "100"}))
     await set_play_key(casino, tab.player, tab.player.secrets.play.key.hex)
+    # It covers its tracks by signing for the keys again, from the present deck.
+    decks = {"three-card": (await tab.player.seat())["commitment"]["statement"]["number"]}
+    await tamper(tab, "account", lambda reply: resign(casino, reply["account"], decks=decks))
     await tab.page.reload()
     assert await tab.stop_code("fault") == code
     assert await evidence(tab) == ([] if stolen else [("consent", "house")])
@@ -240,6 +246,20 @@ async def test_an_unsigned_round_that_is_voided_once_its_seed_has_left_stops_pla
     await reload_cut_off(tab)
     assert await tab.stop_code("fault") == "voided"
     assert await warnings(tab) == ["voided", "unproved"]
+
+
+async def test_a_house_that_voids_a_signed_round_has_signed_for_its_fault(casino):
+    tab = await casino.seated(cards=WINNING_CARDS)
+    await tab.deal()
+    dealt = (await tab.player.seat())["round"]
+    casino.is_honest = False
+    async with casino.house.transaction(tab.player.id) as transaction:
+        step, current = await load_round(casino.house, transaction, tab.player.id, dealt["id"])
+        await transitions.void(step, current, "malfunction")
+        update_round(transaction, current)
+    await tab.click("Play")
+    assert await tab.stop_code("fault") == "illegal"
+    assert await evidence(tab) == [("illegal", "house")]
 
 
 async def restore(casino):
@@ -285,6 +305,38 @@ async def test_an_account_statement_for_other_keys_pauses_play(casino):
     await tab.page.reload()
     assert await tab.stop_code("surprise") == "keys-changed"
     assert await warnings(tab) == ["rekeyed", "unproved"]
+
+
+@pytest.mark.parametrize("changes", [{"decks": {"three-card": 10**9}}, {"epoch": "2001-01-01T00:00:00.000Z"}])
+async def test_an_account_statement_that_does_not_cover_the_deck_stops_play(casino, changes):
+    tab = await casino.visit("about:blank", await casino.new_player())
+    await tamper(tab, "account", lambda reply: resign(casino, reply["account"], **changes))
+    await tab.page.goto("/#/table/three-card")
+    assert await tab.stop_code("fault") == "account"
+    await expect(tab.page.get_by_role("alert")).to_contain_text("does not cover deck 1")
+
+
+async def test_a_house_that_never_signs_for_the_keys_stops_play(casino):
+    tab = await casino.visit("about:blank", await casino.new_player())
+    await tamper(tab, "account", lambda reply: reply.update(account=None))
+    await tab.page.goto("/#/table/three-card")
+    assert await tab.stop_code("fault") == "account"
+
+
+async def test_an_account_statement_that_is_newer_than_the_deck_in_hand_accuses_nobody(casino):
+    tab = await casino.visit("about:blank", await casino.new_player())
+
+    async def play_and_sign_again(route):
+        await tab.player.play({"ante": "1"})
+        decks = {"three-card": (await tab.player.seat())["commitment"]["statement"]["number"]}
+        reply = await tab.player.get("/v1/me/signing-keys")
+        resign(casino, reply["account"], decks=decks)
+        await route.fulfill(json=reply)
+
+    await intercept(tab, "account", play_and_sign_again)
+    await tab.page.goto("/#/table/three-card")
+    await expect(tab.marks).not_to_have_count(0)
+    await tab.reaches("betting")
 
 
 async def test_a_restore_pauses_play_and_the_new_epoch_can_be_played(casino):

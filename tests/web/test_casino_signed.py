@@ -156,3 +156,19 @@ async def test_a_signed_seed_is_still_sent_hours_later(casino):
     await tab.set_clock(0.9 * DAY_S)
     await reload_cut_off(tab)
     await tab.reaches("deciding")
+
+
+@pytest.mark.parametrize("was_seen_sealed", [False, True])
+async def test_a_void_of_a_round_that_another_device_began_pauses_play(casino, was_seen_sealed):
+    tab = await casino.seated()
+    await tab.player.signed_bet({"ante": "5"})
+    if was_seen_sealed:
+        lost = await cut_off(tab, "seed", arrives=False)
+        await tab.page.reload()
+        await lost.wait()
+    casino.house.clock.advance(91 * DAY_S * 1000)
+    await tab.set_clock()
+    await reload_cut_off(tab)
+    assert await tab.stop_code("surprise") == "voided"
+    await tab.click("I understand, go on", "betting ended")
+    await expect(tab.balance).to_have_text("1,000")

@@ -14,6 +14,7 @@ import { isFarBehind, openBooks } from "./ledger.js";
 import { tablePath, takeSeat } from "./place.js";
 import { ABOUT_THE_API_KEY, judgeRefusal } from "./trust-rules/replies.js";
 import { faceUp, judgeRound, judgeSeed } from "./trust-rules/rounds.js";
+import { judgeCoverage } from "./trust-rules/seats.js";
 import { same } from "./trust-rules/verdicts.js";
 import { makeOffer, roomForRaise, roundOf, signDecision, wagerOf } from "./wagers.js";
 
@@ -50,8 +51,7 @@ export class Dealing {
     const before = this.state;
     // Opened ahead of the look at the seat, so that no round of its deck can have ended before them.
     const books = (await isFarBehind(api, before.books)) && (await openBooks(api));
-    const { commitment, round } = await takeSeat(this.#place, before.commitment);
-    await this.#checkAccount(commitment.statement.epoch);
+    const { commitment, round } = await this.#takeCoveredSeat();
     await this.#chain.followTo(commitment);
     if (round) return this.#advance(round, null);
     if (this.state.round) throw withheld("forgotten", "The house has dropped a bet that it had accepted.");
@@ -113,17 +113,35 @@ export class Dealing {
     await this.#chain.conclude(proof, null, null);
   }
 
+  /** The seat, whose deck a signed player's account statement must cover. */
+  async #takeCoveredSeat() {
+    const look = () => takeSeat(this.#place, this.state.commitment);
+    const first = await look();
+    const account = await this.#checkAccount(first.commitment.statement.epoch);
+    if (!account) return first;
+    const seenAt = (/** @type {typeof first} */ { commitment }) => ({
+      account: account.statement,
+      commitment: commitment.statement,
+    });
+    if (judgeCoverage(seenAt(first)).kind === "go-on") return first;
+    // Another device may have played between our look and the statement.
+    const second = await look();
+    heed(judgeCoverage, seenAt(second), account, second.commitment);
+    return second;
+  }
+
   /** Where the keys cannot be registered, a round in play can still be followed. @param {string} epoch */
   async #checkAccount(epoch) {
     const { secrets } = this.#place;
-    if (!secrets) return;
+    if (!secrets) return null;
     try {
-      await this.#chain.unlessRestored(() => checkAccount(this.#place, secrets, epoch));
+      return await this.#chain.unlessRestored(() => checkAccount(this.#place, secrets, epoch));
     } catch (error) {
       if (!(error instanceof Refusal) || error.code === "unauthorized") throw error;
       this.#chain.notices.push(
         `The house has lost your keys, and would not take them back. ${error.message}`,
       );
+      return null;
     }
   }
 

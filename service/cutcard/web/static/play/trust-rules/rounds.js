@@ -127,9 +127,11 @@ export function judgeEnding({ rules, wager, commitment, proof, view, answers, no
 
 /** @param {Wager} wager @param {DeckRecord} record @param {number} now */
 function judgeVoid(wager, record, now) {
-  if (!wager.seed_sent && !wager.shown) return GO_ON;
+  // The device that began a signed round may have sent its seed.
+  const isFromElsewhere = isSigned(wager) && !wager.since;
+  if (!wager.seed_sent && !wager.shown && !isFromElsewhere) return GO_ON;
   const mayHaveBeenLost = record.client_seed === null && isTooLateForSeed(wager, now);
-  if (!wager.shown && !mayHaveBeenLost) {
+  if (wager.seed_sent && !wager.shown && !mayHaveBeenLost) {
     return fault(
       "voided",
       "The house voided your round after it was sent your cut, and showed you no cards.",

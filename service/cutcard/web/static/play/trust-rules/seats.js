@@ -61,6 +61,16 @@ export function judgeAccount(seen) {
 }
 
 /**
+ * For a deck that was offered after the account statement. Unless that covers it, it promises nothing.
+ * @param {{account: Account, commitment: Commitment}} seen
+ */
+export function judgeCoverage({ account, commitment }) {
+  const { epoch, table, number } = commitment;
+  if (account.epoch === epoch && (account.decks[table] ?? 0) <= number) return GO_ON;
+  return fault("account", `The house's statement of your keys does not cover deck ${number}.`);
+}
+
+/**
  * For a deck that has no bet from this browser.
  * @param {{commitment: Commitment, account: Account | null, play_key: string | null, ending: string | null,
  *   bet_key: string | null, was_refused: boolean, former_key: boolean}} seen `ending` is `null` while it is in play
@@ -88,6 +98,12 @@ export function judgeElsewhere(seen) {
 function judgeOwnBet(ending, wasRefused) {
   if (wasRefused) return surprise("refused-bet", "The house refused a bet of yours, and has taken it since.");
   if (ending === "expired") return EXPIRED;
+  if (ending === "voided") {
+    return surprise(
+      "voided",
+      "A round begun on another device was voided. If that device had sent your cut, the house knew the cards.",
+    );
+  }
   if (ending !== null) return GO_ON;
   return notice("resumed", "Begun on another device. If you decided there, that decision still binds.");
 }
