@@ -153,7 +153,7 @@ async def test_a_referral_link_outlasts_its_address_and_the_referrer_sees_commis
     await friend.page.goto("/#/sign-in")
     await friend.click("Start playing")
     await expect(friend.balance).to_be_visible()
-    await fold(await friend.demo_player(), "100")
+    await (await friend.demo_player()).play({"ante": "100"}, bold=False)
     await count(demo.house)
     await skip_to_next_poll(tab)
     await tab.click("Collect USDT")

@@ -48,7 +48,9 @@ async def test_a_reload_at_each_step_resumes_the_round(casino, arrives, signed):
 
     async def interrupt(step, name, phase):
         lost = await cut_off(tab, step, arrives)
-        await tab.click(name)
+        # The bar reads the ledger too, so a lost request alone does not show that the click was acted on.
+        async with tab.page.expect_request(lambda request: request.method == "POST"):
+            await tab.click(name)
         await lost.wait()
         await reload_cut_off(tab)
         await tab.reaches(phase)

@@ -99,7 +99,7 @@ async def test_the_tables_note_gives_each_amount_part_and_reason(casino):
     tab = await casino.seated()
     api, player = casino.api, tab.player
     await tab.deal()
-    body = {"currency": "USDT", "amount": "100", "address": ADDRESS, "reference": "first"}
+    body = player.withdrawal_body("100", ADDRESS)
     await send_withdrawal(api, await player.post("/v1/withdrawals", body), "0x" + "ab" * 32)
     await player.post("/v1/limits", {"kind": "deposit", "period": "day", "currency": "USDT", "amount": "1"})
     await api.deposit(player, "50")
