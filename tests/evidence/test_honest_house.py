@@ -11,6 +11,7 @@ from cutcard_verify.money.entries import NOTHING, read_balances
 from cutcard_verify.protocol.encoding import format_amount, format_time
 from tests.cashier.steps import ADDRESS, set_terms, take_steps, withdraw
 from tests.evidence.reading import entries_in, evidence_of, statement_of
+from tests.liability_tree.steps import publish
 from tests.promises.test_releases import cutcard, serving_as_of_then
 from tests.recovery.history import History
 from tests.recovery.steps import rotate, sweep, unfreeze
@@ -101,12 +102,17 @@ async def test_play_and_a_rotation_during_the_download_leave_the_file_whole(api,
     assert judge(key, lines + await evidence_of(player, lines[-1]))["warnings"] == []
 
 
-async def test_a_player_who_came_after_a_leak_needs_only_the_new_key(api, judge):
+async def test_a_player_who_came_after_a_leak_needs_only_the_new_key(api, house, clock, judge):
+    await rotate(api, "signing")
+    await publish(house)
     await rotate(api, "signing", leaked=True)
+    clock.advance(HOUR_MS)
     player = await signing_player(api)
     await player.play({"ante": "1"})
     newest = (await api.get("/v1/keys"))["keys"][-1]["pem"]
+    await rotate(api, "signing")
     assert judge(newest, await evidence_of(player))["proofs"] == 1
+    assert judge(newest, map(json.loads, (await player.export()).splitlines()))["proofs"] == 1
 
 
 async def test_a_continuation_from_an_entry_after_a_leak_needs_only_the_new_key(api, house, clock, judge):
@@ -176,6 +182,8 @@ class Records:
         history, chance = self.history, self.history.chance
         for _ in range(steps):
             await history.take_step()
+            if chance.random() < 0.2:
+                await publish(history.house)
             if chance.random() < 0.3:
                 await self.keep(chance.choice(history.players), with_evidence=chance.random() < 0.5)
 
@@ -205,6 +213,7 @@ async def test_any_history_verifies_through_a_rotation_a_restore_and_a_replay(
     await reconcile(after, feed[:replayed], first_lost, chance)
     later = records.history = History(after.house, after, clock, chance)
     later.players, later.names = backed_up, history.names
+    later.sign_up = later.deposit  # A newcomer's deposit address may be a replayed player's.
     await records.play(15)
 
     times = [row["time"] for row in await after.house.store.rows("SELECT time FROM ledger ORDER BY seq")]
@@ -213,7 +222,9 @@ async def test_any_history_verifies_through_a_rotation_a_restore_and_a_replay(
     for player in later.players:
         await records.keep(player)
         whole += await evidence_of(player)
-    assert "restored" in warnings_in(judge(key, records.lines))
+    report = judge(key, records.lines)
+    assert "restored" in warnings_in(report)
+    assert report["inclusions"]
     judge(key, records.lines + whole)
     for bank in judge(key, whole)["bank_statements"]:
         signed = read_balances(records.last[bank["player"]]["statement"]).get("USDT", NOTHING)

@@ -11,7 +11,8 @@ from cutcard.dealer import shapes
 from cutcard.dealer.round_rows import SELECT_ROUNDS, round_from_row
 from cutcard.dealer.step import no_such_round
 from cutcard.house.key_changes import key_changes, leaked_keys
-from cutcard.house.public_keys import published_keys
+from cutcard.house.public_keys import Rotation, published_keys
+from cutcard.house.signer import Signed
 from cutcard.ledger.balances import Balance
 from cutcard.store.base import Reader, Row
 from cutcard.store.paging import Page, newest_first
@@ -56,7 +57,7 @@ class Export:
 
     async def lines(self, reader: Reader) -> AsyncIterator[bytes]:
         """JSON Lines, a page at a time, holding no connection while the player downloads."""
-        rotations = (await published_keys(reader))["rotations"]
+        rotations = await self.rotations(reader)
         yield json_lines(rotations)
         async for proofs in self.proofs(reader):
             yield json_lines(proofs)
@@ -64,7 +65,14 @@ class Export:
             yield json_lines(reversals)
         yield json_lines(await self.account_statements(reader))
         # The key may have been rotated while we wrote.
-        yield json_lines((await published_keys(reader))["rotations"][len(rotations) :])
+        yield json_lines((await self.rotations(reader))[len(rotations) :])
+
+    async def rotations(self, reader: Reader) -> list[Signed[Rotation]]:
+        """A player who joined after a leak has pinned the new key alone, and needs none before it."""
+        joined = await reader.value("SELECT time FROM players WHERE id = ?", self.player)
+        leaked = leaked_keys([change for change in await key_changes(reader) if change.time < joined])
+        rotations = (await published_keys(reader))["rotations"]
+        return [signed for signed in rotations if signed["statement"]["key"] not in leaked]
 
     async def proofs(self, reader: Reader) -> AsyncIterator[list[object]]:
         select = (

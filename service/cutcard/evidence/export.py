@@ -15,7 +15,7 @@ from cutcard.dealer.history import Export, json_lines
 from cutcard.evidence.shapes import BalanceStatement, Covers
 from cutcard.evidence.statements import balance_statement, payout_statement
 from cutcard.house.house import House
-from cutcard.house.public_keys import published_keys
+from cutcard.house.key_changes import key_changes, leaked_keys
 from cutcard.house.signer import sign
 from cutcard.house.state import read_state
 from cutcard.ledger.chain import entry_pages
@@ -73,9 +73,7 @@ class Evidence:
         yield self._listing(await rounds.account_statements(store))
         for withdrawal_id in dict.fromkeys(self._withdrawals):
             yield await self._payout(withdrawal_id)
-        newest = await signed_inclusion(self.house, closing["player"])
-        if newest["root"]:
-            yield self._listing([newest["root"], newest["inclusion"]])
+        yield await self._inclusion()
         yield await self._ending({"after": self.after, "proofs": proofs, "lines": self._listed})
 
     async def _entries(self) -> AsyncIterator[bytes]:
@@ -95,6 +93,14 @@ class Evidence:
         signed = await sign(self.house.keys, payout)
         return json_lines([signed, withdrawal.signed] if withdrawal.signed else [signed])
 
+    async def _inclusion(self) -> bytes:
+        """A root that a leaked key signed proves nothing by now, and would fail under the new key."""
+        newest = await signed_inclusion(self.house, self.closing["player"])
+        root = newest["root"]
+        if root is None or root["statement"]["key"] in leaked_keys(await key_changes(self.house.store)):
+            return b""
+        return self._listing([root, newest["inclusion"]])
+
     async def _ending(self, covers: Covers | None) -> bytes:
         key = await self._signing_key()
         rotations = await self._new_rotations()
@@ -103,7 +109,7 @@ class Evidence:
         return rotations + json_lines([await sign(self.house.keys, closing)])
 
     async def _new_rotations(self) -> bytes:
-        rotations = (await published_keys(self.house.store))["rotations"][self._rotations :]
+        rotations = (await Export(self.closing["player"]).rotations(self.house.store))[self._rotations :]
         self._rotations += len(rotations)
         return self._listing(rotations)
 
