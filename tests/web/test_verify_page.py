@@ -153,4 +153,5 @@ async def test_long_history_is_listed_a_page_at_a_time_and_fits_a_phone(verifier
     async with page.expect_download() as saving:
         await page.get_by_role("button", name="Save the report").click()
     report = json.loads((await (await saving.value).path()).read_text())
-    assert report == {"ok": True, "proofs": len(proofs), "errors": [], "warnings": [], "unreadable": []}
+    lists = ["errors", "warnings", "unreadable", "unsigned_debits", "inclusions", "bank_statements"]
+    assert report == {"ok": True, "proofs": len(proofs), "entries": 0} | {name: [] for name in lists}

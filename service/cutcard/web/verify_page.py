@@ -17,7 +17,7 @@ STATIC = Path(__file__).resolve().parent / "static"
 
 _STYLES = ("base.css", "cards.css", "verify/verify.css")
 _IMPORT = re.compile(r'^import (?P<names>\{[\w\s,]+\}) from "(?P<path>\.[\w./-]+)";\n', re.MULTILINE)
-_EXPORT = re.compile(r"^export (?=(?:async function|function|class|const) (\w+))", re.MULTILINE)
+_EXPORT = re.compile(r"^export (?=(?:async function|function\*?|class|const) (\w+))", re.MULTILINE)
 _CANNOT_INLINE = re.compile(r"^(?:import|export)\b.*|</script|<!--", re.MULTILINE | re.IGNORECASE)
 
 

@@ -45,10 +45,8 @@ export class Evidence {
       this.#addCommitment(statement, place);
     }
     if (statement.type === "cutcard.reversal.v1") this.reversed.add(statement.record);
-    if (statement.type === "cutcard.account.v1") {
-      addTo(this.accounts, accountOf(statement), statement);
-      addTo(this.epochs, statement.house, statement.epoch);
-    }
+    if (statement.type === "cutcard.account.v1") addTo(this.accounts, accountOf(statement), statement);
+    if ("epoch" in statement) addTo(this.epochs, statement.house, statement.epoch);
     if (statement.type === "cutcard.acceptance.v1" || statement.type === "cutcard.acceptance.v2") {
       const name = await digest(statement);
       addTo(this.acceptances, statement.commitment, name);

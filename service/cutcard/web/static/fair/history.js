@@ -1,16 +1,19 @@
 /** Judges whole histories. All files count together, in any order, and the same line twice counts once. */
 
-import { sumAmounts } from "./amount.js";
+import { formatAmount, sumAmounts } from "./amount.js";
 import { strangersBet } from "./consent.js";
 import { canonical } from "./encoding.js";
 import { Evidence } from "./evidence.js";
 import { isRotation, readSources } from "./lines.js";
+import { AllBooks } from "./money/books.js";
+import { judgeMoney } from "./money/judge.js";
 import { giveWay } from "./pace.js";
 import { checkProof, ERROR_ORDER } from "./proof.js";
 import { warningsOf } from "./warnings.js";
 
 /** @import { KeyRing } from "./keys.js" */
 /** @import { Lines, Source } from "./lines.js" */
+/** @import { Money } from "./money/judge.js" */
 /** @import { Complaint, Fault, Place, Proof } from "./types.js" */
 /** @import { Warning } from "./warnings.js" */
 
@@ -20,7 +23,7 @@ import { warningsOf } from "./warnings.js";
  * @typedef {{ok: boolean, proofs: number, errors: (Fault & Place)[], warnings: Warning[],
  *   unreadable: Lines["unreadable"]}} Report as `cutcard-verify --json` prints it
  * @typedef {{exit: 0 | 1 | 2, report: Report, proofs: JudgedProof[], statements: number, totals: Total[],
- *   complaints: Complaint[], foreign: string[]}} Judgement
+ *   money: Money, complaints: Complaint[], foreign: string[]}} Judgement
  * @typedef {{strict?: boolean, playerKeys?: string[], signal?: AbortSignal,
  *   onProgress?: (done: number, all: number) => void}} Options
  */
@@ -37,8 +40,11 @@ export async function judge(sources, keys, options = {}) {
   const complaints = [...lines.complaints.values()];
   await keys.follow(statements.map(({ signed }) => signed).filter(isRotation));
   const evidence = new Evidence();
-  const statementErrors = await judgeStatements(statements, keys, evidence, options);
+  const books = new AllBooks();
+  const statementErrors = await judgeStatements(statements, keys, evidence, books, options);
   const proofs = await judgeProofs(lines.proofs, keys, evidence, options);
+  await books.addProofs(proofs.filter(({ fault }) => fault?.blame !== "file"));
+  const { errors: moneyErrors, money } = await judgeMoney(books, lines, options.signal);
   for (const judged of proofs) judged.fault ??= strangersBet(judged.proof, options.playerKeys ?? []);
   const proofErrors = proofs.flatMap(({ fault, place }) => (fault ? [{ ...fault, ...place }] : []));
   const errors = [
@@ -46,33 +52,53 @@ export async function judge(sources, keys, options = {}) {
     ...proofErrors,
     ...(await evidence.misacceptedBets(lines.bets)),
     ...evidence.forks,
+    ...moneyErrors,
   ];
   // A fork is one error, but neither side of it may show as a proof that passed.
   for (const judged of proofs) judged.fault ??= evidence.forkIn(judged.proof);
-  const warnings = warningsOf(evidence, errors.length === 0 ? complaints.length : 0);
+  const warnings = warningsOf(
+    evidence,
+    errors.length === 0 ? complaints.length : 0,
+    money.unsigned_debits.length,
+  );
   const failed = errors.length > 0 || (options.strict === true && warnings.length > 0);
   const exit = failed ? 1 : unreadable.length > 0 || lines.count === 0 ? 2 : 0;
-  const report = { ok: exit === 0, proofs: proofs.length, errors, warnings, unreadable };
+  const report = { ok: exit === 0, proofs: proofs.length, errors, warnings, unreadable, ...spelt(money) };
   return {
     exit,
     report,
     proofs,
     statements: statements.length,
     totals: totalsOf(proofs),
+    money,
     complaints,
     foreign,
   };
 }
 
-/** @param {Lines["statements"]} statements @param {KeyRing} keys @param {Evidence} evidence @param {Options} options */
-async function judgeStatements(statements, keys, evidence, { signal }) {
+/** With every amount as the protocol spells it. @param {Money} money @returns {object} */
+function spelt(money) {
+  return JSON.parse(
+    JSON.stringify(money, (_, value) => (typeof value === "bigint" ? formatAmount(value) : value)),
+  );
+}
+
+/**
+ * @param {Lines["statements"]} statements @param {KeyRing} keys @param {Evidence} evidence
+ * @param {AllBooks} books @param {Options} options
+ */
+async function judgeStatements(statements, keys, evidence, books, { signal }) {
   const errors = [];
   for (const { place, signed } of statements) {
     await giveWay();
     signal?.throwIfAborted();
     const fault = await keys.check(signed);
-    if (fault) errors.push({ ...fault, ...place });
-    else await evidence.addStatement(signed.statement, place);
+    if (fault) {
+      errors.push({ ...fault, ...place });
+    } else {
+      await evidence.addStatement(signed.statement, place);
+      await books.addStatement(signed.statement, place);
+    }
   }
   return errors;
 }

@@ -4,12 +4,15 @@ import { digest } from "./encoding.js";
 import { splitItems } from "./files.js";
 import { Unreadable } from "./json.js";
 import { successorOf } from "./keys.js";
+import { postingOf } from "./money/entries.js";
 import { giveWay } from "./pace.js";
 import { isComplaint, isPlayersLine, readSavedLine } from "./shapes.js";
 
 /** @import { Item } from "./files.js" */
+/** @import { Posting } from "./money/entries.js" */
+/** @import { Requests } from "./money/withdrawals.js" */
 /** @import { SavedLine } from "./shapes.js" */
-/** @import { Bet, Complaint, Place, PlayerSigned, Proof, Rotation, Signed } from "./types.js" */
+/** @import { Bet, Complaint, Place, PlayerSigned, Proof, Rotation, Signed, Withdrawal } from "./types.js" */
 /** @typedef {{name: string, text: string}} Source */
 
 export class Lines {
@@ -19,6 +22,12 @@ export class Lines {
   statements = [];
   /** Bare bets, by their digest. @type {Map<string, PlayerSigned<Bet>>} */
   bets = new Map();
+  /** @type {Requests} */
+  requests = new Map();
+  /** Ledger entries, by their digest. @type {Map<string | null, Posting>} */
+  entries = new Map();
+  /** The first lines of exports, by their digest. @type {Map<string, Place>} */
+  exportStarts = new Map();
   /** One for each fault reported, whatever was seen. @type {Map<string, Complaint>} */
   complaints = new Map();
   /** @type {({message: string} & Place)[]} */
@@ -32,7 +41,7 @@ export class Lines {
     return this.#digests.size;
   }
 
-  /** A relay line, a bare decision and a withdrawal are only counted. @param {SavedLine} value @param {Place} place */
+  /** A relay line and a bare decision are only counted. @param {SavedLine} value @param {Place} place */
   async add(value, place) {
     const identity = await digest(value);
     if (this.#digests.has(identity)) return;
@@ -40,6 +49,9 @@ export class Lines {
     if ("record" in value) this.proofs.push({ place, proof: value });
     else if (isComplaint(value)) this.complaints.set(JSON.stringify([value.code, value.summary]), value);
     else if (isBet(value)) this.bets.set(identity, value);
+    else if (isRequest(value)) this.requests.set(identity, value);
+    else if ("change" in value) this.entries.set(identity, postingOf(value, identity, place));
+    else if ("type" in value && value.type === "cutcard.export.v1") this.exportStarts.set(identity, place);
     else if ("statement" in value && !isPlayersLine(value)) this.statements.push({ place, signed: value });
   }
 }
@@ -47,6 +59,11 @@ export class Lines {
 /** @param {SavedLine} value @returns {value is PlayerSigned<Bet>} */
 function isBet(value) {
   return "statement" in value && value.statement.type === "cutcard.bet.v1";
+}
+
+/** @param {SavedLine} value @returns {value is PlayerSigned<Withdrawal>} */
+function isRequest(value) {
+  return "statement" in value && value.statement.type === "cutcard.withdrawal.v1";
 }
 
 /** @param {SavedLine} value @returns {value is Signed<Rotation>} */

@@ -4,8 +4,8 @@ import { isAmount, isSum } from "./amount.js";
 import { utf8 } from "./encoding.js";
 import { quote, Unreadable } from "./json.js";
 
-/** @import { Complaint, Entry, PlayerSigned, PlayerStatement, Proof, Relay, Signed, Statement } from "./types.js" */
-/** @typedef {Proof | Signed | PlayerSigned | Complaint | Relay} SavedLine */
+/** @import { Complaint, Entry, ExportStart, PlayerSigned, PlayerStatement, Proof, Relay, Signed, Statement } from "./types.js" */
+/** @typedef {Proof | Signed | PlayerSigned | Complaint | Relay | Entry | ExportStart} SavedLine */
 /** @typedef {(value: unknown, path: string) => void} Shape */
 
 /** @param {unknown} value @returns {value is Record<string, unknown>} */
@@ -306,6 +306,7 @@ const ENTRY = exactly({
   change: FIGURES,
   previous: nullable(HASH),
 });
+const EXPORT_START = exactly({ type: TEXT, house: TEXT, player: TEXT, time: TIME });
 const COMPLAINT = exactly({ type: TEXT, summary: TEXT, code: TEXT, seen: must("an object", isObject) });
 const RELAY = exactly({
   type: TEXT,
@@ -380,5 +381,10 @@ export function readSavedLine(value) {
     RELAY(value, "relay");
     return /** @type {Relay} */ (value);
   }
+  if (isObject(value) && value.type === "cutcard.export.v1") {
+    EXPORT_START(value, "export");
+    return /** @type {ExportStart} */ (value);
+  }
+  if (isObject(value) && value.type === "cutcard.entry.v1") return readEntry(value);
   return isPlayersLine(value) ? readPlayerSigned(value) : readLine(value);
 }

@@ -12,8 +12,11 @@ import { SHIPPED_RULES } from "./shipped.js";
 
 const DAY_MILLISECONDS = 24 * 60 * 60 * 1000;
 
-/** @param {Evidence} evidence @param {number} unproved reported faults that no error bears out @returns {Warning[]} */
-export function warningsOf(evidence, unproved) {
+/**
+ * @param {Evidence} evidence @param {number} unproved reported faults that no error bears out
+ * @param {number} debits unsigned ones @returns {Warning[]}
+ */
+export function warningsOf(evidence, unproved, debits) {
   const proofs = [...evidence.proofs.values()];
   const records = proofs.map(({ record }) => record);
   const unsealed = records.filter((record) => wasDealt(record) && record.acceptance === null);
@@ -64,6 +67,7 @@ export function warningsOf(evidence, unproved) {
       records.filter(isDatedAhead).length,
       "signed rounds whose void or expiry is dated in the future, so its 90 days may not have passed",
     ],
+    ["unsigned-debit", debits, "money was taken from a balance without the player's signature"],
     ["unproved", unproved, "the file reports a fault that signatures cannot show"],
   ];
   return found.filter(([, count]) => count > 0).map(([code, count, message]) => ({ code, message, count }));

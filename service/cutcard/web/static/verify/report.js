@@ -4,9 +4,11 @@ import { displayAmount, sumAmounts } from "../fair/amount.js";
 import { download, element, table } from "../ui/dom.js";
 import { proofView } from "../ui/proof-view.js";
 import { sentence } from "../ui/steps.js";
+import { bankView, debitWords, inclusionWords } from "./money.js";
 import { counted, verdictOf, wrongInput } from "./verdict.js";
 
 /** @import { JudgedProof, Judgement, Total } from "../fair/history.js" */
+/** @import { Money } from "../fair/money/judge.js" */
 /** @import { Complaint, Fault, Place } from "../fair/types.js" */
 /** @import { Warning } from "../fair/warnings.js" */
 /** @import { Child } from "../ui/dom.js" */
@@ -56,7 +58,7 @@ export function reportView(judgement, playerKeys) {
 }
 
 /** @param {Judgement} judgement @param {string[]} playerKeys */
-function detailViews({ report, proofs, totals }, playerKeys) {
+function detailViews({ report, proofs, totals, money }, playerKeys) {
   const checked = proofs.filter(({ fault }) => fault?.code !== "untrusted-key");
   const failedFirst = checked.sort(
     (left, right) => Number(left.fault === null) - Number(right.fault === null),
@@ -72,11 +74,28 @@ function detailViews({ report, proofs, totals }, playerKeys) {
       finding("warn", "Unchecked", item.message, where(item)),
     ),
     listSection("warnings", "Warnings", report.warnings, warningItem),
+    ...balanceViews(money, report.errors.length > 0),
     totals.length > 0 && moneySection(totals),
     listSection("proofs", "Rounds", failedFirst, (proof) =>
       proofItem(proof, playerKeys, checked.length === 1),
     ),
     element("p", {}, save),
+  ];
+}
+
+/** @param {Money} money @param {boolean} hasErrors */
+function balanceViews({ unsigned_debits: debits, bank_statements: statements, inclusions }, hasErrors) {
+  const bank = listSection("bank", "Bank statement", statements, bankView);
+  if (hasErrors)
+    bank?.append(element("p", { class: "warn" }, "Given the errors above, do not rely on these figures."));
+  return [
+    listSection("debits", "Taken without your signature", debits, (debit) =>
+      finding("warn", "Unsigned", debitWords(debit), where(debit)),
+    ),
+    bank,
+    listSection("inclusions", "Proof of liabilities", inclusions, (included) =>
+      element("li", {}, element("p", {}, inclusionWords(included))),
+    ),
   ];
 }
 
@@ -179,9 +198,9 @@ function moneySection(totals) {
   );
   return section(
     "money",
-    "Money",
+    "Results of play",
     scope,
-    table("Money", ["Currency", "Net", "Staked", "Returned", "Rounds"], rows),
+    table("Results of play", ["Currency", "Net", "Staked", "Returned", "Rounds"], rows),
   );
 }
 
