@@ -29,12 +29,18 @@ class _StaticFiles(StaticFiles):
 
 
 def add_web_routes(app: FastAPI) -> None:
-    """Serve the casino at `/`, `/verify` (an attachment at `/verify?download`) and `/static/…`."""
+    """Serve the casino at `/`, `/liabilities`, `/verify` (an attachment with `?download`) and `/static/…`."""
     casino_html = (STATIC.parent / "casino.html").read_text(encoding="utf-8")
 
     @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
     async def casino() -> HTMLResponse:
         return HTMLResponse(casino_html, headers=_HEADERS | {"Content-Security-Policy": _CASINO_POLICY})
+
+    liabilities_html = (STATIC.parent / "liabilities.html").read_text(encoding="utf-8")
+
+    @app.api_route("/liabilities", methods=["GET", "HEAD"], include_in_schema=False)
+    async def liabilities() -> HTMLResponse:
+        return HTMLResponse(liabilities_html, headers=_HEADERS | {"Content-Security-Policy": _CASINO_POLICY})
 
     page = verify_page()
     # Only a header can forbid framing; a meta tag cannot.
