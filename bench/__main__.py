@@ -7,7 +7,7 @@ from pathlib import Path
 
 import uvloop
 
-from bench import promotions, rounds, scale, statements
+from bench import liabilities, promotions, rounds, scale, statements
 
 
 async def main() -> None:
@@ -15,12 +15,17 @@ async def main() -> None:
     parser.add_argument(
         "parts",
         nargs="*",
-        help="of sqlite, sealed, signed, postgresql, promotions, scale, statements; by default all",
+        help="of sqlite, sealed, signed, postgresql, promotions, scale, statements, liabilities; "
+        "by default all",
     )
     parser.add_argument("--rounds", type=int, default=6000, help="for each server in each row")
     parser.add_argument("--stored", type=int, default=20_000, help="rounds in the store of `scale`")
     parser.add_argument(
         "--filled", type=Path, help="a folder from `python -m bench.fill`, in place of --stored"
+    )
+    parser.add_argument("--players", type=int, default=10_000, help="in the tree of `liabilities`")
+    parser.add_argument(
+        "--currencies", type=int, default=1, choices=range(1, 10), help="that each of them has"
     )
     options = parser.parse_args()
     parts = {
@@ -31,6 +36,9 @@ async def main() -> None:
         "promotions": promotions.with_promotions,
         "scale": partial(scale.at_scale, stored=options.stored, filled=options.filled),
         "statements": statements.short_and_long,
+        "liabilities": partial(
+            liabilities.daily_tree, players=options.players, currencies=options.currencies
+        ),
     }
     if unknown := set(options.parts) - set(parts):
         parser.error(f"no such part: {', '.join(unknown)}")

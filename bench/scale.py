@@ -39,8 +39,8 @@ async def at_scale(folder: Path, rounds: int, stored: int, filled: Path | None) 
         seconds = time.perf_counter() - started
         yield _cost("The node, after counting and exporting", peak_mb(large.pids["server"]), seconds, stored)
     verify = ("cutcard-verify", "--key", "keys/house.pem", "export.jsonl")
-    yield _cost("Verifying the export, all processes", *_measure(full, *verify), stored)
-    yield _cost("Auditing", *_measure(full, "cutcard", "audit"), stored)
+    yield _cost("Verifying the export, all processes", *measure_command(full, *verify), stored)
+    yield _cost("Auditing", *measure_command(full, "cutcard", "audit"), stored)
 
 
 def _cost(name: str, megabytes: float, seconds: float, stored: int) -> Row:
@@ -70,7 +70,7 @@ def peak_mb(pid: int) -> float:
     return int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 10**6
 
 
-def _measure(folder: Path, command: str, *arguments: str) -> tuple[float, float]:
+def measure_command(folder: Path, command: str, *arguments: str) -> tuple[float, float]:
     started, peaks = time.perf_counter(), {}
     process = psutil.Popen(
         [COMMANDS / command, *arguments], cwd=folder, env=environment(), stdout=subprocess.DEVNULL
