@@ -38,7 +38,7 @@ SUBJECTS = {
     "promotions.referrals": "routes events commands audit",
     "promotions.reports": "routes commands",
     "evidence": "routes",
-    "liability_tree": "routes commands worker",
+    "liability_tree": "routes commands audit worker",
     "events": "routes commands worker",
     "events.live": "routes",
     "events.webhooks": "routes events commands",

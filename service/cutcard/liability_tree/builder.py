@@ -6,6 +6,7 @@ That process only reads. It sends each part down a pipe, so it ends when its nod
 import asyncio
 import os
 import pickle
+import signal
 import sys
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
@@ -29,7 +30,6 @@ async def build_apart(settings: Settings, house: str, day: str) -> AsyncGenerato
         __name__,
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
-        start_new_session=True,  # Ctrl-C is for the node, which then ends this.
     )
     orders, output = cast(asyncio.StreamWriter, process.stdin), cast(asyncio.StreamReader, process.stdout)
     try:
@@ -71,5 +71,6 @@ def _send(message: Part | str) -> None:
 if __name__ == "__main__":
     if sys.platform != "win32":
         os.nice(_NICENESS)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the node, which then ends this.
     configure_logs()
     asyncio.run(_send_parts(*pickle.load(sys.stdin.buffer)))

@@ -19,8 +19,8 @@ from cutcard.store.base import Argument, Snapshot, Store
 from cutcard_verify.protocol.encoding import format_amount
 
 # A part is one write, which bets on SQLite wait for.
-_PLAYERS_IN_PART = 200
-_PAGES_IN_PART = 50
+_PLAYERS_IN_PART = 500
+_PAGES_IN_PART = 200
 _PLAYERS_IN_BATCH = 5000
 _BALANCES = (
     f"SELECT players.id, {HEAD_COLUMNS}, currency, {FIGURE_COLUMNS} FROM players "

@@ -8,7 +8,7 @@ from cutcard.liability_tree.publishing import WRITE_PAUSE_S
 from cutcard.store.base import Reader
 
 _LOCK = "liability-pruning"
-_ROWS_AT_ONCE = 200
+_ROWS_AT_ONCE = 500
 _KEYS = {"liability_players": "tree, player", "liability_pages": "tree, currency, tier, number"}
 # In one statement: an attempt before the last that has no root by now will never have one.
 _KEPT = (
