@@ -23,13 +23,17 @@ from cutcard.client.errors import (
 from cutcard.client.joining import sign_up, sign_up_terms
 from cutcard.client.models import (
     Balance,
+    CashierTerms,
+    DepositAddress,
     KeyChange,
     LedgerEntry,
+    Payment,
     RaceStanding,
     Round,
     SignUpTerms,
     TableInfo,
     Withdrawal,
+    WithdrawalQuote,
 )
 from cutcard.client.phrase import PhraseError, new_phrase
 from cutcard.client.table import Table
@@ -38,12 +42,15 @@ __all__ = [
     "AsyncClient",
     "AsyncTable",
     "Balance",
+    "CashierTerms",
     "CheatingError",
     "Client",
     "ClientError",
+    "DepositAddress",
     "JournalError",
     "KeyChange",
     "LedgerEntry",
+    "Payment",
     "PhraseError",
     "RaceStanding",
     "RefusedError",
@@ -55,6 +62,7 @@ __all__ = [
     "TableInfo",
     "UnreachableError",
     "Withdrawal",
+    "WithdrawalQuote",
     "new_phrase",
     "sign_up",
     "sign_up_terms",

@@ -65,7 +65,7 @@ class Account:
     def withdraw(self, key: PlayerKey | None, request: Json) -> Json:
         if key:
             whose = {"house": self._witness.pins.house, "player": self._identity.player}
-            signed = key.sign({"type": WITHDRAWAL, **whose, **request, "fee": "0"})
+            signed = key.sign({"type": WITHDRAWAL, **whose, **request})
             self._witness.journal.append(signed)
             request = {**request, "signed": signed}
         withdrawal: Json = self._transport.post("/v1/withdrawals", request)

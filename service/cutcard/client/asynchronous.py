@@ -16,7 +16,19 @@ from typing import Generic, Self, TypeVar, cast
 from cutcard.client.amounts import Amount
 from cutcard.client.client import DEFAULT_URL, Client
 from cutcard.client.errors import JournalError
-from cutcard.client.models import Balance, KeyChange, LedgerEntry, RaceStanding, Round, TableInfo, Withdrawal
+from cutcard.client.models import (
+    Balance,
+    CashierTerms,
+    DepositAddress,
+    KeyChange,
+    LedgerEntry,
+    Payment,
+    RaceStanding,
+    Round,
+    TableInfo,
+    Withdrawal,
+    WithdrawalQuote,
+)
 from cutcard.client.table import Table
 from cutcard.client.transport import given_up
 
@@ -40,6 +52,7 @@ class AsyncClient:
     """
 
     house = _Attribute[str]()
+    test_nets = _Attribute[bool]()
     player = _Attribute[str]()
     journal_path = _Attribute[Path]()
     key_path = _Attribute[Path]()
@@ -123,9 +136,26 @@ class AsyncClient:
     async def write_evidence(self, table: str = "three-card") -> Path:
         return await self._call(lambda: self._blocking.write_evidence(table))
 
-    async def withdraw(self, currency: str, amount: Amount, address: str, *, reference: str) -> Withdrawal:
+    async def cashier_terms(self, currency: str) -> dict[str, CashierTerms]:
+        return await self._call(lambda: self._blocking.cashier_terms(currency))
+
+    async def is_excluded(self) -> bool:
+        return await self._call(self._blocking.is_excluded)
+
+    async def deposit_address(self, currency: str, network: str) -> DepositAddress:
+        return await self._call(lambda: self._blocking.deposit_address(currency, network))
+
+    def payments(self) -> AsyncIterator[Payment]:
+        return self._each(self._blocking.payments())
+
+    async def quote_withdrawal(self, currency: str, amount: Amount, address: str) -> WithdrawalQuote:
+        return await self._call(lambda: self._blocking.quote_withdrawal(currency, amount, address))
+
+    async def withdraw(
+        self, currency: str, amount: Amount, address: str, *, reference: str, fee: Amount = 0
+    ) -> Withdrawal:
         return await self._call(
-            lambda: self._blocking.withdraw(currency, amount, address, reference=reference)
+            lambda: self._blocking.withdraw(currency, amount, address, reference=reference, fee=fee)
         )
 
     def withdrawals(self) -> AsyncIterator[Withdrawal]:

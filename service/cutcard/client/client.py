@@ -12,7 +12,19 @@ from cutcard.client.amounts import Amount, read_amount, read_currency
 from cutcard.client.errors import ClientError, RefusedError, StoppedError, reading_replies, require
 from cutcard.client.identity import Door, read_api_key
 from cutcard.client.journal import Journal
-from cutcard.client.models import Balance, KeyChange, LedgerEntry, RaceStanding, Round, TableInfo, Withdrawal
+from cutcard.client.models import (
+    Balance,
+    CashierTerms,
+    DepositAddress,
+    KeyChange,
+    LedgerEntry,
+    Payment,
+    RaceStanding,
+    Round,
+    TableInfo,
+    Withdrawal,
+    WithdrawalQuote,
+)
 from cutcard.client.phrase import read_phrase
 from cutcard.client.pins import Pins, folder_name
 from cutcard.client.secrets import PlaySecret
@@ -72,6 +84,8 @@ class Client:
                 self._account.fetch()
             self._opened = opened.pop_all()
         self.house: str = pins.house
+        self.test_nets: bool = pins.is_for_test_nets
+        """The house takes and pays only the coins of test nets, which have no value."""
         self.player: str = identity.player
         self.journal_path: Path = self._journal.path
         self.key_path: Path = pins.key_path
@@ -157,25 +171,63 @@ class Client:
             return path
         raise ClientError(f"No signed round at {table} is unfinished with its seed sent.")
 
-    def withdraw(self, currency: str, amount: Amount, address: str, *, reference: str) -> Withdrawal:
-        """The same `reference` again takes nothing more. It works while play is stopped, too."""
-        identity = self._witness.identity
-        if identity.play and not identity.withdrawal:
-            raise ClientError("A play secret cannot withdraw. Connect with the recovery phrase.")
-        request = {
-            "currency": read_currency(currency),
-            "amount": format_amount(read_amount(amount)),
-            "address": address.strip(),
-            "reference": reference,
-        }
+    def cashier_terms(self, currency: str) -> dict[str, CashierTerms]:
+        """By network."""
+        code = read_currency(currency)
+        with reading_replies():
+            offered = {
+                each["code"]: each["terms"] for each in self._transport.get("/v1/currencies")["currencies"]
+            }
+            if code not in offered:
+                raise RefusedError(f"The currencies are {', '.join(offered)}; not {code}.", "not-found", 404)
+            return {network: models.flat_from(CashierTerms, view) for network, view in offered[code].items()}
+
+    def is_excluded(self) -> bool:
+        """Whether the player is on a break, self-excluded, suspended or closed, and so cannot bet."""
+        with reading_replies():
+            me = self._transport.get("/v1/me")
+            return bool(me["state"] != "active" or me["cool_off_until"] or me["self_exclusion_until"])
+
+    def deposit_address(self, currency: str, network: str) -> DepositAddress:
+        """The player's lasting address on this network, on the house's word."""
+        request = {"currency": read_currency(currency), "network": network.strip().lower()}
         require_sendable(request)
         with reading_replies():
-            return models.withdrawal_from(self._account.withdraw(identity.withdrawal, request))
+            return models.flat_from(DepositAddress, self._transport.post("/v1/deposit-addresses", request))
+
+    def payments(self) -> Iterator[Payment]:
+        """To the player's deposit addresses, newest first."""
+        with reading_replies():
+            for view in self._transport.pages("/v1/payments", "payments"):
+                yield models.flat_from(Payment, view)
+
+    def quote_withdrawal(self, currency: str, amount: Amount, address: str) -> WithdrawalQuote:
+        """Signs and holds nothing. It is refused as `withdraw` would be, but ignores the balance."""
+        request = self._withdrawal_request(currency, amount, address)
+        require_sendable(request)
+        with reading_replies():
+            reply = self._transport.post("/v1/withdrawals/check", request)
+            return models.quote_from(reply, read_amount(amount))
+
+    def withdraw(
+        self, currency: str, amount: Amount, address: str, *, reference: str, fee: Amount = 0
+    ) -> Withdrawal:
+        """`fee` comes out of `amount`, and must be the house's current one: see `quote_withdrawal`.
+
+        The same `reference` again takes nothing more. It works while play is stopped, too.
+        """
+        request = self._withdrawal_request(currency, amount, address)
+        request |= {"reference": reference, "fee": format_amount(read_amount(fee))}
+        require_sendable(request)
+        with reading_replies():
+            reply = self._account.withdraw(self._witness.identity.withdrawal, request)
+            return models.flat_from(Withdrawal, reply)
 
     def withdrawals(self) -> Iterator[Withdrawal]:
         """Newest first."""
         with reading_replies():
-            yield from map(models.withdrawal_from, self._transport.pages("/v1/withdrawals", "withdrawals"))
+            for view in self._transport.pages("/v1/withdrawals", "withdrawals"):
+                yield models.flat_from(Withdrawal, view)
 
     def race_standings(self) -> list[RaceStanding]:
         """The player's place in each race that has not closed, on the house's word."""
@@ -191,6 +243,16 @@ class Client:
             raise ClientError("Only the recovery phrase can stop a change of keys.")
         with reading_replies():
             self._account.stop_key_change(key)
+
+    def _withdrawal_request(self, currency: str, amount: Amount, address: str) -> Json:
+        identity = self._witness.identity
+        if identity.play and not identity.withdrawal:
+            raise ClientError("A play secret cannot withdraw. Connect with the recovery phrase.")
+        return {
+            "currency": read_currency(currency),
+            "amount": format_amount(read_amount(amount)),
+            "address": address.strip(),
+        }
 
     def _pin_rules(self, table: str) -> TableInfo:
         offered, pinned = self.tables(), self._journal.rules.get(table)

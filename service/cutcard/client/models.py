@@ -3,9 +3,12 @@
 from dataclasses import dataclass, field, fields
 from decimal import Decimal
 from fractions import Fraction
+from typing import Any, TypeVar
 
 from cutcard.client.amounts import parse_change, to_decimal, to_decimals, total
 from cutcard_verify.protocol.encoding import Json, parse_amount
+
+Flat = TypeVar("Flat", "CashierTerms", "DepositAddress", "Payment", "Withdrawal")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,11 +91,66 @@ class KeyChange:
 
 
 @dataclass(frozen=True, kw_only=True)
+class CashierTerms:
+    """How one currency comes in and goes out on one network."""
+
+    deposits: bool
+    withdrawals: bool
+    least_deposit: Decimal
+    least_withdrawal: Decimal
+    fee: Decimal
+    confirmations: int | None
+    """What a deposit needs. None where no teller serves this network."""
+    instructions: str | None
+    """The operator's plain text on how to deposit."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class DepositAddress:
+    currency: str
+    network: str
+    address: str
+    least_deposit: Decimal
+    confirmations: int | None
+    withdraw_only: bool
+    """Coins sent now could not be bet. Warn the player before you show the address."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Payment:
+    """Coins that were sent to the player's deposit address."""
+
+    id: str
+    time: str
+    currency: str
+    amount: Decimal
+    address: str
+    network: str
+    transaction_id: str
+    state: str
+    """One of confirming, too-small, credited, gone and reversed."""
+    confirmations: int
+    needed: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class WithdrawalQuote:
+    network: str
+    fee: Decimal
+    """Pass it to `withdraw` to agree to it."""
+    payout: Decimal
+    """What would arrive."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Withdrawal:
     id: str
     time: str
     currency: str
     amount: Decimal
+    fee: Decimal
+    payout: Decimal
+    """What arrives: `amount` less `fee`."""
     address: str
     network: str
     reference: str
@@ -166,9 +224,19 @@ def key_change_from(view: Json | None) -> KeyChange | None:
     return KeyChange(**{each.name: str(view[each.name]) for each in fields(KeyChange)}) if view else None
 
 
-def withdrawal_from(view: Json) -> Withdrawal:
-    plain = {each.name: view[each.name] for each in fields(Withdrawal) if each.name != "amount"}
-    return Withdrawal(**plain, amount=to_decimal(parse_amount(view["amount"])))
+def flat_from(model: type[Flat], view: Json) -> Flat:
+    """For a model whose fields are members of the reply, under the same names."""
+    members: dict[str, Any] = {
+        each.name: to_decimal(parse_amount(view[each.name])) if each.type is Decimal else view[each.name]
+        for each in fields(model)
+    }
+    return model(**members)
+
+
+def quote_from(view: Json, amount: int) -> WithdrawalQuote:
+    """Only the amount and the fee are signed, so the payout comes from those and not from the house."""
+    fee = parse_amount(view["fee"])
+    return WithdrawalQuote(network=view["network"], fee=to_decimal(fee), payout=to_decimal(amount - fee))
 
 
 def standing_from(leaderboard: Json) -> RaceStanding:

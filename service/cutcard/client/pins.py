@@ -22,6 +22,7 @@ from cutcard_verify.protocol.signatures import load_public_key, public_pem
 _PINS = "cutcard.client-house.v1"
 _LOCK_WAIT_S = 60
 _DEMO_PREFIX = "demo-"
+_TEST_NETS_PREFIX = "test-"
 DEMO_RESET = "demo-reset"
 
 
@@ -45,6 +46,7 @@ class Pins:
             self._pin(pins, house, given)
         self.house: str = pins["house"]
         self.is_demo = self.house.startswith(_DEMO_PREFIX)
+        self.is_for_test_nets = self.house.startswith(_TEST_NETS_PREFIX)
         self.keyring = Keyring(map(load_public_key, pins["keys"]))
         self.keyring_with_former = Keyring(map(load_public_key, pins["keys"] + pins["former_keys"]))
 

@@ -1,9 +1,6 @@
 """What a player can do with their account at the prompt."""
 
-import secrets
-
-from cutcard.client import Client, ClientError, UnreachableError, Withdrawal
-from cutcard.client.amounts import read_amount, to_decimal
+from cutcard.client import Client, ClientError
 from cutcard.terminal.screen import Screen
 
 
@@ -26,25 +23,3 @@ def show_secrets(client: Client, screen: Screen) -> None:
         screen.say(f"Play secret: {client.play_secret}")
         screen.say("A bot that has the play secret can bet your whole balance, and cannot withdraw.")
         screen.ask("Press Enter to go on")
-
-
-def withdraw(client: Client, screen: Screen, currency: str, typed_amount: str, address: str) -> None:
-    amount = to_decimal(read_amount(typed_amount))
-    if not screen.agrees(f"Send {amount:f} {currency} to {address}?"):
-        screen.say("  Nothing was sent.")
-        return
-    try:
-        screen.say(_describe(client.withdraw(currency, amount, address, reference=secrets.token_hex(16))))
-    except UnreachableError as error:
-        raise ClientError(f"{error} It may have been made: type withdrawals before you try again.") from None
-
-
-def list_withdrawals(client: Client, screen: Screen) -> None:
-    for line in list(map(_describe, client.withdrawals())) or ["  None yet."]:
-        screen.say(line)
-
-
-def _describe(withdrawal: Withdrawal) -> str:
-    what = f"{withdrawal.amount:f} {withdrawal.currency} to {withdrawal.address} on {withdrawal.network}"
-    outcome = filter(None, [withdrawal.state, withdrawal.transaction_id, withdrawal.reason])
-    return f"  {withdrawal.time[:10]}  {what}: {', '.join(outcome)}"

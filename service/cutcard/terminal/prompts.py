@@ -1,12 +1,12 @@
 """Reads what the player types, and does it. A slip costs one line of explanation, and never a bet."""
 
 from cutcard.client import ClientError, JournalError, Round, StoppedError, UnreachableError
-from cutcard.terminal import account
+from cutcard.terminal import account, cashier
 from cutcard.terminal.screen import describe_bets
 from cutcard.terminal.sitting import Sitting
 
 _BETS = ("ante", "pair_plus", "six_card")
-_ACCOUNT_WORDS = ("withdraw", "withdrawals", "secret", "stop-change")
+_ACCOUNT_WORDS = ("deposit", "deposits", "withdraw", "withdrawals", "secret", "stop-change")
 _HELP = """\
   Enter        bet as shown
   10 5 1       bet Ante 10, Pair Plus 5 and 6 Card Bonus 1; side bets may be left out
@@ -14,6 +14,7 @@ _HELP = """\
   t, table     list the tables; `t red-dog` or `t 6` moves
   c, currency  show balances; `c eth` changes currency
   r, rules     limits and paytables
+  deposit      show your address for this currency; `deposits` lists what was sent to it
   withdraw     `withdraw 25 ADDRESS` sends from this currency; `withdrawals` lists them
   secret       show the play secret for a bot
   stop-change  stop a change of your keys that you did not ask for
@@ -22,7 +23,7 @@ _HELP = """\
 
 def converse(sitting: Sitting) -> None:
     """Returns when the player leaves."""
-    sitting.screen.say("Enter bets as shown. Or type amounts, shuffle, table, currency, rules, help or quit.")
+    sitting.screen.say("Enter bets as shown. Or type amounts, table, currency, deposit, rules, help or quit.")
     while True:
         hand = sitting.open_round
         typed = sitting.screen.ask(_decision_prompt(hand) if hand else _bet_prompt(sitting)).split()
@@ -63,12 +64,18 @@ def _decide(sitting: Sitting, hand: Round, words: list[str]) -> None:
 def _manage_account(sitting: Sitting, words: list[str]) -> None:
     client, screen = sitting.client, sitting.screen
     match words:
+        case ["deposit"]:
+            cashier.deposit(client, screen, sitting.currency, None)
+        case ["deposit", network, *_]:
+            cashier.deposit(client, screen, sitting.currency, network)
+        case ["deposits", *_]:
+            cashier.list_payments(client, screen)
         case ["withdraw", amount, address]:
-            account.withdraw(client, screen, sitting.currency, amount, address)
+            cashier.withdraw(client, screen, sitting.currency, amount, address)
         case ["withdraw", *_]:
             raise ValueError("type withdraw, the amount and the address")
         case ["withdrawals", *_]:
-            account.list_withdrawals(client, screen)
+            cashier.list_withdrawals(client, screen)
         case ["secret", *_]:
             account.show_secrets(client, screen)
         case ["stop-change", *_]:

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from decimal import Decimal
+from itertools import zip_longest
 
+import segno
 from rich.console import Console
 from rich.text import Text
 
@@ -15,6 +17,7 @@ from cutcard_verify.games.rules import read_rules
 from cutcard_verify.games.three_card import ThreeCardPoker
 
 _SUITS = {"c": ("♣", "green4"), "d": ("♦", "blue3"), "h": ("♥", "red3"), "s": ("♠", "grey0")}
+_HALF_BLOCKS = {(0, 0): " ", (1, 0): "▀", (0, 1): "▄", (1, 1): "█"}
 _BET_NAMES = {"six_card": "6 Card Bonus"}
 _ACCOUNT_LABELS = {"available": "", "held": " held", "withdraw_only": " to withdraw only"}
 
@@ -52,6 +55,15 @@ class Screen:
             yield
         finally:
             self._console.set_alt_screen(False)
+
+    def qr_code(self, text: str) -> None:
+        """A scanner needs dark on light, so it is left out where the colours cannot be set."""
+        console = self._console
+        if console.color_system and not console.no_color and console.encoding.startswith("utf"):
+            rows = list(segno.make_qr(text).matrix_iter())
+            for upper, lower in zip_longest(rows[::2], rows[1::2], fillvalue=()):
+                line = "".join(_HALF_BLOCKS[pair] for pair in zip_longest(upper, lower, fillvalue=0))
+                console.print(Text("  ").append(line, "grey0 on grey100"))
 
     def tables(self, tables: Iterable[TableInfo]) -> None:
         for number, table in enumerate(tables, 1):

@@ -76,6 +76,8 @@ def _play_or_note_stall(visit: Visit, sitting: Sitting) -> None:
 def _play(visit: Visit, sitting: Sitting) -> None:
     client, screen = sitting.client, sitting.screen
     screen.say(f"House {client.house}{' (play money)' * client.house.startswith('demo-')}", "bold")
+    if client.test_nets:
+        screen.say("Test nets: coins here have no value. Never send real ones.", "bold yellow")
     screen.say(f"Player {client.player}")
     if client.first_use:
         screen.say("First visit. Compare the key now pinned with the one the operator publishes:", "yellow")
