@@ -15,7 +15,8 @@ run: .venv/installed
 test: .venv/installed-dev
 	$(PYTEST) -m "not external and not slow"
 
-test-all: .venv/installed-dev
+# npm brings anvil, solc and axe-core. Without it, their tests are skipped.
+test-all: .venv/installed-dev $(if $(shell command -v npm),node_modules/.package-lock.json)
 	$(PYTEST)
 
 lint: .venv/installed-dev node_modules/.package-lock.json
@@ -38,9 +39,9 @@ bench: .venv/installed-dev
 # Needs uv. The lock files name versions only, so that they work with any package index.
 lock:
 	uv pip compile --quiet --universal --no-header --no-annotate --python-version 3.11 \
-		pyproject.toml --extra beacon --group dev -o requirements/dev.txt
+		pyproject.toml --extra beacon --extra teller --group dev -o requirements/dev.txt
 	uv pip compile --quiet --universal --no-header --no-annotate --python-version 3.11 \
-		pyproject.toml --extra beacon --constraints requirements/dev.txt -o requirements/run.txt
+		pyproject.toml --extra beacon --extra teller --constraints requirements/dev.txt -o requirements/run.txt
 
 .venv/installed: pyproject.toml requirements/run.txt
 	$(PYTHON) -m venv .venv
@@ -52,4 +53,4 @@ lock:
 	touch $@
 
 node_modules/.package-lock.json: package-lock.json
-	npm ci --no-audit --no-fund
+	npm ci --include=dev --no-audit --no-fund

@@ -21,7 +21,17 @@ from tests.support.processes import OPERATOR_KEY, Node, Postgres, Redis
 from tests.support.shortcuts import take_shortcuts
 from tests.support.templates import write_schema
 
-EXTERNAL_FIXTURES = {"postgres", "own_postgres", "redis", "browser", "nginx", "pgbouncer", "firefox"}
+EXTERNAL_FIXTURES = {
+    "postgres",
+    "own_postgres",
+    "redis",
+    "browser",
+    "nginx",
+    "pgbouncer",
+    "firefox",
+    "litecoin",
+    "anvil",
+}
 MARKERS = (
     "damages_the_store: the audit that follows each test is left out",
     "external: needs a program besides Python, so only `make test-all` runs it",
