@@ -7,7 +7,7 @@ PYTEST := $(BIN)/pytest --numprocesses 4 --dist worksteal
 # `make soak` shows the fresh seed that it drew, and `make soak SEED=…` repeats that run.
 SEED ?= $(shell date +%s)
 
-.PHONY: run test test-all lint soak cluster bench lock
+.PHONY: run test test-all lint soak cluster rehearsal chain-packages bench bench-teller lock
 
 run: .venv/installed
 	$(BIN)/cutcard serve --demo
@@ -27,14 +27,23 @@ lint: .venv/installed-dev node_modules/.package-lock.json
 	npm run --silent lint
 
 soak: .venv/installed-dev
-	SOAK=$(SEED) $(PYTEST) --timeout 3600 tests/reliability tests/recovery/test_any_history.py
+	SOAK=$(SEED) $(PYTEST) --timeout 3600 tests/reliability tests/recovery/test_any_history.py tests/teller/test_long_run.py
 
 cluster: .venv/installed
-	$(BIN)/python deploy/cluster.py
+	$(BIN)/python -m deploy.cluster
+
+rehearsal: chain-packages .venv/installed node_modules/.package-lock.json
+	$(BIN)/python -m deploy.rehearsal $(ARGS)
+
+chain-packages:
+	PYTHON="$(PYTHON)" deploy/install-packages litecoind:litecoind npm:npm
 
 bench: .venv/installed-dev
 	$(BIN)/python -m bench $(ARGS)
 	$(BIN)/python -m bench.verifier
+
+bench-teller: chain-packages .venv/installed-dev node_modules/.package-lock.json
+	$(BIN)/python -m bench.teller $(ARGS)
 
 # Needs uv. The lock files name versions only, so that they work with any package index.
 lock:

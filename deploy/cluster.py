@@ -5,26 +5,22 @@ import os
 import secrets
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-HOST = "127.0.0.1"
-START_S = 120
-STOP_S = 30
+from deploy.processes import HOST, Processes, free_port, interrupt_on_stop_signals
 
 
 class Cluster:
     def __init__(self, stack: ExitStack) -> None:
         self._stack = stack
-        self._processes: dict[str, subprocess.Popen[bytes]] = {}
         self.folder = self._new_folder()
+        self._processes = Processes(stack, self.folder)
 
     def start_postgres(self, binaries: Path) -> str:
         data, port, password = self._new_folder(), free_port(), secrets.token_hex(16)
@@ -39,7 +35,7 @@ class Cluster:
         command = [binaries / "postgres", "-D", "db", "-h", HOST, "-p", port, "-k", ""]
         self._launch("postgres", command, user=user, cwd=data)
         is_ready = [binaries / "pg_isready", "-q", "-h", HOST, "-p", str(port)]
-        self._wait_until(lambda: subprocess.run(is_ready).returncode == 0)
+        self._processes.wait_until(lambda: subprocess.run(is_ready).returncode == 0, "PostgreSQL")
         return f"postgresql://cutcard:{password}@{HOST}:{port}/postgres"
 
     def start_redis(self, binary: str) -> str:
@@ -57,7 +53,7 @@ class Cluster:
         for number, port in enumerate(ports, start=1):
             self._launch(f"node-{number}", [*serve, "--port", port], env=settings, cwd=self.folder)
         logs = [self.folder / f"node-{number}.log" for number in range(1, len(ports) + 1)]
-        self._wait_until(lambda: all('"serving"' in log.read_text() for log in logs))
+        self._processes.wait_until(lambda: all('"serving"' in log.read_text() for log in logs), "the nodes")
         return [f"http://{HOST}:{port}" for port in ports]
 
     def _new_folder(self) -> Path:
@@ -65,34 +61,7 @@ class Cluster:
 
     def _launch(self, name: str, command: Sequence[object], **options: Any) -> None:
         """In a session of its own, so that Ctrl+C reaches only this script, which stops them in order."""
-        with (self.folder / f"{name}.log").open("wb") as log:
-            self._processes[name] = process = subprocess.Popen(
-                list(map(str, command)), stdout=log, stderr=log, start_new_session=True, **options
-            )
-        self._stack.callback(stop, process)
-
-    def _wait_until(self, condition: Callable[[], bool]) -> None:
-        deadline = time.monotonic() + START_S
-        while not condition():
-            for name, process in self._processes.items():
-                if process.poll() is not None:
-                    sys.exit(f"{name} ended:\n{(self.folder / f'{name}.log').read_text()}")
-            if time.monotonic() > deadline:
-                sys.exit(f"The cluster did not start within {START_S} seconds.")
-            time.sleep(0.1)
-
-
-def stop(process: "subprocess.Popen[bytes]") -> None:
-    process.send_signal(signal.SIGINT)
-    with suppress(subprocess.TimeoutExpired):
-        process.wait(STOP_S)
-    process.kill()
-    process.wait()
-
-
-def free_port() -> int:
-    with socket.create_server((HOST, 0)) as probe:
-        return int(probe.getsockname()[1])
+        self._processes.launch(name, command, start_new_session=True, **options)
 
 
 def find_binaries() -> tuple[Path, str]:
@@ -103,22 +72,12 @@ def find_binaries() -> tuple[Path, str]:
     return Path(initdb).resolve().parent, redis
 
 
-def interrupt_once(*_: object) -> None:
-    on_stop_signals(signal.SIG_IGN)
-    raise KeyboardInterrupt
-
-
-def on_stop_signals(handler: Any) -> None:
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, handler)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--ports", type=int, nargs="+", default=[8001, 8002], help="one for each node")
     ports = parser.parse_args().ports
     postgres, redis = find_binaries()
-    on_stop_signals(interrupt_once)
+    interrupt_on_stop_signals()
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         cluster = Cluster(stack)
         urls = cluster.start_nodes(ports, cluster.start_postgres(postgres), cluster.start_redis(redis))

@@ -1,5 +1,6 @@
 """The lock files hold all that is needed, and work with any package index."""
 
+import json
 import re
 import tomllib
 from pathlib import Path
@@ -35,3 +36,11 @@ def test_no_lock_file_names_a_registry():
     for path in ROOT.glob("requirements/*.txt"):
         assert "://" not in path.read_text(), path
     assert '"resolved"' not in (ROOT / "package-lock.json").read_text()
+
+
+def test_anvil_is_installed_under_any_node():
+    """Its binaries need no Node, but ask for 20, and npm leaves them out in silence under Debian 12's 18."""
+    packages = json.loads((ROOT / "package-lock.json").read_text())["packages"]
+    binaries = [package for name, package in packages.items() if "/anvil-" in name]
+    assert binaries
+    assert not any("engines" in each for each in binaries), "remove `engines` from these in package-lock.json"

@@ -10,13 +10,13 @@ import pytest
 from tests.support.api import Api, Player
 from tests.support.processes import environment, free_port
 
-SCRIPT = Path(__file__).parents[2] / "deploy" / "cluster.py"
+ROOT = Path(__file__).parents[2]
 
 
 @pytest.mark.usefixtures("postgres", "redis")
 async def test_a_round_crosses_its_two_nodes_and_a_stop_leaves_nothing():
-    command = [sys.executable, SCRIPT, "--ports", str(free_port()), str(free_port())]
-    with subprocess.Popen(command, env=environment(), stdout=subprocess.PIPE, text=True) as script:
+    command = [sys.executable, "-m", "deploy.cluster", "--ports", str(free_port()), str(free_port())]
+    with subprocess.Popen(command, cwd=ROOT, env=environment(), stdout=subprocess.PIPE, text=True) as script:
         try:
             _, first_url, second_url = script.stdout.readline().split()
             folder = Path(script.stdout.readline().split(": ")[1].strip())

@@ -1,26 +1,19 @@
-"""A private Ethereum chain: anvil on loopback, with the contracts of contracts.sol. It mines when asked."""
+"""A private Ethereum chain: anvil on loopback, with deploy/contracts.sol. It mines when asked."""
 
 import gzip
-import hashlib
-import json
 import shutil
 import subprocess
 from contextlib import suppress
 from decimal import Decimal
-from functools import cache
 from pathlib import Path
 
-import eth_abi
 import httpx
 import pytest
-from eth_utils import function_signature_to_4byte_selector, to_checksum_address
-from filelock import FileLock
+from eth_utils import to_checksum_address
 
+from deploy.chains import DECIMALS, call_data, creation_data, find_anvil
 from tests.support.processes import free_port, kill_tree, wait_until
 
-NODE_MODULES = Path(__file__).parents[2] / "node_modules"
-CONTRACTS = Path(__file__).with_name("contracts.sol")
-DECIMALS = {"ETH": 18, "USDT": 6, "UNI": 18, "APE": 18, "CRV": 18}
 GWEI = 10**9
 # Stated, so that anvil takes a transaction that will revert.
 GAS = 3_000_000
@@ -36,41 +29,6 @@ def units(amount, currency="ETH"):
     return int(Decimal(amount).scaleb(DECIMALS[currency]))
 
 
-@cache
-def bytecodes():
-    """By contract. Compiling takes seconds, so the result is kept until the source changes."""
-    source = CONTRACTS.read_text()
-    kept = NODE_MODULES / ".cache" / f"contracts-{hashlib.sha256(source.encode()).hexdigest()}.json"
-    kept.parent.mkdir(exist_ok=True)
-    with FileLock(kept.with_suffix(".lock")):
-        if not kept.exists():
-            kept.write_text(json.dumps(_compile(source)))
-        return json.loads(kept.read_text())
-
-
-def _compile(source):
-    request = {
-        "language": "Solidity",
-        "sources": {"source": {"content": source}},
-        "settings": {"outputSelection": {"*": {"*": ["evm.bytecode.object"]}}},
-    }
-    output = subprocess.run(
-        [NODE_MODULES / ".bin/solcjs", "--standard-json"],
-        input=json.dumps(request),
-        capture_output=True,
-        text=True,
-        check=True,
-    ).stdout
-    reply = json.loads(output[output.index("{") :])  # A notice comes first.
-    assert "contracts" in reply, reply["errors"]
-    return {name: built["evm"]["bytecode"]["object"] for name, built in reply["contracts"]["source"].items()}
-
-
-def _encode(signature, arguments):
-    types = signature[signature.index("(") + 1 : -1]
-    return eth_abi.encode(types.split(",") if types else [], arguments).hex()
-
-
 class Anvil:
     """
     `accounts` are funded wallets that the node signs for, and `tokens` the contracts' addresses by currency.
@@ -78,7 +36,7 @@ class Anvil:
     """
 
     def __init__(self, folder, *options, chain_id=31337):
-        self.binary = next(NODE_MODULES.glob("@foundry-rs/anvil-*/bin/anvil"), None)
+        self.binary = find_anvil()
         if self.binary is None or shutil.which("node") is None:
             pytest.skip("anvil is not installed: run `npm ci`")
         self.folder, self.options, self.chain_id = Path(folder), options, chain_id
@@ -180,7 +138,7 @@ class Anvil:
         if currency == "ETH":
             found = self.rpc("eth_getBalance", address, "latest")
         else:
-            data = self._call_data("balanceOf(address)", [address])
+            data = call_data("balanceOf(address)", [address])
             found = self.rpc("eth_call", {"to": self.tokens[currency], "data": data}, "latest")
         return Decimal(f"{int(found, 16)}e-{DECIMALS[currency]}")
 
@@ -196,11 +154,11 @@ class Anvil:
         return self.rpc("eth_sendTransaction", as_hex)
 
     def transact(self, contract, signature, *arguments, **fields):
-        return self.send(to=contract, data=self._call_data(signature, arguments), **fields)
+        return self.send(to=contract, data=call_data(signature, arguments), **fields)
 
     def deploy(self, name, signature="()", *arguments, **fields):
         """Mines a block, and returns the contract's address."""
-        sent = self.send(data="0x" + bytecodes()[name] + _encode(signature, arguments), **fields)
+        sent = self.send(data=creation_data(name, signature, arguments), **fields)
         self.mine()
         return to_checksum_address(self.rpc("eth_getTransactionReceipt", sent)["contractAddress"])
 
@@ -210,9 +168,6 @@ class Anvil:
         self.transact(token, "mint(address,uint256)", self.accounts[0], units(10**9, symbol))
         self.mine()
         return token
-
-    def _call_data(self, signature, arguments):
-        return "0x" + function_signature_to_4byte_selector(signature).hex() + _encode(signature, arguments)
 
     def _answers(self):
         if self.process.poll() is not None:

@@ -11,27 +11,11 @@ from pathlib import Path
 import httpx
 import pytest
 
+from deploy.chains import LITECOIN_OPTIONS, MATURITY, NOBODY, PRIVATE_CHAIN
 from tests.support.processes import free_port, kill_tree, wait_until
 
-COMMON_OPTIONS = (
-    "-regtest",
-    "-connect=0",
-    "-listen=0",
-    "-dnsseed=0",
-    "-discover=0",
-    "-listenonion=0",
-    "-rpcbind=127.0.0.1",
-    "-rpcallowip=127.0.0.1",
-    "-printtoconsole=0",
-    "-fallbackfee=0.0002",
-    "-walletrbf=1",
-    "-keypool=5",
-    "-checkblockindex=0",
-)
+COMMON_OPTIONS = (*PRIVATE_CHAIN, "-printtoconsole=0")
 WALLET = "outside"
-MATURITY = 100
-# Blocks pay this script, so that no wallet of the node spends time on them.
-NOBODY = "raw(51)"
 
 
 class RpcError(Exception):
@@ -44,8 +28,7 @@ class Litecoin:
     which stands for the outside world. Amounts are text in coins, such as "1.5", and balances are Decimals.
     """
 
-    # Once MWEB is active, at height 432, no block can be mined until somebody pegs in.
-    command = ("litecoind", *COMMON_OPTIONS, "-mempoolreplacement=1", "-vbparams=mweb:-2:0")
+    command = ("litecoind", *COMMON_OPTIONS, *LITECOIN_OPTIONS)
 
     def __init__(self, folder, *options, coins=40):
         if shutil.which(self.command[0]) is None:
