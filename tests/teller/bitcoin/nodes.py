@@ -1,4 +1,4 @@
-"""The node for these tests: litecoind, or the bitcoind whose path is in CUTCARD_TEST_BITCOIND."""
+"""The node for these tests: litecoind, or the bitcoind whose path is in TEST_BITCOIND."""
 
 import os
 
@@ -6,7 +6,7 @@ from tests.support.litecoin import COMMON_OPTIONS, Litecoin
 
 
 class Bitcoin(Litecoin):
-    command = (os.environ.get("CUTCARD_TEST_BITCOIND"), *COMMON_OPTIONS)
+    command = (os.environ.get("TEST_BITCOIND"), *COMMON_OPTIONS)
 
 
 Node, NETWORK, COIN = (Bitcoin, "bitcoin", "BTC") if Bitcoin.command[0] else (Litecoin, "litecoin", "LTC")
