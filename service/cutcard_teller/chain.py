@@ -166,6 +166,8 @@ class Transfer:
 class Stage(StrEnum):
     UNSEEN = "unseen"
     """The node has no version of it, and `spends` is unspent in the chain."""
+    STRANDED = "stranded"
+    """A reorganisation took `spends` away, and nothing proves that it cannot come back."""
     PENDING = "pending"
     """A version waits in the mempool."""
     MINED = "mined"
@@ -176,6 +178,9 @@ class Stage(StrEnum):
     """It can never be paid: it reverted, or something else spent `spends`, and that is final."""
     FOREIGN = "foreign"
     """`spends` is not this wallet's, so a teller with other keys made the claim."""
+
+
+COINS_UNDONE = "A reorganisation undid the coins that were to pay it."
 
 
 @dataclass(frozen=True)
@@ -280,6 +285,13 @@ class Chain(ABC):
     @abstractmethod
     def holdings(self) -> Mapping[str, Holding]:
         """For each currency of the settings."""
+
+    @abstractmethod
+    def is_still_held(self, transfer: Transfer) -> bool:
+        """Whether `Holding.hot` still counts the coins that this open transfer will take."""
+
+    def abandon(self, transfer: Transfer) -> None:  # noqa: B027
+        """Has the node stop sending a stranded transfer, and free its other coins. Safe to repeat."""
 
     def chores(self) -> Iterator[Order]:
         """Sweeps, top-ups and fillers that are due. Each is saved and sent before the next is read."""

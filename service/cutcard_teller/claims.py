@@ -19,7 +19,8 @@ def payer_of(transfer: Transfer) -> str:
 
 
 def order_of(withdrawal: Json) -> Order:
-    amount = parse_amount(withdrawal["amount"]) - parse_amount(withdrawal["fee"])
+    # A house that made up a payout of less than nothing would gain room under the daily cap.
+    amount = max(0, parse_amount(withdrawal["amount"]) - parse_amount(withdrawal["fee"]))
     return Order(Purpose.PAYOUT, withdrawal["currency"], amount, withdrawal["address"])
 
 

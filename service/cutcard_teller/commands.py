@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from cutcard.client.errors import ClientError
 from cutcard.client.phrase import PhraseError, new_phrase, read_phrase
-from cutcard_teller import screening
+from cutcard_teller import screening, transfers
 from cutcard_teller.chain import TroubleError
 from cutcard_teller.keys import load_phrase, require_long_enough, save_phrase, seed_of
 from cutcard_teller.opening import initialise, open_house, open_state, open_teller
@@ -145,6 +145,21 @@ def allow(
     settings = read_settings(path)
     with closing(open_state(settings, next(iter(settings.chains)))) as state:
         typer.echo(f"Allowed: {printable(screening.allow(state, withdrawal.strip()))}")
+
+
+@commands.command()
+def give_up(
+    transfer: Annotated[str, typer.Argument(help="Its id, from the alert `transfer-stranded`.")],
+    path: SettingsPath = _DEFAULT_PATH,
+) -> None:
+    """End a stranded transfer as failed. If its coin then comes back, the player may be paid twice."""
+    settings, transfer = read_settings(path), transfer.strip()
+    for network in settings.chains:
+        with closing(open_state(settings, network)) as state:
+            if transfers.give_up(state, transfer):
+                typer.echo(f"The next pass ends {printable(transfer)} as failed, if it is still stranded.")
+                return
+    raise SetupError(f"The teller has no transfer {transfer} under way.")
 
 
 @commands.command()

@@ -59,7 +59,11 @@ def _take(state: State, stock: AddressStock, event: Json) -> None:
 def _remember_payout(state: State, withdrawal: Json, time: int) -> None:
     """One that another teller made, or this one before its state was lost."""
     transfer = claimed_transfer(withdrawal) if withdrawal["network"] == state.network else None
-    if transfer and not state.row("SELECT 1 FROM transfers WHERE id = ?", transfer.id):
+    if transfer is None:
+        return
+    # Bytes that wait for their claim are about to be dropped, and no trace of the payout would then be left.
+    state.write("DELETE FROM transfers WHERE id = ? AND step = 'signed'", transfer.id)
+    if not state.row("SELECT 1 FROM transfers WHERE id = ?", transfer.id):
         save_payout(state, transfer, withdrawal, Step.PAID, time)
         # With no height, so that a reorganisation does not put the whole history in doubt.
         state.write(

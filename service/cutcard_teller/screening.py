@@ -9,8 +9,12 @@ from cutcard_verify.protocol.encoding import Json, format_amount
 from cutcard_verify.protocol.player_signatures import is_signed_by_player
 from cutcard_verify.protocol.statements import WITHDRAWAL
 
+PAID_ANOTHER = "Its transaction paid another withdrawal, of the same amount to the same address."
+"""Why a payout failed. It still counts as paid here, since the house may have made the other one up."""
+
+_MAY_BE_PAID = f"(step != 'failed' OR reason = '{PAID_ANOTHER}')"
 _OTHERS_OF_PLAYER = (
-    "SELECT id FROM payouts JOIN transfers USING (id) WHERE player = ? AND id != ? AND step != 'failed'"
+    f"SELECT id FROM payouts JOIN transfers USING (id) WHERE player = ? AND id != ? AND {_MAY_BE_PAID}"
 )
 
 
@@ -82,7 +86,7 @@ def _about_caps(state: State, settings: ChainSettings, withdrawal_id: str, order
 def paid_in_a_day(state: State, currency: str, but: str = "") -> int:
     rows = state.rows(
         "SELECT amount FROM transfers WHERE network = ? AND currency = ? AND time > ? "
-        "AND purpose = 'payout' AND step != 'failed' AND id != ?",
+        f"AND purpose = 'payout' AND {_MAY_BE_PAID} AND id != ?",
         state.network,
         currency,
         state.clock() - DAY_MS,

@@ -66,7 +66,10 @@ class Settings:
 
     def _secret(self, name: str, path: Path | None) -> str:
         variable = f"CUTCARD_TELLER_{name.upper()}"
-        text = os.environ.get(variable) or (_read_text(self.base / path.expanduser()) if path else "")
+        text = os.environ.get(variable, "")
+        if path and not text:
+            # Never the path, since the secret itself may have been put in its place.
+            text = _read_text(self.base / path.expanduser(), f"the file that {name}_file names")
         if not text.strip():
             raise SetupError(f"Set {variable}, or name a file that holds it in {name}_file.")
         return text.strip()
@@ -82,7 +85,7 @@ def chain_type(network: str) -> type[Chain]:
 
 def read_settings(path: Path) -> Settings:
     try:
-        document = tomllib.loads(_read_text(path))
+        document = tomllib.loads(_read_text(path, str(path)))
     except tomllib.TOMLDecodeError as error:
         raise SetupError(f"{path} is not TOML: {error}.") from None
     try:
@@ -133,12 +136,12 @@ def _require_consistent(network: str, chain: ChainSettings, is_watch_only: bool)
             raise SetupError(f"{member}: it is above zero, with at most 6 decimals.")
 
 
-def _read_text(path: Path) -> str:
+def _read_text(path: Path, called: str) -> str:
     try:
         saved = path.read_bytes()
         is_utf_16 = saved.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         return saved.decode("utf-16" if is_utf_16 else "utf-8-sig")
     except OSError as error:
-        raise SetupError(f"Cannot read {path}: {error.strerror}.") from None
+        raise SetupError(f"Cannot read {called}: {error.strerror}.") from None
     except UnicodeError:
-        raise SetupError(f"Cannot read {path}: save it as UTF-8.") from None
+        raise SetupError(f"Cannot read {called}: save it as UTF-8.") from None

@@ -104,15 +104,12 @@ class Teller:
         # A claim that we do not know of may spend the very nonce or coin that we would choose.
         if not (knows_claims and self._has_house):
             return
-        tasks = {"payouts": self._payouts.pay, "chores": self._transfers.do_chores, "cold": self._move_excess}
+        transfers = self._transfers
+        tasks = {"payouts": self._payouts.pay, "chores": transfers.do_chores, "cold": transfers.move_excess}
         for name, task in tasks.items():
             # Bytes that may yet be dropped must not be built upon.
             if self._has_node and not self.state.transfers(Step.SIGNED):
                 self._attempt(name, task)
-
-    def _move_excess(self) -> Iterator[Alert]:
-        if any(currency.hot_ceiling for currency in self.settings.currencies.values()):
-            yield from self._transfers.move_excess(self.chain.holdings())
 
     def _count_holdings(self) -> None:
         self._holdings = self.chain.holdings()

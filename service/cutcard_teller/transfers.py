@@ -1,16 +1,16 @@
 """Sees each signed transfer through to its end, and starts those that no player asked for."""
 
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
 from cutcard_teller.alerts import Alert, alert_about, contained
 from cutcard_teller.chain import (
+    COINS_UNDONE,
     CannotSendError,
     Chain,
     ChainSettings,
-    Holding,
     Order,
     Progress,
     Purpose,
@@ -19,8 +19,8 @@ from cutcard_teller.chain import (
     TroubleError,
 )
 from cutcard_teller.claims import saved_withdrawal
-from cutcard_teller.screening import screen
-from cutcard_teller.state import State, Step
+from cutcard_teller.screening import PAID_ANOTHER, screen
+from cutcard_teller.state import SetupError, State, Step
 
 # An excess of less than a hundredth of the ceiling is not worth a network fee.
 _LEAST_COLD_MOVE_DIVISOR = 100
@@ -43,12 +43,23 @@ class Transfers:
 
     def _follow(self, transfer: Transfer) -> Iterator[Alert]:
         progress = self._chain.progress(transfer)
+        if progress.stage is Stage.STRANDED:
+            yield from self._wait_for_a_person(transfer)
+            return
+        self._state.set_fact(_given_up(transfer.id), None)
         if progress.stage in (Stage.PAID, Stage.FAILED):
             self._end(transfer, progress)
         elif progress.stage is Stage.FOREIGN:
             yield Alert("foreign-claim", f"{transfer.id} spends what is not this wallet's.")
         elif progress.stage is not Stage.MINED:
             yield from self._push(transfer, progress)
+
+    def _wait_for_a_person(self, transfer: Transfer) -> Iterator[Alert]:
+        if self._state.fact(_given_up(transfer.id)):
+            self._chain.abandon(transfer)
+            self._end(transfer, Progress(Stage.FAILED, reason=COINS_UNDONE))
+        else:
+            yield _stranded(transfer)
 
     def _resolve_doubt(self, transfer: Transfer, step: Step) -> None:
         state = self._state
@@ -72,8 +83,7 @@ class Transfers:
                 # Not before the house has the twin as sent, or two tellers could each refund another.
                 if twin["is_due"]:
                     return
-                reason = "Its transaction paid another withdrawal, of the same amount to the same address."
-                progress = replace(progress, stage=Stage.FAILED, reason=reason)
+                progress = replace(progress, stage=Stage.FAILED, reason=PAID_ANOTHER)
         with state.transaction():
             state.end_transfer(transfer.id, progress)
             if progress.stage is Stage.FAILED and purpose in (Purpose.PAYOUT, Purpose.COLD):
@@ -117,30 +127,36 @@ class Transfers:
         self._chain.broadcast(transfer.versions[0])
 
     def _replace(self, transfer: Transfer) -> None:
+        state = self._state
         if not transfer.versions:  # All that we know of it is the house's word.
-            withdrawal = saved_withdrawal(self._state, transfer.id)
+            withdrawal = saved_withdrawal(state, transfer.id)
             # The feed's copy of a withdrawal lacks the account's key, and so waits for a person.
-            if objection := screen(self._state, self._settings, {"withdrawal_key": None} | withdrawal):
+            if objection := screen(state, self._settings, {"withdrawal_key": None} | withdrawal):
                 raise CannotSendError(objection.code, objection.message)
         version = self._chain.replace(transfer)
         if version.spends != transfer.spends:
             raise TroubleError("teller-error", f"A replacement of {transfer.id} could have paid it twice.")
-        self._state.add_version(transfer.id, version)
+        with state.transaction():
+            if not transfer.versions:  # It counts towards the cap of the day on which we sign it.
+                state.write("UPDATE transfers SET time = ? WHERE id = ?", state.clock(), transfer.id)
+            state.add_version(transfer.id, version)
         self._chain.broadcast(version)
 
     def do_chores(self) -> Iterator[Alert]:
         for order in self._chain.chores():
             yield from self._start(order)
 
-    def move_excess(self, holdings: Mapping[str, Holding]) -> Iterator[Alert]:
+    def move_excess(self) -> Iterator[Alert]:
         for code, currency in self._settings.currencies.items():
             if currency.hot_ceiling is None or self._settings.cold_address is None:
                 continue
-            orders = [each.order for each in self._state.open_transfers() if each.order.currency == code]
-            if any(order.purpose is Purpose.COLD for order in orders):
+            under_way = [each for each in self._state.open_transfers() if each.order.currency == code]
+            if any(each.order.purpose is Purpose.COLD for each in under_way):
                 continue
-            leaving = sum(order.amount for order in orders if order.purpose is Purpose.PAYOUT)
-            excess = holdings[code].hot - leaving - currency.hot_ceiling
+            payouts = [each for each in under_way if each.order.purpose is Purpose.PAYOUT]
+            # Asked before the holdings, so that a block in between makes the excess too small, not too large.
+            leaving = sum(each.order.amount for each in payouts if self._chain.is_still_held(each))
+            excess = self._chain.holdings()[code].hot - leaving - currency.hot_ceiling
             if excess >= currency.hot_ceiling // _LEAST_COLD_MOVE_DIVISOR:
                 yield from self._start(Order(Purpose.COLD, code, excess, self._settings.cold_address))
 
@@ -152,3 +168,23 @@ class Transfers:
             self._chain.broadcast(signed)
         except CannotSendError as trouble:
             yield alert_about(f"A {order.purpose} transfer of {order.currency}", trouble)
+
+
+def give_up(state: State, transfer_id: str) -> bool:
+    """Has the next pass end a stranded transfer as failed. False where this network has no such transfer."""
+    transfer = next((each for each in state.open_transfers() if each.id == transfer_id), None)
+    if transfer is None:
+        return False
+    if _stranded(transfer)._asdict() not in (state.fact("status") or {}).get("alerts", []):
+        raise SetupError(f"{transfer_id} is not stranded, so it may yet be paid. It has been left as it is.")
+    state.set_fact(_given_up(transfer_id), True)
+    return True
+
+
+def _given_up(transfer_id: str) -> str:
+    return f"given_up:{transfer_id}"
+
+
+def _stranded(transfer: Transfer) -> Alert:
+    message = f"{transfer.id} spends {transfer.spends}, which a reorganisation has taken away."
+    return Alert("transfer-stranded", message)

@@ -282,6 +282,19 @@ def test_a_short_wallet_holds_up_one_payout_and_an_excess_goes_to_the_cold_addre
     assert hot + chain.received(cold) + coins(teller.state.fees()) == 16
 
 
+@pytest.mark.parametrize("blocks", [0, 1], ids=["waiting", "mined"])
+def test_a_payout_under_way_is_taken_off_the_excess_once(chain, casino, start, blocks):
+    teller, cold = start(chain), chain.new_address()
+    chain.fill(teller, "40")
+    casino.withdraw(casino.new_player({chain.coin: "5"}), "5", chain.coin, chain.new_address())
+    teller.run_pass()
+    chain.node.mine(blocks)
+    teller = start(chain, caps={"hot_ceiling": "25"}, cold_address=cold)
+    [_, to_cold] = teller.state.open_transfers()
+    assert Decimal("9.99") < coins(to_cold.order.amount) <= 10
+    chain.confirm()
+
+
 def test_a_teller_with_only_public_keys_credits_and_never_pays(chain, casino, new_teller):
     public_key = new_teller(chain.network, chain.table()).chain.public_key()
     watcher = new_teller(chain.network, chain.table(public_key=public_key), "watcher", watch_only=True)

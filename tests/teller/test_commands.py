@@ -17,7 +17,7 @@ from cutcard_teller.keys import load_phrase, save_phrase
 from cutcard_teller.settings import read_settings
 from cutcard_teller.state import SetupError
 from tests.support.processes import COMMANDS, environment, free_port, wait_until
-from tests.teller.chains import DEPTH
+from tests.teller.chains import DEPTH, LitecoinChain, codes, coins
 
 PASSPHRASE = "a long café passphrase"
 SETTINGS = """\
@@ -74,7 +74,7 @@ def test_settings_are_read_as_editors_save_them(tmp_path, encoding):
         ('"test"', '"main"', "chain_id must be 1"),
         ("max_daily = 20", "max_daily = 20\nhot_ceiling = 5", "needs ethereum.cold_address"),
         ("nets =", "watch_only = true\nnets =", "public_key"),
-        ('"passphrase"', '"missing"', "Cannot read"),
+        ('"passphrase"', '"hunter2 in place of its file"', "Cannot read the file that passphrase_file names"),
         ('passphrase_file = "passphrase"', "", "Set CUTCARD_TELLER_PASSPHRASE"),
         ("", "", "node does not answer"),
     ],
@@ -217,3 +217,34 @@ def test_the_phrase_replaces_a_lost_passphrase_and_a_watcher_needs_neither(ether
     (tmp_path / "teller.toml").write_text(as_toml(watching))
     assert json.loads(command("init")[1]) == {"networks": backup["networks"]}
     assert not (tmp_path / "watcher/keys.json").exists()
+
+
+@pytest.mark.external
+def test_a_person_gives_up_a_payout_whose_coin_is_gone_with_no_proof(
+    litecoin, casino, start, command, tmp_path
+):
+    chain, node = LitecoinChain(litecoin), litecoin
+    settings = {"house_url": casino.url, "nets": "test", "litecoin": chain.table()}
+    (tmp_path / "teller.toml").write_text(as_toml(settings))
+    teller, player, address = start(chain), casino.new_player({"LTC": "3"}), chain.new_address()
+    hot = teller.chain.hot_address()
+    node.pay(hot, "1")
+    node.mine()
+    # The stranger takes back the parent of their payment, of which the teller's wallet knows nothing.
+    parent = node.pay(node.new_address(), "3")
+    rival = node.double_spend(parent)
+    unsigned = node.rpc("createrawtransaction", [{"txid": parent, "vout": 0}], {hot: "2.999"})
+    node.broadcast(node.rpc("signrawtransactionwithwallet", unsigned)["hex"])
+    node.mine()
+    withdrawal = casino.withdraw(player, "3", "LTC", address)
+    teller.run_pass()
+    assert "is not stranded" in command("give-up", withdrawal)[1]
+    assert "has no transfer" in command("give-up", "wdr_unknown")[1]
+
+    node.reorganise(1, rival)
+    chain.confirm(teller)
+    assert (casino.withdrawal(withdrawal)["state"], codes(teller)) == ("claimed", {"transfer-stranded"})
+    assert command("give-up", withdrawal)[0] == 0
+    teller.run_pass()
+    assert (casino.withdrawal(withdrawal)["state"], casino.balance(player, "LTC")) == ("failed", "3")
+    assert (coins(teller.chain.holdings()["LTC"].hot), chain.received(address)) == (1, 0)

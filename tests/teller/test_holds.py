@@ -18,6 +18,15 @@ def states(casino, *withdrawals):
     return [casino.withdrawal(each)["state"] for each in withdrawals]
 
 
+def save_signed(teller, withdrawal):
+    """Takes a payout as far as its claim."""
+    order = order_of(withdrawal)
+    signed = teller.chain.sign(order)
+    transfer = Transfer(withdrawal["id"], order, signed.spends, signed.transaction_id, [signed])
+    save_payout(teller.state, transfer, withdrawal, Step.SIGNED, teller.state.clock())
+    return transfer
+
+
 def test_the_caps_outlast_a_rebuild_and_a_person_can_overrule_them(ethereum, casino, start):
     caps = {"max_payout": "2", "max_daily": "3"}
     teller, address = start(ethereum, caps=caps), ethereum.new_address()
@@ -122,10 +131,7 @@ def test_one_transaction_that_two_tellers_made_for_two_withdrawals_pays_one(ethe
     asked = [casino.withdraw(player, "1", "ETH", address) for _ in range(2)]
     # Each signed before it could hear of the other's claim.
     for teller, withdrawal in zip((first, second), map(casino.withdrawal, asked), strict=True):
-        order = order_of(withdrawal)
-        signed = teller.chain.sign(order)
-        transfer = Transfer(withdrawal["id"], order, signed.spends, signed.transaction_id, [signed])
-        save_payout(teller.state, transfer, withdrawal, Step.SIGNED, teller.state.clock())
+        transfer = save_signed(teller, withdrawal)
         teller.house.take_step(transfer.id, "claim", payer=payer_of(transfer))
     for teller in (first, second):
         teller.run_pass()
@@ -139,6 +145,22 @@ def test_one_transaction_that_two_tellers_made_for_two_withdrawals_pays_one(ethe
     assert states(casino, *sorted(asked)) == ["sent", "failed"]
     assert (ethereum.received(address), casino.balance(player, "ETH")) == (1, "1")
     assert [each.state.open_transfers() for each in (first, second)] == [[], []]
+
+
+def test_a_teller_that_lost_the_claim_remembers_that_the_other_paid(ethereum, casino, start):
+    first, address = start(ethereum), ethereum.new_address()
+    ethereum.fill(first)
+    asked, backup = casino.withdraw(casino.new_player({"ETH": "1"}), "1", "ETH", address), casino.back_up()
+    save_signed(first, casino.withdrawal(asked))
+    ethereum.node.mine()  # The fee moves, so the second signs other bytes.
+    ethereum.confirm(start(ethereum, "second"), first)
+
+    casino.restore(backup)
+    casino.run("reconcile", "unpaid", asked)
+    casino.unfreeze()
+    first.run_pass()
+    ethereum.confirm(first)
+    assert (states(casino, asked), ethereum.received(address)) == (["sent"], 1)
 
 
 def test_the_house_is_kept_in_spares_and_other_keys_stock_none(ethereum, casino, start, new_teller):

@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from cutcard_teller.bitcoin import signing
 from cutcard_teller.bitcoin.cold import cold_holding
 from cutcard_teller.bitcoin.keys import Keys
 from cutcard_teller.bitcoin.node import Json, Node, RefusedError
-from cutcard_teller.bitcoin.progress import progress
+from cutcard_teller.bitcoin.progress import coin_of, progress
 from cutcard_teller.bitcoin.scanning import Position, scan, shared_height
 from cutcard_teller.bitcoin.settings import BitcoinSettings
 from cutcard_teller.bitcoin.wallet import Wallet
@@ -124,6 +125,16 @@ class BitcoinChain(Chain):
         address = self._settings.cold_address
         cold = cold_holding(self._cold_node, address, self._books.start_height) if address else None
         return {self._currency: Holding(hot, cold=cold)}
+
+    def is_still_held(self, transfer: Transfer) -> bool:
+        coin = coin_of(transfer)
+        return coin is not None and self._wallet.is_unspent(coin, with_mempool=True)
+
+    def abandon(self, transfer: Transfer) -> None:
+        ids = {transfer.first_transaction_id, *(version.transaction_id for version in transfer.versions)}
+        for transaction_id in ids:
+            with suppress(RefusedError):  # The wallet never had this version.
+                self._node.call("abandontransaction", transaction_id)
 
     def close(self) -> None:
         self._node.close()

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from cutcard.client.amounts import read_amount
-from cutcard_teller.bitcoin.node import Json
+from cutcard_teller.bitcoin.node import Json, RefusedError
 from cutcard_teller.bitcoin.scanning import Position
 from cutcard_teller.bitcoin.wallet import Outpoint, Wallet, inputs_of
-from cutcard_teller.chain import Order, Progress, Stage, Transfer
+from cutcard_teller.chain import COINS_UNDONE, Order, Progress, Stage, Transfer
 
 _SPENDS = re.compile(r"([0-9a-f]{64}):(0|[1-9][0-9]{0,8})")
 _TRANSACTION_ID = re.compile(r"[0-9a-f]{64}")
@@ -27,9 +27,7 @@ def progress(wallet: Wallet, transfer: Transfer) -> Progress:
         return Progress(Stage.UNSEEN)
     spender = find_spender(wallet, transfer, coin)
     if spender is None:
-        if _is_undone(wallet, coin):
-            return Progress(Stage.FAILED, reason="A reorganisation undid the coins that were to pay it.")
-        return Progress(Stage.PENDING if wallet.is_unspent(coin) else Stage.UNSEEN)
+        return _without_spender(wallet, coin)
     if spender["confirmations"] <= 0:
         return Progress(Stage.PENDING, spender["txid"])
     if not _is_final(wallet, spender):
@@ -82,9 +80,54 @@ def _is_final(wallet: Wallet, transaction: Json) -> bool:
     return bool(position.height - transaction["blockheight"] + 1 >= wallet.settings.confirmations)
 
 
-def _is_undone(wallet: Wallet, coin: Outpoint) -> bool:
-    """Whether the transaction that made the coin has finally lost to another."""
-    # Its own negative confirmations prove nothing: Litecoin keeps them after the rival's block has gone.
+def _without_spender(wallet: Wallet, coin: Outpoint) -> Progress:
+    """The coin is not there to spend, and no transaction of the wallet's has taken it."""
+    if wallet.is_unspent(coin):
+        return Progress(Stage.PENDING)
     source = wallet.transaction(coin.txid)
-    rivals = map(wallet.transaction, source["walletconflicts"] if source else [])
+    if (source and source["confirmations"] > 0) or wallet.node.is_in_mempool(coin.txid):
+        return Progress(Stage.UNSEEN)
+    if source and (_lost_in_the_wallet(wallet, source) or _lost_in_a_block(wallet, source)):
+        return Progress(Stage.FAILED, reason=COINS_UNDONE)
+    return Progress(Stage.STRANDED)
+
+
+def _lost_in_the_wallet(wallet: Wallet, source: Json) -> bool:
+    """Whether the transaction has finally lost to another of the wallet's."""
+    rivals = map(wallet.transaction, source["walletconflicts"])
     return any(rival and _is_final(wallet, rival) for rival in rivals)
+
+
+def _lost_in_a_block(wallet: Wallet, source: Json) -> bool:
+    """Whether it, or one that it hangs on, has finally lost to anybody's transaction.
+
+    Negative confirmations give the depth of the rival's block. They only say where to look, since Litecoin
+    keeps them after that block has gone.
+    """
+    position, depth = Position.read(wallet.books), -source["confirmations"]
+    if position is None or depth < wallet.settings.confirmations:
+        return False
+    try:
+        block_hash = wallet.node.call("getblockhash", position.height - depth + 1)
+        block = wallet.node.call("getblock", block_hash, 2)
+    except RefusedError:
+        return False  # It has been pruned.
+    spenders = _unmined_spenders(wallet, source)
+    return any(
+        spenders.get(coin, mined["txid"]) != mined["txid"]
+        for mined in block["tx"]
+        for coin in inputs_of(mined)
+    )
+
+
+def _unmined_spenders(wallet: Wallet, source: Json) -> dict[Outpoint, str]:
+    """The id of what spends each input of this transaction, and of its unmined ancestors in the wallet."""
+    spenders: dict[Outpoint, str] = {}
+    waiting = [source]
+    while waiting:
+        child = waiting.pop()
+        for coin in set(inputs_of(child["decoded"])).difference(spenders):
+            spenders[coin] = child["txid"]
+            if (parent := wallet.transaction(coin.txid)) and parent["confirmations"] <= 0:
+                waiting.append(parent)
+    return spenders

@@ -128,6 +128,10 @@ class EthereumChain(Chain):
             for currency in wallet.assets
         }
 
+    def is_still_held(self, transfer: Transfer) -> bool:
+        slot = self._wallet.slot(transfer)
+        return slot is not None and self._node.nonce(slot.sender) <= slot.nonce
+
     def chores(self) -> Iterator[Order]:
         return Chores(self._wallet).due()
 

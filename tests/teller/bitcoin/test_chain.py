@@ -256,9 +256,38 @@ def test_a_payout_from_change_fails_once_a_rival_of_its_parent_is_final(node, de
     child = desk.send("1")
     node.reorganise(1, rival.raw.hex())
     desk.scan(DEPTH - 2)
-    assert desk.stage(child) is Stage.UNSEEN
+    assert desk.stage(child) is Stage.STRANDED
     desk.scan(1)
     assert (desk.stage(parent), desk.stage(child)) == (Stage.PAID, Stage.FAILED)
+
+
+def test_payouts_from_a_coin_that_a_stranger_takes_back_fail_once_that_is_final(node, desk):
+    rival = node.double_spend(node.pay(desk.chain.hot_address(), "3"))
+    desk.scan(1)
+    parent = desk.send("1")
+    desk.scan(1)
+    child = desk.send("1")
+    node.reorganise(2, rival)
+    desk.scan(DEPTH - 3)
+    assert (desk.stage(parent), desk.stage(child)) == (Stage.STRANDED, Stage.STRANDED)
+    desk.scan(1)
+    assert (desk.stage(parent), desk.stage(child)) == (Stage.FAILED, Stage.FAILED)
+
+
+def test_a_rival_whose_own_block_has_gone_fails_no_payout(node, desk):
+    paid = node.pay(desk.chain.hot_address(), "3")
+    rival = node.double_spend(paid)
+    desk.scan(1)
+    transfer = desk.send("1")
+    node.reorganise(1, rival)
+    node.reorganise(1)
+    for _ in range(DEPTH):
+        node.mine_only()
+    desk.scan()
+    assert desk.stage(transfer) is Stage.STRANDED
+    node.mine_only(node.raw(paid), transfer.versions[0].raw.hex())
+    desk.scan(DEPTH)
+    assert desk.stage(transfer) is Stage.PAID
 
 
 def test_a_payout_whose_block_goes_is_pending_again(node, desk):
