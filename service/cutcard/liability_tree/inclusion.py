@@ -1,5 +1,6 @@
 """One player's paths to the newest root, signed on request and never stored."""
 
+import asyncio
 from typing import cast
 
 from cutcard.house.house import House
@@ -50,6 +51,7 @@ async def signed_inclusion(house: House, player: str) -> Inclusion:
 
 
 async def _with_path(reader: Reader, tree: int, own: PlayerLeaves, one: Leaf) -> IncludedLeaf:
+    await asyncio.sleep(0)  # SQLite's reads never yield, and a player may have 18 leaves.
     keys = [(tree, one.currency, page_number(one.place, tier)) for tier in range(_TIERS)]
     rows = await reader.rows(f"{_PAGES} ORDER BY tier", *(column for key in keys for column in key))
     path = path_through([row["nodes"] for row in rows], one.place)
