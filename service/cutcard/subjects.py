@@ -38,6 +38,7 @@ SUBJECTS = {
     "promotions.referrals": "routes events commands audit",
     "promotions.reports": "routes commands",
     "evidence": "routes",
+    "support": "routes commands",
     "liability_tree": "routes commands audit worker",
     "events": "routes commands worker",
     "events.live": "routes",

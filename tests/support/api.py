@@ -130,6 +130,13 @@ class Api(Caller):
     def with_key(self, key):
         return Caller(self.http, key)
 
+    async def staff(self, *scopes, name=None):
+        """A new operator key, whose `id` is the key's."""
+        made = await self.post("/v1/operator/keys", {"scopes": scopes, "name": name})
+        caller = self.with_key(made["api_key"])
+        caller.id = made["id"]
+        return caller
+
     async def new_player(self, funds=None, **members):
         """With 1000 USDT, unless `funds` maps currencies to other amounts."""
         player = Player(self.http, await self.post("/v1/players", members))

@@ -8,7 +8,8 @@ _GROUPS = {
     "Start here": "serve play",
     "For players and test labs": "odds shuffles",
     "For operators: players and money": (
-        "players limits terms deposit deposits withdrawals adjustments liabilities roots wallets"
+        "status search players limits terms "
+        "deposit deposits withdrawals adjustments liabilities roots wallets"
     ),
     "For operators: tables and promotions": "open close rounds races giveaways referral rates promotions",
     "For operators: reports and events": "audit turnover returns metrics log events event-types webhooks",

@@ -14,12 +14,14 @@ from cutcard.house.key_changes import key_changes, leaked_keys
 from cutcard.house.public_keys import Rotation, published_keys
 from cutcard.house.signer import Signed
 from cutcard.ledger.balances import Balance
-from cutcard.store.base import Reader, Row
-from cutcard.store.paging import Page, newest_first
+from cutcard.store.base import Reader, Row, Store
+from cutcard.store.paging import Page, Span, Where, matching, newest_first
 from cutcard_verify.protocol.encoding import Json, parse_time
 
 _PLAYED = "rounds.state <> 'reshuffled'"
 _SELECT_PLAYED = f"{SELECT_ROUNDS} WHERE rounds.player = ? AND {_PLAYED}"
+# Spelt as the partial index is.
+_UNDONE = "rounds.state IN ('expired', 'voided', 'reversed')"
 _LINES_AT_ONCE = 100
 
 
@@ -38,7 +40,42 @@ async def find_round(reader: Reader, player: str, round_id: str) -> shapes.Round
 
 
 async def rounds_page(reader: Reader, player: str, page: Page) -> shapes.Rounds:
-    rows, following = await newest_first(reader, _SELECT_PLAYED, player, page=page, seq="rounds.seq")
+    return await _page(reader, Where().add("rounds.player = ?", player), page)
+
+
+async def filtered_rounds(
+    store: Store,
+    player: str,
+    page: Page,
+    span: Span,
+    table: str | None,
+    currency: str | None,
+    state: shapes.RoundState | None,
+) -> shapes.Rounds:
+    where = (
+        Where()
+        .within(span, "rounds.started")
+        .add("rounds.currency = ?", currency)
+        .add("rounds.state = ?", state)
+    )
+    # It may pass over all of a player's rounds, which must not hold up bets.
+    async with store.snapshot() as snapshot:
+        select, arguments = matching("seats", player=player, table_id=table)
+        seats = await snapshot.rows(select, *arguments)
+        if state in ("sealed", "open"):
+            # An unfinished round is the current one of its seat.
+            return await _page(snapshot, where.among("rounds.id", [seat["round"] for seat in seats]), page)
+        where.add("rounds.player = ?", player)
+        if table:
+            where.among("rounds.seat", [seat["seq"] for seat in seats])
+        if state not in (None, "settled"):
+            where.add(_UNDONE)
+        return await _page(snapshot, where, page)
+
+
+async def _page(reader: Reader, where: Where, page: Page) -> shapes.Rounds:
+    select = f"{SELECT_ROUNDS} WHERE {_PLAYED}{where.sql}"
+    rows, following = await newest_first(reader, select, *where.arguments, page=page, seq="rounds.seq")
     return {"rounds": [_view(row) for row in rows], "next": following}
 
 

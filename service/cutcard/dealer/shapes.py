@@ -1,6 +1,6 @@
 """The shapes of rounds, proofs and signed statements."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NotRequired
 
 from pydantic import Field
 
@@ -128,6 +128,7 @@ class PublicRound(TypedDict):
 
 class Round(PublicRound):
     balance: Balance
+    player: NotRequired[Annotated[str, about("Only where an operator's key reads one round.")]]
 
 
 class Rounds(TypedDict):

@@ -18,7 +18,7 @@ from cutcard.http.access import Open
 from cutcard.http.call import Call
 from cutcard.http.rate_limits import address_group
 from cutcard.http.routing import Routes
-from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
+from cutcard.players.api_keys.keys import READS_PLAYERS, OperatorScope, PlayerScope
 from cutcard.players.api_keys.routes import caller_of
 from cutcard.players.signatures import SentSigned
 
@@ -137,7 +137,7 @@ async def cancel_invitation(call: Call, player_id: str) -> AccountKeys:
     return await invitations.cancel_invitation(call.house, player_id)
 
 
-@routes.add("GET /v1/players/{player_id}/signing-keys", OperatorScope.PLAYERS)
+@routes.add("GET /v1/players/{player_id}/signing-keys", READS_PLAYERS)
 async def get_player_signing_keys(call: Call, player_id: str) -> AccountKeys:
     """The house's statement of a player's keys, and any change of them that is under way."""
     return await key_changes.read_account_keys(call.house, player_id)

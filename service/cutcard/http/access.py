@@ -20,7 +20,15 @@ class Open(Enum):
     """Anyone in a demo house; otherwise the operator."""
 
 
-Access = Open | PlayerScope | OperatorScope
+Scope = PlayerScope | OperatorScope
+Access = Open | Scope | tuple[Scope, ...]
+"""Of several scopes, any one will do."""
+
+
+def scopes_of(access: Access) -> tuple[Scope, ...]:
+    if isinstance(access, Open):
+        return ()
+    return access if isinstance(access, tuple) else (access,)
 
 
 async def admit(call: Call, access: Access) -> None:
@@ -33,7 +41,7 @@ async def admit(call: Call, access: Access) -> None:
     if access is Open.SIGN_UP and not call.house.is_demo:
         access = OperatorScope.PLAYERS
     if not isinstance(access, Open):
-        _require_scope(call, access)
+        _require_scope(call, scopes_of(access))
 
 
 async def presented_caller(call: Call) -> Caller | None:
@@ -71,13 +79,15 @@ async def _has_right_seed(call: Call) -> bool:
     return False
 
 
-def _require_scope(call: Call, scope: PlayerScope | OperatorScope) -> None:
+def _require_scope(call: Call, scopes: tuple[Scope, ...]) -> None:
     if call.caller is None:
         raise RefusedError(Code.UNAUTHORIZED, "Send a valid key as `Authorization: Bearer <key>`.")
-    is_for_players = isinstance(scope, PlayerScope)
-    if is_for_players != (call.caller.player is not None):
+    is_player = call.caller.player is not None
+    of_its_kind = [scope for scope in scopes if isinstance(scope, PlayerScope) == is_player]
+    if not of_its_kind:
         raise RefusedError(
-            Code.FORBIDDEN, f"This route needs {'a player' if is_for_players else 'an operator'}'s key."
+            Code.FORBIDDEN, f"This route needs {'an operator' if is_player else 'a player'}'s key."
         )
-    if scope not in call.caller.scopes:
-        raise RefusedError(Code.FORBIDDEN, f"This key lacks the scope `{scope.value}`.")
+    if call.caller.scopes.isdisjoint(of_its_kind):
+        names = " or ".join(f"`{scope.value}`" for scope in of_its_kind)
+        raise RefusedError(Code.FORBIDDEN, f"This key lacks the scope {names}.")

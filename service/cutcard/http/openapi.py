@@ -7,7 +7,7 @@ from fastapi import FastAPI
 from pydantic import TypeAdapter
 
 from cutcard.base.errors import Code
-from cutcard.http.access import Access, Open
+from cutcard.http.access import Access, Open, scopes_of
 from cutcard.http.problems import MEDIA_TYPE, STATUSES, Problem
 from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
 from cutcard_verify.protocol.encoding import Json
@@ -49,11 +49,12 @@ def operation_extras(path: str, access: Access, media_types: Sequence[str], refu
 
 
 def _security(access: Access) -> list[dict[str, list[str]]]:
-    if isinstance(access, PlayerScope):
-        return [{"playerKey": [access.value]}]
-    if isinstance(access, OperatorScope):
-        return [{"operatorKey": [access.value]}]
-    return [{"operatorKey": [OperatorScope.PLAYERS.value]}, {}] if access is Open.SIGN_UP else []
+    if access is Open.SIGN_UP:
+        return [{"operatorKey": [OperatorScope.PLAYERS.value]}, {}]
+    return [
+        {"playerKey" if isinstance(scope, PlayerScope) else "operatorKey": [scope.value]}
+        for scope in scopes_of(access)
+    ]
 
 
 def complete_openapi(app: FastAPI) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from functools import wraps
 from typing import Any, TypeVar, get_args, get_origin
 
+from fastapi.dependencies.models import Dependant
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from starlette.requests import Request
@@ -31,10 +32,7 @@ class GuardedRoute(APIRoute):
         self.access = access
         self.exists = exists
         super().__init__(path, endpoint, response_model=None, strict_content_type=False, **options)
-        takers = (self.dependant, *self.dependant.dependencies)
-        self._query = {
-            field.alias: field.field_info.annotation for taker in takers for field in taker.query_params
-        }
+        self._query = _query_parameters(self.dependant)
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         run_endpoint = super().get_route_handler()
@@ -93,6 +91,14 @@ class GuardedRoute(APIRoute):
     async def _name_operator_act(self, call: Call, actor: str) -> None:
         details = {**call.path_params, "body": await call.json() if self.body_field else None}
         call.house = call.house.acting(actor, self.name, details)
+
+
+def _query_parameters(taker: Dependant) -> dict[str, object]:
+    """The type of each, by name."""
+    found: dict[str, object] = {field.alias: field.field_info.annotation for field in taker.query_params}
+    for dependency in taker.dependencies:
+        found |= _query_parameters(dependency)
+    return found
 
 
 def _finished(call: Call, reply: Response) -> Response:

@@ -6,7 +6,7 @@ from cutcard.ledger.debts import debts_view, read_debts
 from cutcard.ledger.entries import load_legs
 from cutcard.ledger.shapes import Balances, LatestEntries, Ledger, LedgerEntry
 from cutcard.store.base import Reader, Row
-from cutcard.store.paging import Page, newest_first, read_pair_cursor
+from cutcard.store.paging import ALL_TIME, Page, Span, Where, newest_first, read_pair_cursor
 from cutcard_verify.protocol.encoding import format_time
 
 _START = "0-0"
@@ -33,21 +33,33 @@ async def balances_view(reader: Reader, player: str) -> Balances:
     }
 
 
-async def ledger_page(reader: Reader, player: str, after: str | None, limit: int) -> Ledger:
+def entries_of(
+    player: str, span: Span = ALL_TIME, currency: str | None = None, subject: str | None = None
+) -> Where:
+    # A subject has few entries, so the expression keeps the store from walking the player's index instead.
+    owner = "player = ?" if subject is None else "player || '' = ?"
+    return Where(currency=currency, subject=subject).add(owner, player).within(span)
+
+
+async def ledger_page(
+    reader: Reader, player: str, after: str | None, limit: int, only: Where | None = None
+) -> Ledger:
+    """`only` comes from `entries_of`."""
+    where = only or entries_of(player)
     last_read = await _last_read(reader, player, after or _START)
     rows = await reader.rows(
-        "SELECT * FROM ledger WHERE player = ? AND number > ? ORDER BY number LIMIT ?",
-        player,
+        f"SELECT * FROM ledger WHERE number > ?{where.sql} ORDER BY number LIMIT ?",
         last_read,
+        *where.arguments,
         limit,
     )
     following = _entry_id(rows[-1]) if rows else after or _START
     return {"entries": [_entry_view(row) for row in rows], "next": following}
 
 
-async def latest_entries(reader: Reader, player: str, page: Page) -> LatestEntries:
-    select = "SELECT * FROM ledger WHERE player = ?"
-    rows, following = await newest_first(reader, select, player, page=page, seq="number")
+async def latest_entries(reader: Reader, where: Where, page: Page) -> LatestEntries:
+    select = f"SELECT * FROM ledger WHERE 1 = 1{where.sql}"
+    rows, following = await newest_first(reader, select, *where.arguments, page=page, seq="number")
     return {"entries": [_entry_view(row) for row in rows], "next": following}
 
 

@@ -23,7 +23,7 @@ from cutcard.players.accounts import (
     restriction_reason,
     search_accounts,
 )
-from cutcard.players.api_keys.keys import ApiKey, OperatorScope, PlayerScope, key_view
+from cutcard.players.api_keys.keys import READS_PLAYERS, ApiKey, OperatorScope, PlayerScope, key_view
 from cutcard.players.api_keys.routes import caller_of
 from cutcard.players.protection.exclusions import Exclusions, exclusions_view
 
@@ -71,7 +71,7 @@ async def get_own_account(call: Call) -> OwnAccount:
     return {**account, "reason": await restriction_reason(store, account), **exclusions, "key": key}
 
 
-@routes.add("GET /v1/players", OperatorScope.PLAYERS)
+@routes.add("GET /v1/players", READS_PLAYERS)
 async def search_players(
     call: Call, page: Paging, search: Search = None, state: AccountState | None = None
 ) -> Accounts:
@@ -79,7 +79,7 @@ async def search_players(
     return await search_accounts(call.house, search, state, page)
 
 
-@routes.add("GET /v1/players/{player_id}", OperatorScope.PLAYERS)
+@routes.add("GET /v1/players/{player_id}", READS_PLAYERS)
 async def get_player(call: Call, player_id: str) -> AccountWithBalances:
     """One account, with its balances."""
     store = call.house.store

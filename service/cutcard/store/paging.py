@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from cutcard.base.errors import Code, RefusedError
 from cutcard.store.base import Argument, Reader, Row
@@ -13,6 +13,38 @@ _PAST_EVERY_ROW = 2**62
 class Page(NamedTuple):
     cursor: str | None
     limit: int
+
+
+class Span(NamedTuple):
+    """From `start`, up to but not at `end`. None leaves that side open."""
+
+    start: int | None = None
+    end: int | None = None
+
+
+ALL_TIME = Span()
+
+
+class Where:
+    """Conditions to put after a WHERE clause, with their arguments. One whose value is None is left out."""
+
+    def __init__(self, **wanted: Argument) -> None:
+        self.sql = ""
+        self.arguments: list[Argument] = []
+        for column, value in wanted.items():
+            self.add(f"{column} = ?", value)
+
+    def add(self, condition: str, *arguments: Argument) -> Self:
+        if None not in arguments:
+            self.sql += f" AND {condition}"
+            self.arguments += arguments
+        return self
+
+    def among(self, column: str, values: Sequence[Argument]) -> Self:
+        return self.add(f"{column} IN ({', '.join('?' * len(values)) or 'NULL'})", *values)
+
+    def within(self, span: Span, column: str = "time") -> Self:
+        return self.add(f"{column} >= ?", span.start).add(f"{column} < ?", span.end)
 
 
 def read_cursor(cursor: str | None, member: str, default: int) -> int:
@@ -33,9 +65,8 @@ def _matched(pattern: str, cursor: str, member: str) -> re.Match[str]:
 
 def matching(table: str, **wanted: Argument) -> tuple[str, list[Argument]]:
     """A SELECT of the rows with these values, and its arguments. A value of None matches every row."""
-    given = {column: value for column, value in wanted.items() if value is not None}
-    conditions = "".join(f" AND {column} = ?" for column in given)
-    return f"SELECT * FROM {table} WHERE 1 = 1{conditions}", list(given.values())
+    where = Where(**wanted)
+    return f"SELECT * FROM {table} WHERE 1 = 1{where.sql}", where.arguments
 
 
 async def newest_first(

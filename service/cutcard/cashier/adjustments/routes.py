@@ -20,7 +20,7 @@ from cutcard.cashier.listings import cashier_page
 from cutcard.http.call import Call
 from cutcard.http.queries import Filter, Paging
 from cutcard.http.routing import Routes
-from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
+from cutcard.players.api_keys.keys import READS_CASHIER, OperatorScope, PlayerScope
 from cutcard_verify.protocol.encoding import format_time
 
 routes = Routes("Cashier")
@@ -69,7 +69,7 @@ async def list_own_adjustments(call: Call, page: Paging) -> Adjustments:
     return await list_adjustments(call, page, call.player)
 
 
-@routes.add("GET /v1/cashier/adjustments", OperatorScope.CASHIER)
+@routes.add("GET /v1/cashier/adjustments", READS_CASHIER)
 async def list_adjustments(call: Call, page: Paging, player: Filter = None) -> Adjustments:
     """Every player's adjustments, newest first."""
     rows, following = await cashier_page(call.house.store, "adjustments", page, player=player)

@@ -17,7 +17,7 @@ from cutcard.house.house import Nets
 from cutcard.http.call import Call
 from cutcard.http.queries import Filter, Paging
 from cutcard.http.routing import Routes
-from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
+from cutcard.players.api_keys.keys import READS_CASHIER, OperatorScope, PlayerScope
 from cutcard.store.base import from_columns
 
 routes = Routes("Cashier")
@@ -66,7 +66,7 @@ async def stock_deposit_addresses(call: Call, body: StockRequest) -> Stock:
     return {"network": body.network, "spares": spares[body.network], "addresses": stocked}
 
 
-@routes.add("GET /v1/cashier/deposit-addresses", OperatorScope.CASHIER)
+@routes.add("GET /v1/cashier/deposit-addresses", READS_CASHIER)
 async def list_deposit_addresses(
     call: Call,
     page: Paging,

@@ -22,7 +22,7 @@ from cutcard.cashier.listings import cashier_page
 from cutcard.http.call import Call
 from cutcard.http.queries import Filter, Paging
 from cutcard.http.routing import Routes
-from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
+from cutcard.players.api_keys.keys import READS_CASHIER, OperatorScope, PlayerScope
 from cutcard_verify.protocol.encoding import format_time
 
 
@@ -90,7 +90,7 @@ async def list_own_deposits(call: Call, page: Paging) -> Deposits:
     return await list_deposits(call, page, call.player)
 
 
-@routes.add("GET /v1/cashier/deposits", OperatorScope.CASHIER)
+@routes.add("GET /v1/cashier/deposits", READS_CASHIER)
 async def list_deposits(
     call: Call, page: Paging, player: Filter = None, reference: Filter = None
 ) -> Deposits:

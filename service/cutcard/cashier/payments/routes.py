@@ -15,7 +15,7 @@ from cutcard.cashier.wallets.reports import confirmations_needed
 from cutcard.http.call import Call
 from cutcard.http.queries import Filter, Paging
 from cutcard.http.routing import Routes
-from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
+from cutcard.players.api_keys.keys import READS_CASHIER, OperatorScope, PlayerScope
 from cutcard_verify.protocol.encoding import format_time
 
 routes = Routes("Cashier")
@@ -84,7 +84,7 @@ async def list_own_payments(call: Call, page: Paging) -> Payments:
     return await list_payments(call, page, call.player)
 
 
-@routes.add("GET /v1/cashier/payments", OperatorScope.CASHIER)
+@routes.add("GET /v1/cashier/payments", READS_CASHIER)
 async def list_payments(
     call: Call,
     page: Paging,

@@ -9,7 +9,7 @@ from cutcard.cashier.wallets.reports import WalletHoldings, WalletReport, last_r
 from cutcard.cashier.withdrawals.addresses import require_network
 from cutcard.http.call import Call
 from cutcard.http.routing import Routes
-from cutcard.players.api_keys.keys import OperatorScope
+from cutcard.players.api_keys.keys import READS_CASHIER, OperatorScope
 from cutcard_verify.protocol.encoding import format_amount
 
 routes = Routes("Cashier")
@@ -73,7 +73,7 @@ async def report_wallets(call: Call, body: WalletReportRequest) -> WalletReport:
     )
 
 
-@routes.add("GET /v1/cashier/wallets", OperatorScope.CASHIER)
+@routes.add("GET /v1/cashier/wallets", READS_CASHIER)
 async def list_wallets(call: Call) -> WalletReports:
     """The last report of each network, with its time."""
     return {"wallets": list((await last_reports(call.house.store, call.house.clock())).values())}

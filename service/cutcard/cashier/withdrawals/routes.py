@@ -27,7 +27,7 @@ from cutcard.cashier.withdrawals.withdrawal import find_withdrawal
 from cutcard.http.call import Call
 from cutcard.http.queries import Filter, Paging
 from cutcard.http.routing import Routes
-from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
+from cutcard.players.api_keys.keys import READS_CASHIER, OperatorScope, PlayerScope
 from cutcard.players.signatures import SentSigned
 from cutcard_verify.protocol.encoding import format_amount
 
@@ -149,7 +149,7 @@ async def cancel_withdrawal(call: Call, withdrawal_id: str) -> Withdrawal:
     return await view(call, await withdrawals.cancel_withdrawal(call.house, call.player, withdrawal_id))
 
 
-@routes.add("GET /v1/cashier/withdrawals", OperatorScope.CASHIER)
+@routes.add("GET /v1/cashier/withdrawals", READS_CASHIER)
 async def list_withdrawals(
     call: Call,
     page: Paging,
@@ -165,7 +165,7 @@ async def list_withdrawals(
     return {"withdrawals": await withdrawal_views(store, list(map(Record.from_row, rows))), "next": following}
 
 
-@routes.add("GET /v1/cashier/withdrawals/{withdrawal_id}", OperatorScope.CASHIER)
+@routes.add("GET /v1/cashier/withdrawals/{withdrawal_id}", READS_CASHIER)
 async def get_withdrawal(call: Call, withdrawal_id: str) -> Withdrawal:
     """Any player's withdrawal, as it now stands."""
     return await view(call, await find_withdrawal(call.house.store, withdrawal_id))

@@ -8,19 +8,23 @@ from starlette.responses import StreamingResponse
 from cutcard.base.clock import END_OF_TIME_MS
 from cutcard.base.errors import Code
 from cutcard.base.fields import Time
-from cutcard.dealer.history import Export, find_round, rounds_page
+from cutcard.dealer.history import Export, find_round, owner_of, rounds_page
 from cutcard.dealer.shapes import Round, Rounds
 from cutcard.http.call import JSON_LINES, Call
 from cutcard.http.queries import Paging
 from cutcard.http.routing import Routes
-from cutcard.players.api_keys.keys import PlayerScope
+from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
+from cutcard.players.api_keys.routes import caller_of
 
 routes = Routes("History")
 
 
-@routes.add("GET /v1/rounds/{round_id}", PlayerScope.READ)
+@routes.add("GET /v1/rounds/{round_id}", (PlayerScope.READ, OperatorScope.SUPPORT))
 async def get_round(call: Call, round_id: str) -> Round:
-    """One of the player's rounds, as it now stands."""
+    """One of the player's rounds, as it now stands. An operator reads anybody's, and sees no more of it."""
+    if caller_of(call).player is None:
+        player = await owner_of(call.house.store, round_id)
+        return {**await find_round(call.house.store, player, round_id), "player": player}
     return await find_round(call.house.store, call.player, round_id)
 
 

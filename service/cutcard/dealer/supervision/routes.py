@@ -3,16 +3,16 @@
 from pydantic import Field
 
 from cutcard.base.errors import Code
-from cutcard.base.fields import Body, Reason
+from cutcard.base.fields import Body, Currency, Reason
 from cutcard.dealer import corrections
 from cutcard.dealer.closing import Opening, set_closed
-from cutcard.dealer.history import rounds_page
-from cutcard.dealer.shapes import ReversedRound, Round, Rounds
+from cutcard.dealer.history import filtered_rounds
+from cutcard.dealer.shapes import ReversedRound, Round, Rounds, RoundState
 from cutcard.http.call import Call
 from cutcard.http.paths import player_exists, round_exists
-from cutcard.http.queries import Paging
+from cutcard.http.queries import Dates, Filter, Paging
 from cutcard.http.routing import Routes
-from cutcard.players.api_keys.keys import OperatorScope
+from cutcard.players.api_keys.keys import READS_PLAYERS, OperatorScope
 
 routes = Routes("Supervision")
 
@@ -21,11 +21,20 @@ class CorrectionRequest(Body):
     reason: Reason = Field(description="The player sees it.", examples=["The table's display failed."])
 
 
-@routes.add("GET /v1/players/{player_id}/rounds", OperatorScope.PLAYERS)
-async def list_player_rounds(call: Call, player_id: str, page: Paging) -> Rounds:
+@routes.add("GET /v1/players/{player_id}/rounds", READS_PLAYERS)
+async def list_player_rounds(
+    call: Call,
+    player_id: str,
+    page: Paging,
+    dates: Dates,
+    table: Filter = None,
+    currency: Currency | None = None,
+    state: RoundState | None = None,
+) -> Rounds:
     """A player's rounds, newest first, with no card that the player has not seen."""
     await player_exists(call)
-    return await rounds_page(call.house.store, player_id, page)
+    table_id = call.house.table(table).id if table else None
+    return await filtered_rounds(call.house.store, player_id, page, dates, table_id, currency, state)
 
 
 @routes.add(

@@ -38,6 +38,7 @@ class OperatorScope(StrEnum):
     EVENTS = "events"
     REPORTS = "reports"
     METRICS = "metrics"
+    SUPPORT = "support"
     PLAYERS = "players"
     CASHIER = "cashier"
     PROMOTIONS = "promotions"
@@ -53,6 +54,10 @@ class Caller:
 
 
 ROOT_OPERATOR = Caller("operator", None, frozenset(OperatorScope))
+ROOT_NAME = "root"
+ANY_OPERATOR = tuple(OperatorScope)
+READS_PLAYERS = (OperatorScope.PLAYERS, OperatorScope.SUPPORT)
+READS_CASHIER = (OperatorScope.CASHIER, OperatorScope.SUPPORT)
 # Whoever holds a player's key can bet and withdraw that player's money.
 _TO_STAND_IN_FOR_A_PLAYER = (OperatorScope.ADMIN, OperatorScope.PLAYERS, OperatorScope.CASHIER)
 
@@ -176,6 +181,12 @@ async def key_view(reader: Reader, owner: str | None, key_id: str) -> ApiKey:
     if row is None:
         raise RefusedError(Code.NOT_FOUND, "There is no such key.")
     return _view(row)
+
+
+async def operator_key_names(reader: Reader) -> dict[str, str | None]:
+    """By id, the revoked keys too. A name never changes."""
+    rows = await reader.rows("SELECT id, name FROM api_keys WHERE player IS NULL")
+    return {ROOT_OPERATOR.key_id: ROOT_NAME} | {row["id"]: row["name"] for row in rows}
 
 
 async def keys_page(reader: Reader, owner: str | None, page: Page) -> ApiKeys:

@@ -3,12 +3,14 @@
 from pydantic import Field, StrictBool
 
 from cutcard.base.errors import Code, RefusedError
-from cutcard.base.fields import Body, Text
+from cutcard.base.fields import Body, Text, TypedDict
 from cutcard.http.call import Call
 from cutcard.http.paths import player_exists
 from cutcard.http.queries import Filter, Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import (
+    ANY_OPERATOR,
+    READS_PLAYERS,
     ApiKey,
     ApiKeys,
     Caller,
@@ -17,6 +19,7 @@ from cutcard.players.api_keys.keys import (
     PlayerScope,
     create_key,
     keys_page,
+    operator_key_names,
     revoke_key,
 )
 from cutcard.players.api_keys.operator_log import LoggedActs, acts_page
@@ -38,6 +41,12 @@ class ReplacementKeyRequest(Body):
 class OperatorKeyRequest(Body):
     name: Text | None = None
     scopes: list[OperatorScope] = Field(min_length=1, max_length=20, examples=[["events"]])
+
+
+class OperatorKey(TypedDict):
+    id: str
+    name: str | None
+    scopes: list[str]
 
 
 def caller_of(call: Call) -> Caller:
@@ -64,7 +73,7 @@ async def revoke_own_key(call: Call, key_id: str) -> ApiKey:
     return await revoke_key(call.house, caller_of(call), call.player, key_id)
 
 
-@routes.add("GET /v1/players/{player_id}/keys", OperatorScope.PLAYERS)
+@routes.add("GET /v1/players/{player_id}/keys", READS_PLAYERS)
 async def list_player_keys(call: Call, player_id: str, page: Paging) -> ApiKeys:
     """A player's keys, newest first, without their secrets."""
     await player_exists(call)
@@ -82,6 +91,14 @@ async def create_player_key(call: Call, player_id: str, body: ReplacementKeyRequ
 async def revoke_player_key(call: Call, player_id: str, key_id: str) -> ApiKey:
     """Stops one of a player's keys."""
     return await revoke_key(call.house, caller_of(call), player_id, key_id)
+
+
+@routes.add("GET /v1/operator/me", ANY_OPERATOR)
+async def get_own_operator_key(call: Call) -> OperatorKey:
+    """The key that asks, and what it may do. The root key's id is `operator`."""
+    caller = caller_of(call)
+    names = await operator_key_names(call.house.store)
+    return {"id": caller.key_id, "name": names[caller.key_id], "scopes": sorted(caller.scopes)}
 
 
 @routes.add("GET /v1/operator/keys", OperatorScope.ADMIN)

@@ -8,7 +8,7 @@ from cutcard.base.errors import Code
 from cutcard.base.fields import Amount, Body, Currency, Time
 from cutcard.http.call import Call
 from cutcard.http.routing import Routes
-from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
+from cutcard.players.api_keys.keys import READS_PLAYERS, OperatorScope, PlayerScope
 from cutcard.players.api_keys.routes import caller_of
 from cutcard.players.protection.events import ExclusionKind, LimitKind, LimitPeriod, Setter
 from cutcard.players.protection.exclusions import MOST_DAYS, start_exclusion
@@ -100,7 +100,7 @@ async def start_own_self_exclusion(call: Call, body: SelfExclusionRequest) -> Pr
     return await _exclude(call, call.player, "self_exclusion", body)
 
 
-@routes.add("GET /v1/players/{player_id}/limits", OperatorScope.PLAYERS)
+@routes.add("GET /v1/players/{player_id}/limits", READS_PLAYERS)
 async def get_player_limits(call: Call, player_id: str) -> Protection:
     """A player's limits with their usage, pace, and any cool-off or self-exclusion."""
     return await protection_view(call.house, player_id)
