@@ -51,12 +51,12 @@ def test_a_changed_value_never_passes_and_never_blames_the_house(files):
         if "record" in line:
             continue  # test_fuzz.py changes every value of a proof.
         for path, value in members(line):
-            edited = changed(line, path, _another(value))
+            edited = changed(line, path, another(value))
             verdict = verify([*kept, *export[:index], edited, *export[index + 1 :]])
             assert (verdict.status, blames(verdict)) == (1, {"file"}), (index, path)
 
 
-def _another(value):
+def another(value):
     if isinstance(value, str):
         return ("2" if value.startswith("1") else "1") + value[1:]
     if isinstance(value, int):

@@ -18,7 +18,7 @@ import { warningsOf } from "./warnings.js";
 /** @import { Warning } from "./warnings.js" */
 
 /**
- * @typedef {{place: Place, proof: Proof, fault: Fault | null, reversed: boolean}} JudgedProof
+ * @typedef {{place: Place, proof: Proof, fault: Fault | null, reversed: boolean, misbooked?: true}} JudgedProof
  * @typedef {{currency: string, rounds: number, staked: bigint, returned: bigint}} Total
  * @typedef {{ok: boolean, proofs: number, errors: (Fault & Place)[], warnings: Warning[],
  *   unreadable: Lines["unreadable"]}} Report as `cutcard-verify --json` prints it

@@ -34,7 +34,7 @@ export function debitWords({ amount, currency, cause, reason }) {
   if (!reason) return words;
   return cause === "restore"
     ? `${words}, and ${shortened(reason)}`
-    : `${words}, saying “${shortened(reason)}”`;
+    : `${words}, saying “${shortened(reason).replace(/\.$/, "")}”`;
 }
 
 /** @param {string} text */
@@ -45,7 +45,7 @@ function shortened(text) {
 /** @param {Included} included */
 export function inclusionWords({ player, day, counted, compared }) {
   const amounts = Object.entries(counted).map(([currency, amount]) => `${displayAmount(amount)} ${currency}`);
-  const words = `The house's published totals for ${day} count ${amounts.join(" and ") || "nothing"} for ${player}.`;
+  const words = `The house's signed totals for ${day} count ${amounts.join(" and ") || "nothing"} for ${player}.`;
   return compared
     ? words
     : `${words} These files do not show what it owed then, so the amount was not checked.`;

@@ -17,6 +17,8 @@ import { counted, verdictOf, wrongInput } from "./verdict.js";
 const PAGE_SIZE = 25;
 const MOST_SUMMARY_CHARACTERS = 1000;
 const MARKS = { good: "✓", warn: "!", bad: "✕" };
+const PASSED = { tone: "good", label: "Passed" };
+const MISBOOKED = { tone: "bad", label: "Booked wrongly" };
 const BLAME = {
   house: { tone: "bad", label: "House's fault" },
   file: { tone: "warn", label: "File's fault" },
@@ -60,9 +62,7 @@ export function reportView(judgement, playerKeys) {
 /** @param {Judgement} judgement @param {string[]} playerKeys */
 function detailViews({ report, proofs, totals, money }, playerKeys) {
   const checked = proofs.filter(({ fault }) => fault?.code !== "untrusted-key");
-  const failedFirst = checked.sort(
-    (left, right) => Number(left.fault === null) - Number(right.fault === null),
-  );
+  const failedFirst = checked.sort((left, right) => Number(hasPassed(left)) - Number(hasPassed(right)));
   const houseFirst = [...report.errors].sort(
     (left, right) => Number(left.blame === "file") - Number(right.blame === "file"),
   );
@@ -81,6 +81,11 @@ function detailViews({ report, proofs, totals, money }, playerKeys) {
     ),
     element("p", {}, save),
   ];
+}
+
+/** @param {JudgedProof} judged */
+function hasPassed({ fault, misbooked }) {
+  return fault === null && !misbooked;
 }
 
 /** @param {Money} money @param {boolean} hasErrors */
@@ -213,11 +218,17 @@ function resultText({ proof: { record }, fault, reversed }) {
   return `${net} ${record.currency}${record.ending === "expired" ? ", expired" : ""}`;
 }
 
+/** @param {JudgedProof} judged */
+function caveatOf({ misbooked, reversed }) {
+  if (misbooked) return "This is what the proof says. The house's ledger books the round otherwise.";
+  return reversed ? "The house has since reversed this round, so its result is undone." : "";
+}
+
 /** @param {JudgedProof} judged @param {string[]} playerKeys @param {boolean} startOpen */
 function proofItem(judged, playerKeys, startOpen) {
-  const { proof, fault, place, reversed } = judged;
+  const { proof, fault, place, misbooked } = judged;
   const { table: tableId, number } = proof.commitment.statement;
-  const { tone, label } = fault ? blameOf(fault) : { tone: "good", label: "Passed" };
+  const { tone, label } = fault ? blameOf(fault) : misbooked ? MISBOOKED : PASSED;
   const title = element(
     "span",
     { class: "grow" },
@@ -226,7 +237,7 @@ function proofItem(judged, playerKeys, startOpen) {
   );
   const summary = element("summary", {}, badge(tone, label), title, element("span", {}, resultText(judged)));
   const details = element("details", { class: "proof" }, summary);
-  const caveat = reversed ? "The house has since reversed this round, so its result is undone." : "";
+  const caveat = caveatOf(judged);
   const explain = async () => details.append(await proofView(proof, fault, { playerKeys, caveat }));
   details.addEventListener("toggle", explain, { once: true });
   details.open = startOpen;

@@ -27,7 +27,7 @@ export function bankStatement(sums) {
   const [run, { opening, closing }] = chosen;
   const entriesIn = groupBy(run.entries, ({ currency }) => currency);
   const payouts = payoutsByWithdrawal(run);
-  const codes = [...new Set([...opening.keys(), ...closing.keys(), ...entriesIn.keys()])].sort();
+  const codes = [...new Set([...closing.keys(), ...entriesIn.keys()])].sort();
   const currencies = codes.map((code) => {
     const last = figuresIn(closing, code);
     const flows = flowsOf(entriesIn.get(code) ?? [], payouts);

@@ -4,16 +4,17 @@ import { sumAmounts } from "../amount.js";
 import { digest } from "../encoding.js";
 import { giveWay } from "../pace.js";
 
-/** @import { BalanceStatement, Inclusion, Payout, Place, Proof, Root, Statement } from "../types.js" */
+/** @import { JudgedProof } from "../history.js" */
+/** @import { BalanceStatement, Inclusion, Payout, Place, Root, Statement } from "../types.js" */
 
 /**
  * @template Value
- * @typedef {Value & {place: Place}} Placed
+ * @typedef {Value & {digest: string, place: Place}} Placed
  */
 
 /**
  * @typedef {{id: string, commitment: string, epoch: string, table: string, number: number, time: string,
- *   currency: string, net: bigint, place: Place}} Round what a proof says of money
+ *   currency: string, net: bigint, place: Place, judged: JudgedProof}} Round what a proof says of money
  * @typedef {Placed<Inclusion> & {day: string}} Counted an inclusion that passed, with its root's `time`
  * @typedef {{house: string, player: string, statements: Placed<BalanceStatement>[], inclusions: Counted[],
  *   payouts: Placed<Payout>[], rounds: Round[], withdrawalKeys: Set<string>}} Books one player's
@@ -26,7 +27,7 @@ export class AllBooks {
   players = new Map();
   /** By their digest. @type {Map<string, {root: Root, place: Place}>} */
   roots = new Map();
-  /** Not yet held against their roots. @type {{inclusion: Inclusion, place: Place}[]} */
+  /** Not yet held against their roots. @type {Placed<Inclusion>[]} */
   inclusions = [];
   /** Of every statement, since one can have many signatures. @type {Set<string>} */
   digests = new Set();
@@ -52,23 +53,37 @@ export class AllBooks {
     const name = await digest(statement);
     if (this.digests.has(name)) return;
     this.digests.add(name);
-    if (statement.type === "cutcard.balances.v1") this.of(statement).statements.push({ ...statement, place });
-    if (statement.type === "cutcard.payout.v1") this.of(statement).payouts.push({ ...statement, place });
+    const line = { digest: name, place };
+    if (statement.type === "cutcard.balances.v1")
+      this.of(statement).statements.push({ ...statement, ...line });
+    if (statement.type === "cutcard.payout.v1") this.of(statement).payouts.push({ ...statement, ...line });
     if (statement.type === "cutcard.account.v1")
       this.of(statement).withdrawalKeys.add(statement.withdrawal_key);
     if (statement.type === "cutcard.liabilities.v1") this.roots.set(name, { root: statement, place });
-    if (statement.type === "cutcard.inclusion.v1") this.inclusions.push({ inclusion: statement, place });
+    if (statement.type === "cutcard.inclusion.v1") this.inclusions.push({ ...statement, ...line });
   }
 
-  /** @param {{proof: Proof, place: Place}[]} proofs distinct ones */
+  /** @param {JudgedProof[]} proofs distinct, authentic ones */
   async addProofs(proofs) {
-    for (const { proof, place } of proofs) {
+    for (const judged of proofs) {
       await giveWay();
+      const { proof, place } = judged;
       const { commitment, time, currency, bets, returns } = proof.record;
       const { deck_hash: deckHash, epoch, table, number } = proof.commitment.statement;
       const id = `rnd_${deckHash.slice(0, ROUND_ID_DIGITS)}`;
       const net = sumAmounts(returns) - sumAmounts(bets);
-      const round = { id, commitment, epoch, table, number, time, currency: currency ?? "", net, place };
+      const round = {
+        id,
+        commitment,
+        epoch,
+        table,
+        number,
+        time,
+        currency: currency ?? "",
+        net,
+        place,
+        judged,
+      };
       this.of(proof.commitment.statement).rounds.push(round);
     }
   }

@@ -56,7 +56,7 @@ function droppedStatement(ledger, next, taken) {
   if (run.statements.includes(dropped) || !(endsLedger || run.last >= dropped.number)) return [];
   const { balances, entries } = whenReconciled(run, closing, dropped.epoch);
   const before = balancesOf(dropped);
-  const reason = `the house had signed for this much more on ${dropped.time.slice(0, 10)}`;
+  const reason = `it had signed for this much more on ${dropped.time.slice(0, 10)}; a withdrawal paid since may explain it`;
   return [...new Set([...before.keys(), ...balances.keys()])].flatMap((currency) => {
     const since = entries.filter((entry) => entry.currency === currency && entry.time > dropped.time);
     const reported = totalOf(since.map((entry) => taken.get(entry) ?? 0n));
@@ -73,7 +73,7 @@ function whenReconciled(run, closing, lostEpoch) {
     .flatMap(({ epoch, reconciled }) => (epoch > lostEpoch && reconciled ? [reconciled] : []))
     .sort();
   const entries = [...run.entries];
-  let balances = balancesOf(closing);
+  let balances = balancesOf(run.statements.at(-1) ?? closing);
   for (const entry of [...run.entries].reverse()) {
     if (time === undefined || entry.time <= time) break;
     balances = undo(balances, entry);

@@ -75,11 +75,11 @@ async function rootErrors({ roots }) {
 /** Gives each inclusion that passes to its player's books, and returns the errors of the rest. @param {AllBooks} all */
 async function admitInclusions(all) {
   const errors = [];
-  for (const { inclusion, place } of all.inclusions) {
+  for (const inclusion of all.inclusions) {
     const root = all.roots.get(inclusion.root)?.root;
     const fault = await checkInclusion(inclusion, root);
-    if (fault) errors.push({ ...fault, ...place });
-    else if (root) all.of(inclusion).inclusions.push({ ...inclusion, time: root.time, day: root.day, place });
+    if (fault) errors.push({ ...fault, ...inclusion.place });
+    else if (root) all.of(inclusion).inclusions.push({ ...inclusion, time: root.time, day: root.day });
   }
   return errors;
 }

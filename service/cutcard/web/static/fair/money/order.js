@@ -7,9 +7,12 @@ export function isWellBefore(time, other) {
   return Date.parse(time) + HOUR_MILLISECONDS < Date.parse(other);
 }
 
-/** Sorts the last to the end. @param {{number: number, time: string}} left @param {{number: number, time: string}} right */
+/** @typedef {{number: number, time: string, digest: string}} Ordered */
+
+/** The digest breaks ties, so that the order of lines never matters. @param {Ordered} left @param {Ordered} right */
 export function byPosition(left, right) {
-  return left.number - right.number || Date.parse(left.time) - Date.parse(right.time);
+  const byTime = Date.parse(left.time) - Date.parse(right.time);
+  return left.number - right.number || byTime || (left.digest < right.digest ? -1 : 1);
 }
 
 /** @template Item, Key @param {Iterable<Item>} items @param {(item: Item) => Key} keyOf */

@@ -14,7 +14,7 @@ import { groupBy, isWellBefore } from "./order.js";
 /** @type {["held", "in_play", "withdraw_only"]} */
 const SET_ASIDE = ["held", "in_play", "withdraw_only"];
 
-/** @param {Run} run @param {Round[]} allRounds the player's @returns {Generator<MoneyError>} */
+/** Also marks the proofs that it finds misbooked. @param {Run} run @param {Round[]} allRounds the player's @returns {Generator<MoneyError>} */
 export function* bookingErrors(run, allRounds) {
   const rounds = allRounds.filter(({ epoch }) => epoch <= run.epoch);
   const entries = run.entries.filter(isOfRound);
@@ -23,7 +23,9 @@ export function* bookingErrors(run, allRounds) {
   for (const round of rounds) {
     unproven.delete(round.id);
     const problem = bookingProblem(round, entriesOf.get(round.id) ?? [], run);
-    if (problem) yield houseError(round, "booking", `deck ${round.number} at ${round.table} ${problem}`);
+    if (problem === null) continue;
+    round.judged.misbooked = true;
+    yield houseError(round, "booking", `deck ${round.number} at ${round.table} ${problem}`);
   }
   for (const entry of entries.filter(movesMoney)) {
     if (entry.cause === "bet" || entry.cause === "raise") {

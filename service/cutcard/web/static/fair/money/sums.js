@@ -36,8 +36,14 @@ export async function addUp(run) {
       balances = balancesOf(statement);
       signer = statement;
     }
+    if (number === 0 && signer) {
+      const currency = differingCurrency(balances, new Map());
+      const message = `the ${currency} that the house signed for is not the sum of the ledger's entries`;
+      if (currency !== undefined) errors.push(houseError(signer, "ledger-sum", message));
+      balances = new Map();
+    }
     for (const inclusion of inclusionsAt.get(number) ?? []) {
-      const fault = checkCounted(inclusion, number === 0 ? new Map() : balances);
+      const fault = checkCounted(inclusion, balances);
       if (fault) errors.push({ ...fault, ...inclusion.place });
     }
     const entry = run.entries[number - run.first - 1];
@@ -46,11 +52,6 @@ export async function addUp(run) {
     const lost = worth(figuresIn(before, entry.currency)) - worth(figuresIn(balances, entry.currency));
     if (lost > 0n) worthLost.set(entry, lost);
     balances = before;
-  }
-  const unexplained = run.first === 0 ? differingCurrency(balances, new Map()) : undefined;
-  if (signer && unexplained !== undefined) {
-    const message = `the ${unexplained} that the house signed for is not the sum of the ledger's entries`;
-    errors.push(houseError(signer, "ledger-sum", message));
   }
   const [firstEntry] = run.entries;
   if (firstEntry && run.first > 0 && !statementsAt.has(run.first) && !inclusionsAt.has(run.first)) {

@@ -65,26 +65,26 @@ export function* missingPayouts(payouts) {
 
 /** @param {Run[]} runs those of one ledger @returns {Generator<MoneyError>} */
 export function* withdrawalErrors(runs) {
-  /** The withdrawal that each reference was first seen with. @type {Map<string, string>} */
-  const references = new Map();
+  const booked = [];
   for (const run of runs) {
     const payoutsOf = payoutsByWithdrawal(run);
     for (const [id, entries] of groupBy(run.entries.filter(isOfWithdrawal), ({ subject }) => subject)) {
+      const payouts = payoutsOf.get(id) ?? [];
+      booked.push(...payouts);
       for (const entry of entries) {
-        const problem = entryProblem(entry, entries, payoutsOf.get(id) ?? []);
+        const problem = entryProblem(entry, entries, payouts);
         if (problem) yield houseError(entry, "withdrawal", `${nameOf(id)} ${problem}`);
       }
     }
-    for (const payout of run.payouts) {
-      const { reference, withdrawal } = payout;
-      if (!references.has(reference)) references.set(reference, withdrawal);
-      if (references.get(reference) === withdrawal) continue;
+  }
+  for (const [reference, [first, ...others]] of groupBy(booked, (payout) => payout.reference)) {
+    const twin = others.find(({ withdrawal }) => withdrawal !== first?.withdrawal);
+    if (twin)
       yield houseError(
-        payout,
+        twin,
         "withdrawal",
         `the house made two withdrawals from the one request ${quote(reference)}`,
       );
-    }
   }
 }
 
