@@ -7,6 +7,7 @@ Every step of play syncs files between its requests, which no event loop can do 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -63,6 +64,7 @@ class AsyncClient:
     play_secret = _Attribute[str | None]()
     demo_phrase = _Attribute[str | None]()
     key_change = _Attribute[KeyChange | None]()
+    inclusion = _Attribute[str | None]()
 
     def __init__(
         self,
@@ -127,11 +129,17 @@ class AsyncClient:
     async def balances(self) -> dict[str, Balance]:
         return await self._call(self._blocking.balances)
 
+    async def signed_balances(self) -> dict[str, Decimal]:
+        return await self._call(self._blocking.signed_balances)
+
     def history(self) -> AsyncIterator[Round]:
         return self._each(self._blocking.history())
 
     async def export_proofs(self, path: str | PathLike[str], *, table: str | None = None) -> int:
         return await self._call(lambda: self._blocking.export_proofs(path, table=table))
+
+    async def export_evidence(self, path: str | PathLike[str]) -> int:
+        return await self._call(lambda: self._blocking.export_evidence(path))
 
     async def write_evidence(self, table: str = "three-card") -> Path:
         return await self._call(lambda: self._blocking.write_evidence(table))

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
+from decimal import Decimal
 from os import PathLike
 from pathlib import Path
 from typing import Self
 
 from cutcard.client import files, ledger_check, models
 from cutcard.client.account import Account
-from cutcard.client.amounts import Amount, read_amount, read_currency
+from cutcard.client.amounts import Amount, read_amount, read_currency, to_decimal
 from cutcard.client.errors import ClientError, RefusedError, StoppedError, reading_replies, require
 from cutcard.client.identity import Door, read_api_key
 from cutcard.client.journal import Journal
@@ -28,11 +29,14 @@ from cutcard.client.models import (
 from cutcard.client.phrase import read_phrase
 from cutcard.client.pins import Pins, folder_name
 from cutcard.client.secrets import PlaySecret
+from cutcard.client.signed_ledger import save_evidence
+from cutcard.client.statements import Statements
 from cutcard.client.table import Table
 from cutcard.client.transport import Transport, require_sendable, segment
 from cutcard.client.witness import Witness
 from cutcard_verify.games.rules import read_rules
 from cutcard_verify.games.shipped import SHIPPED_RULES
+from cutcard_verify.money.entries import owed_in, read_balances
 from cutcard_verify.protocol.encoding import Json, canonical, digest, format_amount, format_time, parse_time
 
 DEFAULT_URL = "http://127.0.0.1:8000"
@@ -77,6 +81,8 @@ class Client:
             self._journal = Journal(folder, opened.enter_context(files.lock_folder(folder, wait_s=0)))
             self._witness = Witness(self._transport, pins, self._journal, identity)
             self._account = Account(self._witness)
+            self._statements = Statements(self._witness)
+            opened.callback(self._statements.end_sitting)
             # A stop is saved, and the first step of play raises it: only a client can acknowledge one.
             with suppress(StoppedError), self._witness.checking():
                 self._account.check()
@@ -105,6 +111,11 @@ class Client:
         """A change of keys that was under way at connecting, or at the last call of `balances`."""
         return self._account.key_change
 
+    @property
+    def inclusion(self) -> str | None:
+        """One line on the player's place in the house's liabilities, from the first `sit` on."""
+        return self._statements.inclusion.line
+
     def __enter__(self) -> Self:
         return self
 
@@ -117,8 +128,10 @@ class Client:
     def sit(self, table: str = "three-card") -> Table:
         """Takes a seat, and resumes whatever was left undone at it: see `Table.round`."""
         with self._witness.checking(table):
-            seated = Table(self._witness, self._account, self._pin_rules(table))
-        seated.resume()
+            seated = Table(self._witness, self._account, self._statements, self._pin_rules(table))
+        resumed = seated.resume()
+        ended = resumed if resumed and resumed.verified else None
+        self._statements.check_if_due(ended.other_changes if ended else (), ended)
         return seated
 
     def acknowledge(self) -> None:
@@ -142,7 +155,14 @@ class Client:
             self.other_changes = tuple(reading.others)
             if surprise := ledger_check.advance(self._witness, reading):
                 raise surprise
-            return _balances_from(balances)
+            checked = _balances_from(balances)
+        self._statements.check_if_due(self.other_changes)
+        return checked
+
+    def signed_balances(self) -> dict[str, Decimal]:
+        """Fetches, checks and keeps a statement now. Gives what the house signs that it owes, by currency."""
+        owed = owed_in(read_balances(self._statements.check()))
+        return {currency: to_decimal(amount) for currency, amount in owed.items()}
 
     def history(self) -> Iterator[Round]:
         """The player's rounds, newest first, as the house tells them: unchecked."""
@@ -151,8 +171,7 @@ class Client:
 
     def export_proofs(self, path: str | PathLike[str], *, table: str | None = None) -> int:
         """Saves the house's own export, for `cutcard-verify` to hold against the journal. Counts proofs."""
-        if Path(path).resolve().is_relative_to(self.key_path.parent.resolve()):
-            raise ValueError("save the export outside the journal's folder, whose files it could replace")
+        self._require_outside_journal(path)
 
         def save(lines: Iterator[Json]) -> int:
             proofs = 0
@@ -164,6 +183,12 @@ class Client:
 
         with reading_replies():
             return self._transport.read_lines("/v1/proofs", save, table=table)
+
+    def export_evidence(self, path: str | PathLike[str]) -> int:
+        """Saves the player's whole signed ledger, with its proofs, for `cutcard-verify`. Counts entries."""
+        self._require_outside_journal(path)
+        with reading_replies():
+            return save_evidence(self._transport, Path(path))
 
     def write_evidence(self, table: str = "three-card") -> Path:
         """For a signed round that the house leaves unfinished: a file to publish, for `cutcard relay`."""
@@ -253,6 +278,10 @@ class Client:
             "amount": format_amount(read_amount(amount)),
             "address": address.strip(),
         }
+
+    def _require_outside_journal(self, path: str | PathLike[str]) -> None:
+        if Path(path).resolve().is_relative_to(self.key_path.parent.resolve()):
+            raise ValueError("save the export outside the journal's folder, whose files it could replace")
 
     def _pin_rules(self, table: str) -> TableInfo:
         offered, pinned = self.tables(), self._journal.rules.get(table)

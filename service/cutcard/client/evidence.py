@@ -11,7 +11,7 @@ from pathlib import Path
 from cutcard.client import files
 from cutcard.client.journal import Journal, Seat
 from cutcard_verify.checks import Keyring
-from cutcard_verify.history.findings import Place
+from cutcard_verify.history.findings import Findings, Place
 from cutcard_verify.history.judge import Judge
 from cutcard_verify.protocol.encoding import Json, canonical
 from cutcard_verify.protocol.statements import EVIDENCE, RELAY
@@ -49,15 +49,15 @@ def quote_replies(replies: Json) -> dict[str, str]:
 
 
 def write_evidence(path: Path, code: str, summary: str, seen: Json, lines: list[Json], keys: Keyring) -> None:
-    if not _fails(lines, keys):
+    if not verify(lines, keys).errors:
         summary = f"{_UNPROVED} {summary}"
     first = json.dumps({"type": EVIDENCE, "summary": summary, "code": code, "seen": seen}).encode()
     with files.replacing(path) as draft:
         draft.writelines(line + b"\n" for line in [first, *dict.fromkeys(map(canonical, lines))])
 
 
-def _fails(lines: list[Json], keys: Keyring) -> bool:
+def verify(lines: list[Json], keys: Keyring) -> Findings:
     with closing(Judge(Keyring(keys.keys))) as judge:
         for number, line in enumerate(lines, 1):
             judge.add(Place("evidence", number), line)
-        return bool(judge.finish().errors)
+        return judge.finish()

@@ -83,11 +83,9 @@ def _read(
 
 
 def _entries(witness: Witness, reading: Reading, round_id: str | None) -> Iterator[Json]:
-    """A page at a time, since another device may have written a great many. Fills `reading` as it goes."""
+    """Fills `reading` as it goes."""
     position = reading.position
-    while True:
-        page = witness.transport.get("/v1/ledger", after=position["cursor"], limit=_PAGE)
-        witness.exhibits["ledger"] = page
+    for page in pages_after(witness, position["cursor"]):
         for entry in page["entries"]:
             yield entry
             position["balances"][entry["currency"]] = entry["balance"]
@@ -95,10 +93,17 @@ def _entries(witness: Witness, reading: Reading, round_id: str | None) -> Iterat
                 reading.others.append(entry_from(entry))
             if entry["cause"] == "reversal" and entry["subject"].startswith("rnd_"):
                 reading.surprises.append(_keep_reversal(witness, entry["subject"]))
-        is_last = len(page["entries"]) < _PAGE or page["next"] == position["cursor"]
         position["cursor"] = page["next"]
-        if is_last:
+
+
+def pages_after(witness: Witness, cursor: str) -> Iterator[Json]:
+    """A page at a time, since another device may have written a great many entries."""
+    while True:
+        page = witness.exhibits["ledger"] = witness.transport.get("/v1/ledger", after=cursor, limit=_PAGE)
+        yield page
+        if len(page["entries"]) < _PAGE or page["next"] == cursor:
             return
+        cursor = page["next"]
 
 
 def _keep_reversal(witness: Witness, round_id: str) -> Verdict:

@@ -10,6 +10,7 @@ from cutcard.client.errors import ClientError, RefusedError
 from cutcard.client.journal import Seat, Wager
 from cutcard.client.models import Round, TableInfo
 from cutcard.client.seating import Seating
+from cutcard.client.statements import Statements
 from cutcard.client.wagering import Wagering
 from cutcard.client.witness import Witness
 from cutcard_verify.games.rules import read_rules
@@ -24,11 +25,12 @@ _OUT_OF_STEP = ("stale-deck", "conflict", "round-open")
 class Table:
     """Made by `Client.sit`."""
 
-    def __init__(self, witness: Witness, account: Account, info: TableInfo) -> None:
+    def __init__(self, witness: Witness, account: Account, statements: Statements, info: TableInfo) -> None:
         self.info = info
         self.round: Round | None = None
         """The latest round that was played or resumed here. It is unfinished where it has `actions`."""
         self._witness = witness
+        self._statements = statements
         self._game = read_rules(info.rules)
         self._seating = Seating(witness, account, info.id)
         self._wagering = Wagering(self._seating, self._game)
@@ -82,7 +84,7 @@ class Table:
         self._game.check_bets(bets, currency)
         with self._witness.checking(self.info.id):
             self.round = self._on_free_deck(lambda: self._place(currency, bets, seal))
-            return self.round
+        return self._statements.after(self.round)
 
     def decide(self, action: str, amount: Amount | None = None) -> Round:
         """Takes one of the round's `actions`. A raise is the most allowed, unless `amount` says less."""
@@ -101,7 +103,7 @@ class Table:
             if wager.reserved and raised not in (None, wager.reserved) and not wager.decision:
                 self._check_raise(wager, str(raised))
             self.round = self._wagering.decide(wager, action, raised)
-            return self.round
+        return self._statements.after(self.round)
 
     def shuffle(self) -> None:
         """Throws the deck away unplayed, and checks its proof."""

@@ -5,6 +5,7 @@ import logging
 import random
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from threading import Event
 from typing import Any, TypeVar
@@ -26,6 +27,7 @@ _LONGEST_RETRY_AFTER_S = 60
 # Long enough for an upgrade. A seed is sent 5 minutes or more before its deadline, so no retry is late.
 _PATIENCE_S = 120
 _ATTEMPTS_BEFORE_WARNING = 5
+_BRIEF_TIMEOUT_S = 10
 _log = logging.getLogger("cutcard.client")
 
 given_up: ContextVar[Event | None] = ContextVar("given_up", default=None)
@@ -61,6 +63,17 @@ class Transport:
         if not (api_key.isascii() and api_key.isprintable()):
             raise ClientError("The API key holds a character that no key has. Copy it again.")
         self.http.headers["Authorization"] = f"Bearer {api_key}"
+
+    @contextmanager
+    def briefly(self, retries: int) -> Iterator[None]:
+        """For requests that the caller did not ask for, and should not wait long for."""
+        usual_retries, usual_timeout = self._retries, self.http.timeout
+        self._retries = retries if usual_retries is None else min(retries, usual_retries)
+        self.http.timeout = httpx.Timeout(min(usual_timeout.read or _BRIEF_TIMEOUT_S, _BRIEF_TIMEOUT_S))
+        try:
+            yield
+        finally:
+            self._retries, self.http.timeout = usual_retries, usual_timeout
 
     def get(self, path: str, **query: Any) -> Any:
         return self._send("GET", path, None, query, _read_json)

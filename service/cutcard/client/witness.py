@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
@@ -49,6 +49,8 @@ class Witness:
         """The latest reply of each kind, for the evidence."""
         self.lines: deque[Json] = deque(maxlen=_LINES_KEPT)
         """The latest signed lines of this step, for the evidence."""
+        self.enclose: Callable[[str, list[Json]], tuple[list[Json], str]] = lambda *_: ([], "")
+        """From a stop's code and signed lines, gives more lines for its evidence, and a remark."""
         self._table: str | None = None
         self._listed_keys: list[str] = []
         """The house's own list, oldest first, which vouches for nothing."""
@@ -142,15 +144,22 @@ class Witness:
     def stop(self, code: str, message: str, *, is_cheating: bool = False) -> StoppedError:
         """Saves the evidence and the state. Once the stop is acknowledged, play goes on from that state."""
         message = safe_to_print(message)
+        path = self._write_evidence(code, message)
         self.journal.stop = stop = {
             "code": code,
             "message": message,
             "cheating": is_cheating,
             "table": self._table,
-            "evidence": self._write_evidence(code, message).name,
+            "evidence": path.name,
             "relayable": bool(self._relay_line()) and "proof" not in self.exhibits,
         }
         self.journal.save()
+        # Only now is the house asked for more, so that it cannot keep a stop from being saved by stalling.
+        enclosed, remark = self.enclose(code, self._signed_lines())
+        if enclosed or remark:
+            stop["message"] = message = f"{message} {remark}".rstrip()
+            self._write_evidence(code, message, enclosed, path)
+            self.journal.save()
         return self._stopped(stop)
 
     def report_stall(self, table: str) -> Path | None:
@@ -203,7 +212,15 @@ class Witness:
         url = self.transport.url.copy_with(username=None, password=None, query=None, fragment=None)
         return evidence.relay_line(self.journal, seat, str(url)) if seat else None
 
-    def _write_evidence(self, code: str, summary: str) -> Path:
+    def _signed_lines(self) -> list[Json]:
+        journal = self.journal
+        seat = journal.seats.get(self._table or "")
+        of_seat = evidence.signed_lines(journal, seat) if seat else []
+        return list(filter(None, [*journal.rotations, journal.account, *of_seat, *self.lines]))
+
+    def _write_evidence(
+        self, code: str, summary: str, enclosed: Iterable[Json] = (), path: Path | None = None
+    ) -> Path:
         journal, now = self.journal, format_time(now_ms())
         seat = journal.seats.get(self._table or "")
         seen = {
@@ -212,9 +229,8 @@ class Witness:
             "seat": seat and evidence.describe_seat(seat),
             "replies": evidence.quote_replies(self.exhibits | {"ledger_position": journal.ledger}),
         }
-        of_seat = evidence.signed_lines(journal, seat) if seat else []
-        lines = [*journal.rotations, journal.account, *of_seat, *self.lines, self._relay_line()]
-        path = journal.folder / f"evidence-{now.replace(':', '')}.jsonl"
+        lines = [*self._signed_lines(), *enclosed, self._relay_line()]
+        path = path or journal.folder / f"evidence-{now.replace(':', '')}.jsonl"
         keys = self.pins.keyring_with_former
         evidence.write_evidence(path, code, summary, seen, list(filter(None, lines)), keys)
         return path

@@ -50,6 +50,9 @@ def play(
     acknowledge: Annotated[
         bool, typer.Option("--acknowledge", help="Go on after the stop that was last reported.")
     ] = False,
+    evidence: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save your signed ledger and proofs, then leave.")
+    ] = None,
 ) -> None:
     """Play in the terminal, checking every deck, payout and balance."""
     from cutcard.terminal.joining import Entrance
@@ -73,7 +76,7 @@ def play(
         take_up_phrase=take_up_phrase,
     )
     stakes = {"ante": ante, "pair_plus": pair_plus, "six_card": six_card}
-    raise typer.Exit(run(Visit(entrance, acknowledge, table, currency, stakes, seal, auto)))
+    raise typer.Exit(run(Visit(entrance, acknowledge, table, currency, stakes, seal, auto, evidence)))
 
 
 @commands.command()

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from decimal import Decimal
+from pathlib import Path
 
 from cutcard.client import Balance, Client, RefusedError, Round, Table
 from cutcard.client.amounts import read_amount, to_decimal, total
@@ -20,7 +21,9 @@ class Sitting:
         self.stakes: dict[str, Decimal] = {}
         self.table_id: str | None = None
         self.rounds = 0
+        self.evidence: Path | None = None
         self._seal = seal
+        self._inclusion: str | None = None
         self._net: Counter[str] = Counter()
 
     @property
@@ -49,7 +52,14 @@ class Sitting:
         given = {bet: to_decimal(read_amount(text)) for bet, text in typed.items() if text is not None}
         return self.stakes | given
 
+    def show_inclusion(self) -> None:
+        """Once for each thing that there is to say."""
+        if self.client.inclusion not in (None, self._inclusion):
+            self._inclusion = self.client.inclusion
+            self.screen.say(f"  {self._inclusion}")
+
     def show_deck(self) -> None:
+        self.show_inclusion()
         self.screen.say()
         self.screen.say(f"Deck {self.table.deck_hash}", "dim")
         self.screen.say(f"Key  {self.table.key_fingerprint}", "dim")

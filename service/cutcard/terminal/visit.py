@@ -13,6 +13,7 @@ from cutcard.terminal.joining import Entrance, connect
 from cutcard.terminal.prompts import converse
 from cutcard.terminal.screen import Screen
 from cutcard.terminal.sitting import Sitting
+from cutcard.terminal.statements import save_evidence, show_signed_balances
 
 FAILED, CHEATED, _SURPRISED, _INTERRUPTED = 1, 3, 4, 130
 
@@ -26,6 +27,7 @@ class Visit:
     stakes: dict[str, str | None]
     seal: bool
     auto: int | None
+    evidence: Path | None
 
 
 def run(visit: Visit) -> int:
@@ -86,15 +88,24 @@ def _play(visit: Visit, sitting: Sitting) -> None:
     warn_of_key_change(client, screen)
     if visit.acknowledge:
         client.acknowledge()
+    if visit.evidence:
+        save_evidence(client, screen, visit.evidence)
+        sitting.evidence = visit.evidence
+        return
     sitting.sit(visit.table)
     sitting.choose_currency(sitting.currency)
     sitting.stakes = sitting.with_stakes(visit.stakes)
     if balance := sitting.balances().get(sitting.currency):
         screen.say(f"  Balance: {balance.available:f} {sitting.currency}")
+    sitting.show_inclusion()
     if visit.auto:
         sitting.play_best(visit.auto)
     else:
-        converse(sitting)
+        with suppress(EOFError):
+            converse(sitting)
+    screen.say()
+    show_signed_balances(client, screen)
+    sitting.show_inclusion()
 
 
 def _report_stop(stop: StoppedError, screen: Screen, sitting: Sitting | None) -> int:
@@ -108,7 +119,8 @@ def _report_stop(stop: StoppedError, screen: Screen, sitting: Sitting | None) ->
 
 def _take_leave(sitting: Sitting) -> None:
     client, screen = sitting.client, sitting.screen
-    if not client.journal_path.stat().st_size:
+    files = [client.journal_path, *filter(None, [sitting.evidence])]
+    if not any(path.stat().st_size for path in files):
         return
     screen.say()
     if sitting.rounds:
@@ -117,7 +129,7 @@ def _take_leave(sitting: Sitting) -> None:
         screen.say(f"Your round is unfinished. Resume it with --table {sitting.table_id}.", "yellow")
     screen.say("Check the journal yourself, offline:")
     keys = ["--key", _short(client.key_path), *(["--player-key", client.play_key] if client.play_key else [])]
-    screen.say(shlex.join(["cutcard-verify", *keys, _short(client.journal_path)]))
+    screen.say(shlex.join(["cutcard-verify", *keys, *map(_short, files)]))
 
 
 def _short(path: Path) -> str:
