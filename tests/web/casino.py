@@ -117,6 +117,7 @@ class Casino:
         with stacking(cards) as seed:
             tab = await self.signed_in(player, f"/#/table/{table}", **options)
             await tab.reaches("betting")
+        await tab.money_checked()
         await tab.name_seed(seed)
         return tab
 
@@ -199,6 +200,11 @@ class Tab:
         with stacking(cards) as seed:
             await self.click("Shuffle", "betting")
         await self.name_seed(seed)
+
+    async def money_checked(self):
+        """Waits for the checks of signed balances that are under way, which run beside the page."""
+        lock = f"cutcard money {self.casino.house.id} {self.player.id}"
+        await self.page.evaluate("(name) => navigator.locks.request(name, () => {})", lock)
 
     async def set_clock(self, seconds_ahead=0):
         """Of the house's clock."""

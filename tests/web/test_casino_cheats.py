@@ -84,6 +84,7 @@ async def test_a_house_that_pays_less_than_its_proof_is_stopped_at_every_table(c
     assert await tab.stop_code("fault") == "balance"
     await expect(tab.page.get_by_role("alert")).to_contain_text("by +9.999999 USDT, but its proof says +10")
     await expect(tab.button("I understand, go on")).to_have_count(0)
+    assert await evidence(tab) == [("booking", "house")]
     await tab.click("Lobby")
     await tab.page.reload()
     await tab.sit("red-dog", phase="stopped")
@@ -100,6 +101,7 @@ async def test_a_balance_that_shrinks_with_no_ledger_entry_is_caught(casino, day
     await tab.page.reload()
     assert await tab.stop_code("fault") == "balance"
     await expect(tab.balance).to_have_text("1,000")
+    assert await evidence(tab) == [("ledger-sum", "house")]
 
 
 @pytest.mark.parametrize("is_first_visit", [True, False])
@@ -117,6 +119,7 @@ async def test_the_balance_that_is_shown_is_the_one_that_was_checked(casino, is_
     await expect(tab.balance).to_have_text("1,000")
     await expect(tab.page.locator("#balance-label")).to_have_text("✕ Disputed")
     assert await evidence(tab) == []
+    assert "would not sign the figures that it showed" in (await tab.evidence())[0][0]["summary"]
     await tab.page.goto("/#/table/three-card")
     assert await tab.stop_code("fault") == "balance"
 

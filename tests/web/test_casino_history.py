@@ -78,7 +78,7 @@ async def test_each_round_is_checked_and_the_export_agrees_with_the_journal(casi
     await tab.page.get_by_role("link", name="Resume").click()
     await tab.click("Fold", "ended")
     await tab.go("History")
-    names = ("key", "journal", "the house's export")
+    names = ("key", "journal", "whole evidence")
     key, *files = [await tab.download(f"Download {name}") for name in names]
     assert run_command("cutcard-verify", "--strict", "--key", key, *files).returncode == 0
-    assert len(files[1].read_text().splitlines()) == 21
+    assert (await tab.verify("Download whole evidence"))["proofs"] == 21

@@ -13,6 +13,9 @@ STEPS = {
     "balances": ("/balances", ""),
     "account": ("/signing-keys", ""),
     "ledger": ("/ledger", ""),
+    "statement": ("/statement", ""),
+    "evidence": ("/evidence", ""),
+    "inclusion": ("/inclusion", ""),
 }
 
 

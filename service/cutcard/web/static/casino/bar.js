@@ -22,7 +22,8 @@ export function mountBar(house, router) {
     const link = (/** @type {string} */ href, /** @type {string} */ text) => element("a", { href }, text);
     const signIn = () => element("a", { href: "#/sign-in", class: "button quiet" }, "Sign in");
     const pages = house.player ? [...PAGES].map(([name, [title]]) => link(`#/${name}`, title)) : [];
-    menu.replaceChildren(...pages, link("verify", "Verifier"), link("docs", "API"));
+    const forAnyone = [link("liabilities", "Liabilities"), link("verify", "Verifier"), link("docs", "API")];
+    menu.replaceChildren(...pages, ...forAnyone);
     byId("purse", HTMLElement).replaceChildren(
       ...(house.player ? purseView(house, house.player) : [signIn()]),
     );

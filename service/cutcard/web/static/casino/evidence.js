@@ -3,6 +3,7 @@
 import { sumAmounts } from "../fair/amount.js";
 import { evidenceFile, relayLine } from "../play/evidence-file.js";
 import { jsonLines } from "../play/journal.js";
+import { wholeEvidence } from "../play/ledger-evidence.js";
 import { roundIdOf } from "../play/place.js";
 import { playKey } from "../play/secrets.js";
 import { download, element, facts } from "../ui/dom.js";
@@ -11,10 +12,13 @@ import { erasureWarning, putOffReminder } from "./keeping.js";
 import { button, command, note, showDialog } from "./widgets.js";
 import { money, tableName, when, withLocalTimes } from "./words.js";
 
-/** @import { Proof } from "../fair/types.js" */
+/** @import { Proof, Signed } from "../fair/types.js" */
 /** @import { Stop } from "../play/types.js" */
+/** @import { Attributes } from "../ui/dom.js" */
 /** @import { House, Player } from "./house.js" */
 
+const GATHERING = "Gathering the evidence…";
+const KEPT_WITHOUT_PLAY = ["cutcard.balances.v1", "cutcard.liabilities.v1", "cutcard.inclusion.v1"];
 const WORDS = {
   fault: {
     title: "Play has stopped: a check failed",
@@ -89,7 +93,7 @@ function roundFacts({ player }, { commitment, record }) {
 export async function journalButtons(house, player) {
   const saveJournal = async () => {
     const lines = await player.journal.lines();
-    if (lines.length === 0) return explainEmptyJournal(house, player);
+    if (lines.every(isKeptWithoutPlay)) return explainEmptyJournal(house, player);
     await save(house, "journal", lines);
     putOffReminder();
   };
@@ -105,11 +109,33 @@ export async function journalButtons(house, player) {
   ];
 }
 
-/** @param {Player} player */
-export function exportButton({ api }) {
-  return button("Download the house's export", async () =>
-    download("cutcard-export.jsonl", await api.text("proofs")),
-  );
+/** @param {Proof | Signed} line */
+function isKeptWithoutPlay(line) {
+  return "statement" in line && KEPT_WITHOUT_PLAY.includes(line.statement.type);
+}
+
+/** @param {House} house @param {Player} player */
+export function wholeEvidenceButton({ trust }, { api, journal }) {
+  return askingButton("Download whole evidence", async () => {
+    const text = await wholeEvidence({ api, trust, journal });
+    if (text === null) return "The house did not give all of it, so nothing was saved. Try again.";
+    download("cutcard-whole-evidence.jsonl", text);
+    return "";
+  });
+}
+
+/**
+ * For a file that the house may be slow to sign: the button, and the place where it says so.
+ * @param {string} label @param {() => Promise<string>} act gives what went wrong @param {Attributes} [attributes]
+ */
+function askingButton(label, act, attributes) {
+  const outcome = element("span", { class: "warn", "aria-live": "polite" });
+  const ask = async () => {
+    if (outcome.textContent === GATHERING) return;
+    outcome.textContent = GATHERING;
+    outcome.textContent = await act();
+  };
+  return [button(label, ask, attributes), outcome];
 }
 
 /** @param {House} house @param {Player} player */
@@ -121,18 +147,20 @@ function explainEmptyJournal(house, player) {
       {},
       "A journal stays in the browser where you played, and nothing has been played in this one since its data was last cleared. Download it there, or check the house's own account of all your rounds.",
     ),
-    element("div", { class: "row" }, exportButton(player), keyButton(house)),
-    command("cutcard-verify --key house.pem cutcard-export.jsonl"),
+    element("div", { class: "row" }, ...wholeEvidenceButton(house, player), keyButton(house)),
+    command("cutcard-verify --key house.pem cutcard-whole-evidence.jsonl"),
   ).classList.add("narrow");
 }
 
 /** @param {House} house @param {Player} player @param {Stop} stop @param {() => void} [goOn] */
-export function stopView(house, { journal }, stop, goOn = () => {}) {
+export function stopView(house, { api, journal }, stop, goOn = () => {}) {
   const { kind, code, message } = stop;
   const hasOwnWords = kind === "surprise" && Object.hasOwn(WORDS, code);
   const { title, advice, answer } = WORDS[hasOwnWords ? /** @type {keyof typeof WORDS} */ (code) : kind];
-  const saveEvidence = async () =>
-    download("cutcard-evidence.jsonl", await evidenceFile(house.trust, journal, stop));
+  const saveEvidence = async () => {
+    download("cutcard-evidence.jsonl", await evidenceFile({ api, trust: house.trust, journal }, stop));
+    return "";
+  };
   return element(
     "section",
     { class: `panel stop stop-${kind}`, role: "alert", tabindex: -1, "data-code": code },
@@ -146,7 +174,7 @@ export function stopView(house, { journal }, stop, goOn = () => {}) {
     element(
       "div",
       { class: "row" },
-      button("Download evidence", saveEvidence, { class: "primary" }),
+      ...askingButton("Download evidence", saveEvidence, { class: "primary" }),
       keyButton(house),
       answer && button(answer, goOn),
     ),

@@ -3,6 +3,7 @@
 import { Api } from "../play/api.js";
 import { Journal } from "../play/journal.js";
 import { Trust } from "../play/trust.js";
+import { Auditor } from "./auditor.js";
 import { Outbox } from "./outbox.js";
 import { savePreference } from "./preferences.js";
 import { Purse } from "./purse.js";
@@ -16,7 +17,7 @@ import { amendSession, endEverySession, forgetKey, savedSession, saveSession } f
 /**
  * A player who signed in with an API key alone has no `secrets`.
  * @typedef {{id: string, key: string, secrets: Secrets | undefined, api: Api, journal: Journal, purse: Purse,
- *   outbox: Outbox}} Player
+ *   outbox: Outbox, auditor: Auditor}} Player
  */
 
 /** Tells of `player` when someone signs in or out in any tab, and passes on `offline` and `online`. */
@@ -112,6 +113,7 @@ export class House extends EventTarget {
     const session = savedSession(this.id);
     if (session?.key === this.player?.key && session?.secrets?.play === this.player?.secrets?.play) return;
     this.player?.purse.close();
+    this.player?.auditor.close();
     this.player = session && this.#admit(session);
     this.dispatchEvent(new Event("player"));
   }
@@ -127,7 +129,9 @@ export class House extends EventTarget {
       this.#followSession();
     });
     const journal = new Journal(this.#storage, this.id, id);
-    return { id, key, secrets, api, journal, purse: new Purse(api, journal), outbox: new Outbox(api, id) };
+    const purse = new Purse(api, journal);
+    const auditor = new Auditor({ api, trust: this.trust, journal }, purse);
+    return { id, key, secrets, api, journal, purse, outbox: new Outbox(api, id), auditor };
   }
 
   /** @param {Api} api */

@@ -4,6 +4,7 @@ import { Api } from "../play/api.js";
 import { Storage } from "../play/storage.js";
 import { Trust } from "../play/trust.js";
 import { byId, element } from "../ui/dom.js";
+import { auditSittings } from "./auditor.js";
 import { mountBar } from "./bar.js";
 import { House } from "./house.js";
 import { mountNotices } from "./notices.js";
@@ -50,6 +51,7 @@ async function start() {
   mountNotices(house);
   const router = new Router(house, page);
   mountBar(house, router);
+  auditSittings(house, router);
   await router.show();
 }
 

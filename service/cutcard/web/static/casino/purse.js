@@ -1,4 +1,4 @@
-/** The player's balances, as the ledger bears them out, and the chosen currency. Tells of `change`. */
+/** The player's balances, as the ledger bears them out, and the chosen currency. Tells of `change` and `deposit`. */
 
 import { parseAmount } from "../fair/amount.js";
 import { Refusal } from "../play/api.js";
@@ -57,6 +57,7 @@ export class Purse extends EventTarget {
   async refresh() {
     const request = ++this.#requests;
     const [reply] = await Promise.all([this.#readBalances().catch(ignoreRefusal), this.#readRates()]);
+    if (reply?.hasDeposit) this.dispatchEvent(new Event("deposit"));
     if (!reply || request !== this.#requests || this.isPaused) return;
     this.balances = reply.balances;
     this.isDisputed = reply.isDisputed;

@@ -1,5 +1,6 @@
 /** Turns the verdicts that stop play into errors, and those into what the journal keeps of them. */
 
+import { Unreadable } from "../fair/json.js";
 import { fault } from "./trust-rules/verdicts.js";
 
 /** @import { Verdict } from "./trust-rules/verdicts.js" */
@@ -32,6 +33,13 @@ export class Alarm extends Error {
 /** For a house that withholds or garbles what a rule would judge. @param {string} code @param {string} message @param {unknown[]} lines */
 export function withheld(code, message, ...lines) {
   return new Alarm(fault(code, message), lines);
+}
+
+/** Rethrows what is no fault of the house. @param {unknown} error */
+export function asAlarm(error) {
+  if (error instanceof Alarm) return error;
+  if (!(error instanceof Unreadable)) throw error;
+  return withheld("unreadable", `The house's reply breaks the protocol: ${error.message}.`);
 }
 
 /**

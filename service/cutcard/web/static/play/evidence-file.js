@@ -1,26 +1,35 @@
-/** A stop as one JSON Lines file that both verifiers read. It holds what bears on the stop, and no other round. */
+/** A stop as one JSON Lines file that both verifiers read. It holds only what bears on the stop. */
 
 import { judge } from "../fair/history.js";
 import { KeyRing } from "../fair/keys.js";
 import { accountOf } from "./alarm.js";
 import { jsonLines } from "./journal.js";
+import { isAboutMoney, ledgerEvidence } from "./ledger-evidence.js";
+import { judgeSigning } from "./trust-rules/statements.js";
 
 /** @import { Relay } from "../fair/types.js" */
-/** @import { Journal } from "./journal.js" */
-/** @import { Trust } from "./trust.js" */
+/** @import { Customer } from "./statements.js" */
 /** @import { SeatState, Stop } from "./types.js" */
 
-/** @param {Trust} trust @param {Journal} journal @param {Stop} stop */
-export async function evidenceFile(trust, journal, stop) {
+/** @param {Customer} customer @param {Stop} stop */
+export async function evidenceFile(customer, stop) {
+  const { trust, journal } = customer;
   const { code, message, seen } = stop;
   const { commitment, round } = seen;
   const own = [await journal.account(), commitment, round?.bet, round?.acceptance, round?.signedDecision];
   const all = [...(await trust.pin()).rotations, ...own, ...stop.lines, relayLine(stop)];
-  const text = jsonLines(all.filter(Boolean));
-  const { report } = await judge([{ name: "evidence", text }], await KeyRing.fromPem(await trust.everyKey()));
+  const ledger = isAboutMoney(stop) ? await ledgerEvidence(customer, stop) : null;
+  const ours = jsonLines([...all, ...(ledger?.kept ?? [])].filter(Boolean));
+  const keys = await KeyRing.fromPem(await trust.everyKey());
+  const { report } = await judge([{ name: "evidence", text: ours + (ledger?.answer ?? "") }], keys);
   const isProved = report.errors.some(({ blame }) => blame === "house");
-  const summary = isProved ? message : `Signatures cannot show this fault. ${message}`;
-  return jsonLines([{ type: "cutcard.evidence.v1", summary, code, seen }]) + text;
+  // An answer with lines spoilt or left out would make the player's file look forged.
+  const isSpoilt = !isProved && report.errors.length + report.unreadable.length > 0;
+  const answer = (!isSpoilt && ledger?.answer) || "";
+  const signing = ledger && judgeSigning({ code, answered: answer !== "", proved: isProved });
+  const sentences = [!isProved && "Signatures cannot show this fault.", signing?.message, message];
+  const summary = sentences.filter(Boolean).join(" ");
+  return jsonLines([{ type: "cutcard.evidence.v1", summary, code, seen }]) + ours + answer;
 }
 
 /** What lets anybody hand in a signed round's seed and decision, where the round is unfinished. @param {Stop} stop @returns {Relay | null} */

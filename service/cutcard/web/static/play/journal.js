@@ -2,16 +2,19 @@
 
 import { digest } from "../fair/encoding.js";
 
-/** @import { Account, Proof, Signed } from "../fair/types.js" */
+/** @import { Account, BalanceStatement, Proof, Signed } from "../fair/types.js" */
+/** @import { Counting } from "./statements.js" */
 /** @import { Storage, Write } from "./storage.js" */
 /** @import { Books, SeatState, Stop } from "./types.js" */
 
-export class Journal {
+/** Tells of `stop` when it saves one. */
+export class Journal extends EventTarget {
   #storage;
   #owner;
 
   /** @param {Storage} storage @param {string} house @param {string} player */
   constructor(storage, house, player) {
+    super();
     this.#storage = storage;
     this.#owner = [house, player];
     this.player = player;
@@ -33,6 +36,7 @@ export class Journal {
     const writes = await Promise.all(lines.map((line) => this.#writeOf(line)));
     if (pause) writes.push(["state", ["surprise", ...this.#owner, table], pause]);
     await this.#storage.write(["state", ["seat", ...this.#owner, table], state], ...writes);
+    if (pause) this.dispatchEvent(new Event("stop"));
   }
 
   /** The last account statement that named our keys. @returns {Promise<Signed<Account> | null>} */
@@ -43,6 +47,37 @@ export class Journal {
   /** @param {Signed<Account>} account */
   async saveAccount(account) {
     await this.#storage.write(["state", ["account", ...this.#owner], account], await this.#writeOf(account));
+  }
+
+  /** The last statement of balances that passed. @returns {Promise<Signed<BalanceStatement> | null>} */
+  statement() {
+    return this.#storage.read("state", ["statement", ...this.#owner]);
+  }
+
+  /** @param {Signed<BalanceStatement>} signed */
+  async saveStatement(signed) {
+    await this.#storage.write(["state", ["statement", ...this.#owner], signed], await this.#writeOf(signed));
+  }
+
+  /** The last root and inclusion that passed. @returns {Promise<Counting | null>} */
+  counting() {
+    return this.#storage.read("state", ["counting", ...this.#owner]);
+  }
+
+  /** @param {Counting} counting */
+  async saveCounting(counting) {
+    const lines = await Promise.all([this.#writeOf(counting.root), this.#writeOf(counting.inclusion)]);
+    await this.#storage.write(["state", ["counting", ...this.#owner], counting], ...lines);
+  }
+
+  /** The evidence that the house gave after a fault in the money. @returns {Promise<string | null>} */
+  answerToFault() {
+    return this.#storage.read("state", ["answer", ...this.#owner]);
+  }
+
+  /** @param {string} text */
+  saveAnswerToFault(text) {
+    return this.#storage.write(["state", ["answer", ...this.#owner], text]);
   }
 
   /** How far the balances that the pages show have been checked. @returns {Promise<(Books & {epoch: string}) | null>} */
@@ -68,7 +103,9 @@ export class Journal {
   /** The first stop of each kind stands. @param {string} table @param {Stop} stop */
   async saveStop(table, stop) {
     const key = stop.kind === "fault" ? ["fault", ...this.#owner] : ["surprise", ...this.#owner, table];
-    if ((await this.#storage.read("state", key)) === null) await this.#storage.write(["state", key, stop]);
+    if ((await this.#storage.read("state", key)) !== null) return;
+    await this.#storage.write(["state", key, stop]);
+    this.dispatchEvent(new Event("stop"));
   }
 
   /** @param {string} table */

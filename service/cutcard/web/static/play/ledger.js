@@ -107,7 +107,7 @@ export async function findReversal(api, record) {
  * The balances that the ledger's entries lead to, which are the ones to show. Where the house reports others,
  * that fault is saved. Gives `null` where a restore came in between.
  * @param {Api} api @param {Journal} journal
- * @returns {Promise<{balances: Record<string, Balance>, isDisputed: boolean} | null>}
+ * @returns {Promise<{balances: Record<string, Balance>, isDisputed: boolean, hasDeposit: boolean} | null>}
  */
 export async function checkedBalances(api, journal) {
   const epochNow = async () => String((await api.get("house", "epoch")).epoch);
@@ -124,11 +124,12 @@ export async function checkedBalances(api, journal) {
   if (alarm) await journal.saveStop("", alarm.toStop(null));
   else if (books.ledger_cursor !== saved.ledger_cursor) await journal.saveBooks(books);
   const shown = Object.keys(claimed).map((currency) => [currency, books.balances[currency] ?? NOTHING]);
-  return { balances: Object.fromEntries(shown), isDisputed: alarm !== null };
+  const hasDeposit = entries.some(({ cause }) => cause === "deposit");
+  return { balances: Object.fromEntries(shown), isDisputed: alarm !== null, hasDeposit };
 }
 
 /** An entry's id is also a cursor. @param {Books} books @param {LedgerEntry[]} entries @returns {Books} */
-function booksAfter(books, entries) {
+export function booksAfter(books, entries) {
   const reached = Object.fromEntries(entries.map(({ currency, balance }) => [currency, balance]));
   const cursor = entries.at(-1)?.id ?? books.ledger_cursor;
   return { balances: { ...books.balances, ...reached }, ledger_cursor: cursor, savedAt: Date.now() };

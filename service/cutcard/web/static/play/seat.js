@@ -3,8 +3,7 @@
  * journal, so tabs never mistake each other for the house. An alarm is saved, and no step runs while it stands.
  */
 
-import { Unreadable } from "../fair/json.js";
-import { Alarm, withheld } from "./alarm.js";
+import { asAlarm } from "./alarm.js";
 import { Refusal } from "./api.js";
 import { Chain, sitAfresh } from "./chain.js";
 import { Dealing } from "./dealing.js";
@@ -141,11 +140,7 @@ export class Seat {
 
   /** @param {unknown} error */
   async #raise(error) {
-    const alarm =
-      error instanceof Unreadable
-        ? withheld("unreadable", `The house's reply breaks the protocol: ${error.message}.`)
-        : error;
-    if (!(alarm instanceof Alarm)) throw error;
+    const alarm = asAlarm(error);
     const { journal, table } = this.#place;
     await journal.saveStop(table.id, alarm.toStop(await journal.seat(table.id)));
   }

@@ -7,7 +7,7 @@
  * @typedef {{available: string, held: string, withdraw_only?: string}} Balance
  * @typedef {{balances: Record<string, Balance>, ledger_cursor: string}} Balances
  * @typedef {Balances & {savedAt: number}} Books the balances up to which the ledger has been checked
- * @typedef {{id: string, time: string, currency: string, cause: string, subject: string,
+ * @typedef {{id: string, number: number, time: string, currency: string, cause: string, subject: string,
  *   reason: string | null, change: Balance, balance: Balance}} LedgerEntry
  * @typedef {{id: string, rules: Rules, limits: Record<string, Record<string, {min: string, max: string}>>,
  *   house_edge: Record<string, string>}} Table

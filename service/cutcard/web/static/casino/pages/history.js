@@ -8,7 +8,7 @@ import { findReversal } from "../../play/ledger.js";
 import { roundIdOf } from "../../play/place.js";
 import { cardElement } from "../../ui/card.js";
 import { element, table } from "../../ui/dom.js";
-import { exportButton, journalButtons, showProof, stopView } from "../evidence.js";
+import { journalButtons, showProof, stopView, wholeEvidenceButton } from "../evidence.js";
 import { button, choice, field, note, panel, twoLines, valued } from "../widgets.js";
 import { counted, DAY_MS, money, tableName, when } from "../words.js";
 import { follow } from "./following.js";
@@ -42,13 +42,13 @@ export async function historyPage(visit) {
     panel(
       "Check it yourself",
       note(
-        "The journal is what this browser saved as you played. The export is the house's own account, of every device. Verify the two together, and the house is held to both.",
+        "The journal is what this browser saved as you played. The whole evidence adds the house's own signed account of every round and payment, from every device, so that it is held to both.",
       ),
       ...(await journalButtons(house, player)),
       element(
         "div",
         { class: "row" },
-        exportButton(player),
+        ...wholeEvidenceButton(house, player),
         element("a", { class: "button", href: "verify" }, "Open the verifier"),
       ),
     ),

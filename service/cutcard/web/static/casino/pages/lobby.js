@@ -7,6 +7,7 @@ import { element } from "../../ui/dom.js";
 import { FAIRNESS, limitsView } from "../rules.js";
 import { explain, linkButton } from "../widgets.js";
 import { tableBlurb, tableName } from "../words.js";
+import { countedLine } from "./counted.js";
 import { follow } from "./following.js";
 import { promotionsViews } from "./lobby-promotions.js";
 import { UNSAVED } from "./own-phrase.js";
@@ -66,6 +67,7 @@ export async function lobbyPage(house, signal) {
     promotions.countdowns,
     list,
     promotions.places,
+    player && countedLine(player.auditor, signal),
     element("ol", { class: "fairness" }, ...steps),
   );
 }

@@ -4,6 +4,7 @@ import { parseChange } from "../../play/ledger.js";
 import { element, table } from "../../ui/dom.js";
 import { button, explain, note, panel, twoLines, valued, warning } from "../widgets.js";
 import { causeName, money, networkName, when } from "../words.js";
+import { countedLine } from "./counted.js";
 import { follow } from "./following.js";
 import { listing } from "./listing.js";
 import { withdrawPanel } from "./withdraw.js";
@@ -44,6 +45,7 @@ export async function walletPage(visit) {
   ]);
   return [
     element("div", { class: "columns" }, panel("Your money", own.node, debts.node), withdraw),
+    countedLine(visit.player.auditor, visit.signal),
     panel("Withdrawals", withdrawals),
     panel("Deposits", deposits),
     panel(

@@ -69,6 +69,7 @@ class TablePage {
     });
     controls.raiseAmount.addEventListener("input", () => this.#render());
     this.purse.addEventListener("change", () => this.#purseChanged(), { signal });
+    player.auditor.addEventListener("fault", () => this.#follow("A check needs your attention."), { signal });
     // The bar's currency box has no line of its own on which to say why it is grey.
     const askOfCurrency = (/** @type {PointerEvent} */ { target }) =>
       target instanceof HTMLSelectElement && this.#isObjectedTo(() => this.purse.objectionToChoice);
@@ -280,9 +281,9 @@ class TablePage {
     this.#run(() => this.seat.goOn(), { isAnimated: false });
   }
 
-  /** Another tab took a step. */
-  #follow() {
-    this.#auto?.stop("This table is open in another tab.");
+  /** Another tab took a step, or a check of the money stopped play. */
+  #follow(reason = "This table is open in another tab.") {
+    this.#auto?.stop(reason);
     this.#isBehind = this.#isBusy;
     this.#run(() => this.seat.refresh());
   }

@@ -22,7 +22,7 @@ export function readFigures(spelt) {
   return figuresBy((name) => parseSum(spelt[name]));
 }
 
-/** @param {BalanceStatement} statement @returns {Balances} */
+/** @param {Pick<BalanceStatement, "balances">} statement @returns {Balances} */
 export function balancesOf({ balances }) {
   return new Map(Object.entries(balances).map(([currency, spelt]) => [currency, readFigures(spelt)]));
 }

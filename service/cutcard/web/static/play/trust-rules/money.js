@@ -15,7 +15,7 @@ import { fault, GO_ON, surprise } from "./verdicts.js";
  * @typedef {{id: string, currency: string, bets: Amounts, returns: Amounts, held: string, adopted: boolean}} PaidRound
  */
 
-const PARTS = /** @type {const} */ (["available", "held", "withdraw_only"]);
+export const PARTS = /** @type {const} */ (["available", "held", "withdraw_only"]);
 export const NOTHING = { available: "0", held: "0" };
 
 /** An amount that may begin with "-". @param {string} [text] */
