@@ -6,6 +6,7 @@ from playwright.async_api import expect
 from cutcard.base.clock import HOUR_MS
 from cutcard.promotions.closing import CLOCK_SKEW_MS
 from tests.giveaways.support import start_giveaway
+from tests.liability_tree.steps import publish
 from tests.promotions.support import count, fold, race_request, set_rates, settle_races
 from tests.support.signing import signing_player
 from tests.web.joining import casino_with_terms, invite, pass_check, shown_phrase, sign_in
@@ -78,6 +79,7 @@ async def busy_player(casino):
     await player.post("/v1/limits", limit | {"amount": LONG_AMOUNT})
     await player.post("/v1/limits/remove", limit)
     await api.deposit(player, LONG_AMOUNT, "ETH")
+    await publish(house)
     return player
 
 
@@ -90,6 +92,7 @@ async def tour(casino, device):
     await page.get_by_label("API key").fill(player.key)
     await tab.click("Sign in")
     await expect(tab.button("Dismiss")).to_be_visible()
+    await expect(page.locator("#counted")).to_contain_text("✓")
     yield page, "lobby"
     await tab.click("Dismiss")
     openers = {

@@ -285,7 +285,7 @@ async def test_a_shrunken_leaf_or_a_player_left_out_fails_offline(casino, monkey
         monkeypatch.setattr(
             building,
             "read_creditors",
-            lambda snapshot: (each async for each in honest(snapshot) if each.player == other.id),
+            lambda snapshot: (each async for each in honest(snapshot) if each[0] == other.id),
         )
         await publish(casino.house)
     await player.play({"ante": "1"})

@@ -1,7 +1,7 @@
 /** Fetches, checks and keeps the house's signed word on the player's money: their balances, and that its totals count them. */
 
 import { checkInclusion, checkRoot, checkRoots } from "../fair/money/tree.js";
-import { Alarm, heed, withheld } from "./alarm.js";
+import { Alarm, ask, heed, withheld } from "./alarm.js";
 import { booksAfter, entriesSince, isFarBehind, openBooks } from "./ledger.js";
 import { askOnce, followBack } from "./signed-ledger.js";
 import { judgeEpoch } from "./trust-rules/seats.js";
@@ -68,7 +68,10 @@ async function checkStatement(customer, saved) {
   }
   const shown = booksAfter(start, passed).balances;
   const seen = { expected: ownerOf(customer), saved: saved?.statement ?? null, offered, rewound, shown };
-  heed(judgeStatement, seen, saved, signed, ...entries);
+  const { alarm } = ask(judgeStatement, seen, saved, signed);
+  // Entries call for their proofs, so they go along only where they are what shows the fault.
+  if (alarm?.code.startsWith("ledger-")) alarm.lines.push(...entries);
+  if (alarm) throw alarm;
   if (!saved || !saysTheSame(saved, signed)) await journal.saveStatement(signed);
   return signed;
 }
