@@ -50,7 +50,7 @@ async def firefox(tmp_path):
 def site():
     """The address of an app that has the web routes and nothing else."""
     app = FastAPI()
-    add_web_routes(app)
+    add_web_routes(app, lambda: "main")
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, loop="asyncio", ws="none"))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)

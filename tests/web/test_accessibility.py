@@ -24,7 +24,7 @@ from tests.web.visiting import (
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
-PAGES = ("History", "Balances", "Limits", "Bet Race", "Giveaway", "Referrals", "Account")
+PAGES = ("History", "Balances", "Deposit", "Limits", "Bet Race", "Giveaway", "Referrals", "Account")
 LONG_AMOUNT = "12345.123456789012345678"
 LONG_WORD = "Donaudampfschifffahrtsgesellschaftskapitän"
 OVERFLOWS = """(width) => [document.documentElement, ...document.querySelectorAll("body *")]

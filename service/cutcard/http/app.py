@@ -1,6 +1,6 @@
 """Puts the routes together. The caller must set `app.state.house` before serving."""
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Request
 from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import HTMLResponse
 from fastapi_offline import FastAPIOffline
@@ -12,7 +12,7 @@ from cutcard.http.problems import add_problem_handlers
 from cutcard.http.request_log import RequestLog
 from cutcard.monitoring.requests import start_errors_at_zero
 from cutcard.subjects import edge_modules
-from cutcard.web.routes import add_web_routes
+from cutcard.web.routes import add_web_routes, with_nets_notice
 from cutcard_verify import __version__
 
 
@@ -35,17 +35,17 @@ def create_app(lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
     for route in declared:
         start_errors_at_zero(route.methods or (), route.path)
     app.add_api_route("/docs", _docs_page, methods=["GET", "HEAD"], include_in_schema=False)
-    add_web_routes(app)
+    add_web_routes(app, lambda: app.state.house.nets)
     add_problem_handlers(app)
     complete_openapi(app)
     app.add_middleware(RequestLog)
     return app
 
 
-async def _docs_page() -> HTMLResponse:
+async def _docs_page(request: Request) -> HTMLResponse:
     # The page shares an origin with players' keys, so no other host may supply its scripts.
     # Its addresses are relative, so that it works under any path prefix.
-    return get_swagger_ui_html(
+    page = get_swagger_ui_html(
         openapi_url="openapi.json",
         title="Cutcard API",
         swagger_js_url="static-offline-docs/swagger-ui-bundle.js",
@@ -53,3 +53,4 @@ async def _docs_page() -> HTMLResponse:
         swagger_favicon_url="static/casino/logo.svg",
         swagger_ui_parameters={"validatorUrl": None},
     )
+    return HTMLResponse(with_nets_notice(bytes(page.body).decode(), request.app.state.house.nets))

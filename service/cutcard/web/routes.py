@@ -1,6 +1,7 @@
 """Serves the pages and their files. None of it is part of the API, so none is in the OpenAPI schema."""
 
 import mimetypes
+from collections.abc import Callable
 
 from fastapi import FastAPI
 from fastapi.responses import HTMLResponse, Response
@@ -19,6 +20,9 @@ _CASINO_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 )
+_TEST_NETS_NOTICE = (
+    '<aside class="test-nets" aria-label="Test nets"><b>Test nets: coins here have no value</b></aside>'
+)
 
 
 class _StaticFiles(StaticFiles):
@@ -28,19 +32,29 @@ class _StaticFiles(StaticFiles):
         return response
 
 
-def add_web_routes(app: FastAPI) -> None:
-    """Serve the casino at `/`, `/liabilities`, `/verify` (an attachment with `?download`) and `/static/…`."""
+def with_nets_notice(html: str, nets: str) -> str:
+    """Every page of a house for test nets says so, before any script has run."""
+    return html.replace("<body>", f"<body>{_TEST_NETS_NOTICE}", 1) if nets == "test" else html
+
+
+def add_web_routes(app: FastAPI, nets: Callable[[], str]) -> None:
+    """Serve the casino at `/`, `/liabilities`, `/verify` (an attachment with `?download`) and `/static/…`.
+
+    `nets` is asked at each request, since the house opens after its routes are made.
+    """
     casino_html = (STATIC.parent / "casino.html").read_text(encoding="utf-8")
 
     @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
     async def casino() -> HTMLResponse:
-        return HTMLResponse(casino_html, headers=_HEADERS | {"Content-Security-Policy": _CASINO_POLICY})
+        html = with_nets_notice(casino_html, nets())
+        return HTMLResponse(html, headers=_HEADERS | {"Content-Security-Policy": _CASINO_POLICY})
 
     liabilities_html = (STATIC.parent / "liabilities.html").read_text(encoding="utf-8")
 
     @app.api_route("/liabilities", methods=["GET", "HEAD"], include_in_schema=False)
     async def liabilities() -> HTMLResponse:
-        return HTMLResponse(liabilities_html, headers=_HEADERS | {"Content-Security-Policy": _CASINO_POLICY})
+        html = with_nets_notice(liabilities_html, nets())
+        return HTMLResponse(html, headers=_HEADERS | {"Content-Security-Policy": _CASINO_POLICY})
 
     page = verify_page()
     # Only a header can forbid framing; a meta tag cannot.
@@ -51,7 +65,9 @@ def add_web_routes(app: FastAPI) -> None:
 
     @app.api_route("/verify", methods=["GET", "HEAD"], include_in_schema=False)
     async def verify(download: str | None = None) -> HTMLResponse:
-        return HTMLResponse(page.html, headers=headers if download is None else headers | attachment)
+        if download is not None:  # The saved page checks any house's proofs.
+            return HTMLResponse(page.html, headers=headers | attachment)
+        return HTMLResponse(with_nets_notice(page.html, nets()), headers=headers)
 
     # Windows' registry may give these another type, and browsers then refuse the files.
     for media_type, suffix in (("text/javascript", ".js"), ("text/css", ".css"), ("image/svg+xml", ".svg")):

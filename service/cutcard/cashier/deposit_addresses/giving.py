@@ -1,6 +1,8 @@
 """Gives a player their address on a network: the same one each time, and for each of its currencies."""
 
-from typing import Annotated
+from typing import Annotated, NotRequired
+
+import segno
 
 from cutcard.base.errors import Code, RefusedError
 from cutcard.base.fields import AmountText, Currency, TypedDict, about
@@ -24,6 +26,14 @@ class DepositAddress(TypedDict):
     least_deposit: Annotated[AmountText, about("Smaller payments wait until they add up to it.")]
     confirmations: Annotated[int | None, about("The depth at which a payment is credited, if it is known.")]
     withdraw_only: Annotated[bool, about("Whether even the least deposit, made now, could not be bet.")]
+    qr_code: NotRequired[
+        Annotated[list[str], about("The address as rows of modules, with their margin. A `1` is dark.")]
+    ]
+
+
+def qr_code(address: str) -> list[str]:
+    """The bare address: every wallet reads one, and a payment link could name the wrong token or chain."""
+    return ["".join(map(str, row)) for row in segno.make_qr(address, error="M").matrix_iter()]
 
 
 def require_real_coins(house: House) -> None:

@@ -8,7 +8,7 @@ from pydantic import Field
 from cutcard.base.errors import Code, RefusedError
 from cutcard.base.fields import Body, Currency, Text, Time, TypedDict, about
 from cutcard.cashier.deposit_addresses.addresses import AddressState, StockedAddress, count_spares
-from cutcard.cashier.deposit_addresses.giving import DepositAddress, give_address
+from cutcard.cashier.deposit_addresses.giving import DepositAddress, give_address, qr_code
 from cutcard.cashier.fields import NetworkName
 from cutcard.cashier.listings import cashier_page
 from cutcard.cashier.payments.stocking import Offer, stock_addresses
@@ -26,6 +26,7 @@ routes = Routes("Cashier")
 class DepositAddressRequest(Body):
     currency: Currency
     network: NetworkName
+    qr_code: bool = Field(False, description="Whether to give the address as a QR code too.")
 
 
 class OfferedAddress(Body):
@@ -54,7 +55,10 @@ class StockedAddresses(TypedDict):
 @routes.add("POST /v1/deposit-addresses", PlayerScope.PLAY, refusals=[Code.CONFLICT, Code.HOUSE_FROZEN])
 async def get_deposit_address(call: Call, body: DepositAddressRequest) -> DepositAddress:
     """Your lasting address on this network. Its currencies share it."""
-    return await give_address(call.house, call.player, body.currency, body.network)
+    given = await give_address(call.house, call.player, body.currency, body.network)
+    if body.qr_code:
+        given["qr_code"] = qr_code(given["address"])
+    return given
 
 
 @routes.add("POST /v1/cashier/deposit-addresses", OperatorScope.CASHIER, refusals=[Code.CONFLICT])

@@ -21,7 +21,8 @@ export function mountBar(house, router) {
   const showPlayer = () => {
     const link = (/** @type {string} */ href, /** @type {string} */ text) => element("a", { href }, text);
     const signIn = () => element("a", { href: "#/sign-in", class: "button quiet" }, "Sign in");
-    const pages = house.player ? [...PAGES].map(([name, [title]]) => link(`#/${name}`, title)) : [];
+    const offered = [...PAGES].filter(([name]) => !(house.isDemo && name === "deposit"));
+    const pages = house.player ? offered.map(([name, [title]]) => link(`#/${name}`, title)) : [];
     const forAnyone = [link("liabilities", "Liabilities"), link("verify", "Verifier"), link("docs", "API")];
     menu.replaceChildren(...pages, ...forAnyone);
     byId("purse", HTMLElement).replaceChildren(

@@ -8,6 +8,7 @@ import { Outbox } from "./outbox.js";
 import { savePreference } from "./preferences.js";
 import { Purse } from "./purse.js";
 import { amendSession, endEverySession, forgetKey, savedSession, saveSession } from "./session.js";
+import { capitalised } from "./words.js";
 
 /** @import { Secrets } from "../play/secrets.js" */
 /** @import { Storage } from "../play/storage.js" */
@@ -38,26 +39,24 @@ export class House extends EventTarget {
   /** For the next page to show, once. */
   news = "";
 
-  /** @param {Api} api @param {Storage} storage @param {{house: string, demo: boolean}} facts */
-  constructor(api, storage, { house, demo }) {
+  /** @param {Api} api @param {Storage} storage @param {{house: string, demo: boolean, nets: string}} facts */
+  constructor(api, storage, { house, demo, nets }) {
     super();
     this.#storage = storage;
     this.api = api;
     this.id = house;
     this.isDemo = demo;
+    this.isForTestNets = nets === "test";
     this.trust = new Trust(api, storage, house);
     this.#relay(api);
   }
 
   async open() {
-    const [{ currencies }, signUpRules] = await Promise.all([
-      this.api.get("currencies"),
+    [this.signUpRules] = await Promise.all([
       this.api.get("sign-up"),
+      this.loadCurrencies(),
       this.loadTables(),
     ]);
-    this.signUpRules = signUpRules;
-    this.#currencies = currencies;
-    for (const { code, decimals } of currencies) this.decimals.set(code, decimals);
     const referrer = new URLSearchParams(location.search).get("ref");
     if (referrer) savePreference(`referrer.${this.id}`, referrer);
     // A page that the Back button brings back has heard nothing meanwhile.
@@ -70,6 +69,18 @@ export class House extends EventTarget {
     const found = this.#currencies.find((currency) => currency.code === code);
     if (!found) throw new Error(`the house has no currency ${code}`);
     return found;
+  }
+
+  /** The operator may change their terms at any time. */
+  async loadCurrencies() {
+    this.#currencies = (await this.api.get("currencies")).currencies;
+    for (const { code, decimals } of this.#currencies) this.decimals.set(code, decimals);
+    return this.#currencies;
+  }
+
+  /** @param {string} network */
+  networkName(network) {
+    return capitalised(network) + (this.isForTestNets ? " test net" : "");
   }
 
   async loadTables() {

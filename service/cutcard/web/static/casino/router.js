@@ -2,6 +2,7 @@
 
 import { element } from "../ui/dom.js";
 import { accountPage } from "./pages/account.js";
+import { depositPage } from "./pages/deposit.js";
 import { giveawayPage } from "./pages/giveaway.js";
 import { historyPage } from "./pages/history.js";
 import { limitsPage } from "./pages/limits.js";
@@ -29,6 +30,7 @@ import { tableName } from "./words.js";
 export const PAGES = new Map([
   ["history", ["History", historyPage]],
   ["wallet", ["Balances", walletPage]],
+  ["deposit", ["Deposit", depositPage]],
   ["limits", ["Limits", limitsPage]],
   ["race", ["Bet Race", racePage]],
   ["giveaway", ["Giveaway", giveawayPage]],

@@ -41,3 +41,8 @@ export function inDollars(units, rate) {
   const figure = `${displayAmount((cents / 100n) * COIN)}.${String(cents % 100n).padStart(2, "0")}`;
   return `≈ ${units < 0n ? "−" : ""}$${figure}`;
 }
+
+/** In units, or `null` where there is none. @param {string[]} amounts */
+export function smallest(amounts) {
+  return amounts.map((amount) => parseAmount(amount)).sort((one, other) => Number(one - other))[0] ?? null;
+}

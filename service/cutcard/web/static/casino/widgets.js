@@ -93,6 +93,11 @@ export function twoLines(text, ...details) {
   return element("span", { class: "two-lines" }, ...breakable(text), ...lines);
 }
 
+/** Such as an address or a transaction's id. @param {string} label @param {string} text */
+export function labelledCode(label, text) {
+  return element("span", {}, `${label} `, element("code", { class: "quotable" }, text));
+}
+
 /** Coins above their worth today, where there is a rate. @param {Valuer} valuer @param {bigint | string} amount @param {string} currency */
 export function valued(valuer, amount, currency, { signed = false } = {}) {
   const units = typeof amount === "string" ? parseChange(amount) : amount;

@@ -118,18 +118,13 @@ export function promotionName(kind) {
   return kind === "race" ? "Bet Race" : "giveaway";
 }
 
-/** @param {string} network */
-export function networkName(network) {
-  return capitalised(network);
-}
-
 /** @param {string} cause of a ledger entry */
 export function causeName(cause) {
   return CAUSES.get(cause) ?? capitalised(cause.replaceAll("-", " "));
 }
 
 /** @param {string} text */
-function capitalised(text) {
+export function capitalised(text) {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 

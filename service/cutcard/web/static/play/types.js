@@ -3,7 +3,9 @@
 /** @import { Acceptance, Amounts, Bet, Commitment, Decision as DecisionStatement, PlayerSigned, Proof, Rotation, Rules, Signed } from "../fair/types.js" */
 
 /**
- * @typedef {{code: string, decimals: number, networks: string[], least_withdrawal: string}} Currency
+ * @typedef {{deposits: boolean, withdrawals: boolean, least_deposit: string, least_withdrawal: string, fee: string,
+ *   instructions: string | null, confirmations: number | null}} CashierTerms
+ * @typedef {{code: string, decimals: number, terms: Record<string, CashierTerms>}} Currency `terms` is by network
  * @typedef {{available: string, held: string, withdraw_only?: string}} Balance
  * @typedef {{balances: Record<string, Balance>, ledger_cursor: string}} Balances
  * @typedef {Balances & {savedAt: number}} Books the balances up to which the ledger has been checked

@@ -8,6 +8,7 @@ import { FAIRNESS, limitsView } from "../rules.js";
 import { explain, linkButton } from "../widgets.js";
 import { tableBlurb, tableName } from "../words.js";
 import { countedLine } from "./counted.js";
+import { depositButton } from "./deposit.js";
 import { follow } from "./following.js";
 import { promotionsViews } from "./lobby-promotions.js";
 import { UNSAVED } from "./own-phrase.js";
@@ -76,7 +77,8 @@ export async function lobbyPage(house, signal) {
 function nextStep(house) {
   if (house.unsavedPhrase)
     return element("p", { class: "muted" }, `${UNSAVED} `, element("a", { href: "#/phrase" }, "Save it"));
-  if (house.player || house.joinsAtOnce) return null;
+  if (house.player) return depositButton(house);
+  if (house.joinsAtOnce) return null;
   return element("p", {}, linkButton("Create an account", "#/sign-up"));
 }
 

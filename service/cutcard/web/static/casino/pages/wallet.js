@@ -2,11 +2,13 @@
 
 import { parseChange } from "../../play/ledger.js";
 import { element, table } from "../../ui/dom.js";
-import { button, explain, note, panel, twoLines, valued, warning } from "../widgets.js";
-import { causeName, money, networkName, when } from "../words.js";
+import { button, explain, labelledCode, note, panel, twoLines, valued, warning } from "../widgets.js";
+import { causeName, money, when } from "../words.js";
 import { countedLine } from "./counted.js";
+import { depositButton } from "./deposit.js";
 import { follow } from "./following.js";
 import { listing } from "./listing.js";
+import { waitingPayments } from "./payments.js";
 import { withdrawPanel } from "./withdraw.js";
 
 /** @import { Balance, LedgerEntry } from "../../play/types.js" */
@@ -31,7 +33,7 @@ const WITHDRAWAL_STATES = new Map([
 /** @param {Visit} visit */
 export async function walletPage(visit) {
   const { api, purse } = visit.player;
-  const [own, withdraw, debts, withdrawals, deposits, ledger] = await Promise.all([
+  const [own, withdraw, debts, waiting, withdrawals, deposits, ledger] = await Promise.all([
     follow(
       visit,
       async () => purse.balances,
@@ -39,13 +41,20 @@ export async function walletPage(visit) {
     ),
     withdrawPanel(visit),
     follow(visit, async () => (await api.get("balances")).debts, debtsView),
+    waitingPayments(visit),
     withdrawalsList(visit),
     depositsList(visit),
     listing(visit, "ledger/latest", "entries", ["Cause", "Change"], ledgerCells),
   ]);
   return [
-    element("div", { class: "columns" }, panel("Your money", own.node, debts.node), withdraw),
+    element(
+      "div",
+      { class: "columns" },
+      panel("Your money", own.node, debts.node, depositButton(visit.house)),
+      withdraw,
+    ),
     countedLine(visit.player.auditor, visit.signal),
+    waiting,
     panel("Withdrawals", withdrawals),
     panel("Deposits", deposits),
     panel(
@@ -99,15 +108,14 @@ async function withdrawalsList(visit) {
       .then(() => "", explain);
     await purse.refresh();
   };
-  const code = (/** @type {string} */ label, /** @type {string} */ text) =>
-    element("span", {}, `${label} `, element("code", {}, text));
   const list = await listing(visit, "withdrawals", "withdrawals", ["Withdrawal", "Amount"], (item) => [
     twoLines(
       WITHDRAWAL_STATES.get(item.state) ?? item.state,
       item.reason && `Reason: ${item.reason}`,
       when(item.time),
-      code(`On ${networkName(item.network)} to`, item.address),
-      item.transaction_id && code("Transaction", item.transaction_id),
+      item.fee !== "0" && `${money(item.payout, item.currency)} after a fee of ${money(item.fee)}`,
+      labelledCode(`On ${visit.house.networkName(item.network)} to`, item.address),
+      item.transaction_id && labelledCode("Transaction", item.transaction_id),
     ),
     element(
       "div",

@@ -1,10 +1,10 @@
-/** The form for a withdrawal, which checks the amount and the address as they are typed. */
+/** The form for a withdrawal, which checks the amount and the address, and shows the fee, as they are typed. */
 
 import { formatAmount, parseAmount } from "../../fair/amount.js";
 import { withdrawalKey } from "../../play/secrets.js";
 import { element, facts } from "../../ui/dom.js";
 import { publicKeys, readSigningKeys } from "../enrolment.js";
-import { readTypedAmount } from "../typed-amount.js";
+import { readTypedAmount, smallest } from "../typed-amount.js";
 import {
   button,
   confirmed,
@@ -17,7 +17,7 @@ import {
   panel,
   warning,
 } from "../widgets.js";
-import { Mistake, money, networkName, when } from "../words.js";
+import { Mistake, money, when } from "../words.js";
 import { follow } from "./following.js";
 import { PHRASE_NEEDED } from "./own-phrase.js";
 import { refusePlaySecret } from "./phrase.js";
@@ -29,20 +29,21 @@ import { restriction } from "./standing.js";
 /** @import { Account } from "./standing.js" */
 
 const TYPING_PAUSE_MS = 300;
-// The player signs for the fee, so the house can keep no more than the confirmation shows.
-const FEE = "0";
 const UNSENT = "Not requested yet. Keep this page open until the house answers.";
 
 /** @param {Visit} visit */
 export async function withdrawPanel(visit) {
-  const { player } = visit;
+  const { house, player } = visit;
   const request = new WithdrawalForm(visit);
   const { node } = await follow(
     visit,
-    () => Promise.all([player.api.get("me"), readSigningKeys(player)]),
-    ([account, keys]) => [warning(obstacle(player, account, keys)) ?? request.node],
+    () => Promise.all([player.api.get("me"), readSigningKeys(player), house.loadCurrencies()]),
+    ([account, keys]) => {
+      request.showChecks();
+      return [warning(obstacle(player, account, keys)) ?? request.node];
+    },
   );
-  return panel("Withdraw", visit.house.isDemo && note("This is play money, so nothing is ever sent."), node);
+  return panel("Withdraw", house.isDemo && note("This is play money, so nothing is ever sent."), node);
 }
 
 /** Why the player cannot withdraw just now, if so. @param {Player} player @param {Account} account @param {SigningKeys} keys */
@@ -60,6 +61,9 @@ class WithdrawalForm {
   #address = element("input", { required: "", maxlength: 200, spellcheck: "false", autocapitalize: "off" });
   #amountLine = new CheckLine("amount-check", this.#amount);
   #addressLine = new CheckLine("address-check", this.#address);
+  #feeLine = element("p", { id: "fee-check", "aria-live": "polite" });
+  /** Of the address, once the house has said. @type {string | null} */
+  #network = null;
   #pause = 0;
 
   /** @param {Visit} visit */
@@ -77,18 +81,29 @@ class WithdrawalForm {
       this.#amountLine.node,
       field("Address", this.#address),
       this.#addressLine.node,
+      this.#feeLine,
     ];
     this.node = form("Withdraw", fields, (meanwhile) => this.#submit(meanwhile));
-    const showBoth = () => [this.#showAmount(), this.#showAddress()];
-    this.#currency.addEventListener("change", showBoth);
+    this.#currency.addEventListener("change", () => this.showChecks());
     this.#amount.addEventListener("input", () => this.#showAmount());
     this.#address.addEventListener("input", () => this.#showAddress());
     player.purse.addEventListener("change", () => this.#showAmount(), { signal });
-    showBoth();
   }
 
-  get #terms() {
-    return this.#visit.house.currency(this.#currency.value);
+  showChecks() {
+    this.#showAddress();
+    this.#showAmount();
+  }
+
+  /** The currency's terms on each network that takes withdrawals. */
+  get #offered() {
+    const { terms } = this.#visit.house.currency(this.#currency.value);
+    return Object.entries(terms).filter(([, { withdrawals }]) => withdrawals);
+  }
+
+  /** On any network. The house holds the amount to its own network's least before anything is signed. */
+  get #least() {
+    return smallest(this.#offered.map(([, terms]) => terms.least_withdrawal)) ?? 0n;
   }
 
   get #most() {
@@ -98,17 +113,18 @@ class WithdrawalForm {
 
   /** Throws a `Mistake` unless it can be withdrawn. */
   #readAmount() {
-    const { code, decimals, least_withdrawal: least } = this.#terms;
+    const { code, decimals } = this.#visit.house.currency(this.#currency.value);
     const units = readTypedAmount(this.#amount.value, decimals);
     if (units === 0n) throw new Mistake("Type an amount above zero.");
-    if (units < parseAmount(least)) throw new Mistake(`The least withdrawal is ${money(least, code)}.`);
+    if (units < this.#least) throw new Mistake(`The least withdrawal is ${money(this.#least, code)}.`);
     if (units > this.#most) throw new Mistake(`You can withdraw at most ${money(this.#most, code)}.`);
     return units;
   }
 
   #showAmount() {
-    const { code, least_withdrawal: least } = this.#terms;
-    const span = `${least === "0" ? "Up" : `From ${money(least)} up`} to ${money(this.#most, code)}.`;
+    const [code, least] = [this.#currency.value, this.#least];
+    this.#showFee();
+    const span = `${least === 0n ? "Up" : `From ${money(least)} up`} to ${money(this.#most, code)}.`;
     if (this.#amount.value.trim() === "") return this.#amountLine.show(span);
     try {
       const units = this.#readAmount();
@@ -121,33 +137,60 @@ class WithdrawalForm {
     }
   }
 
+  #showFee() {
+    const code = this.#currency.value;
+    const possible = this.#offered.filter(([network]) => [null, network].includes(this.#network));
+    const lines = possible.map(([network, terms]) => {
+      const fee = `Fee on ${this.#visit.house.networkName(network)}: ${money(terms.fee, code)}.`;
+      const payout = this.#payoutAfter(terms.fee);
+      return possible.length === 1 && payout > 0n ? `${fee} ${money(payout, code)} will arrive.` : fee;
+    });
+    const text = possible.some(([, { fee }]) => fee !== "0") ? lines.join(" ") : "";
+    if (this.#feeLine.textContent !== text) this.#feeLine.textContent = text;
+  }
+
+  /** Nothing, while the amount is wrong. @param {string} fee */
+  #payoutAfter(fee) {
+    try {
+      return this.#readAmount() - parseAmount(fee);
+    } catch (error) {
+      if (error instanceof Mistake) return 0n;
+      throw error;
+    }
+  }
+
   /** Only the house knows every form and checksum, so it is asked once the typing pauses. */
   #showAddress() {
-    const { code, networks } = this.#terms;
+    const { house } = this.#visit;
+    const currency = this.#currency.value;
+    const networks = this.#offered.map(([network]) => house.networkName(network)).join(" or ");
     clearTimeout(this.#pause);
-    this.#addressLine.show(`${code} is sent on ${networks.map(networkName).join(" or ")}.`);
+    [this.#pause, this.#network] = [0, null];
+    this.#showFee();
+    if (!networks)
+      return this.#addressLine.show(`Withdrawals of ${currency} are switched off for now.`, "warn");
+    this.#addressLine.show(`${currency} is sent on ${networks}.`);
     if (this.#address.value.trim() === "") return;
     const ask = async () => {
-      const [text, tone] = await this.#networkOf({
-        currency: code,
-        address: this.#address.value.trim(),
-      }).then(
-        (network) => [`✓ An address on ${network}.`, "good"],
-        (error) => [explain(error), "bad"],
+      const { network, problem } = await this.#check({ currency, address: this.#address.value.trim() }).catch(
+        (error) => ({ problem: explain(error) }),
       );
-      if (pause === this.#pause) this.#addressLine.show(text ?? "", tone);
+      if (pause !== this.#pause) return;
+      if (problem) return this.#addressLine.show(problem, "bad");
+      this.#addressLine.show(`✓ An address on ${house.networkName(network)}.`, "good");
+      this.#network = network;
+      this.#showFee();
     };
     const pause = setTimeout(ask, TYPING_PAUSE_MS);
     this.#pause = pause;
   }
 
-  /** Throws the refusal that a withdrawal would get. @param {{currency: string, address: string, amount?: string}} body */
-  async #networkOf(body) {
+  /** Gives the network and the fee, or throws the refusal that a withdrawal would get. @param {{currency: string, address: string, amount?: string}} body */
+  async #check(body) {
     // A recovery phrase that was still on the clipboard must not go to the house.
     if (/\s/.test(body.address)) throw new Mistake("An address has no spaces in it.");
     refusePlaySecret(body.address);
-    const { network } = await this.#visit.player.api.send("POST", "withdrawals/check", body, { once: true });
-    return networkName(network);
+    return await this.#visit.player.api.send("POST", "withdrawals/check", body, { once: true });
   }
 
   /** @param {(text: string) => void} meanwhile */
@@ -155,12 +198,19 @@ class WithdrawalForm {
     const { api, purse } = this.#visit.player;
     const amount = formatAmount(this.#readAmount());
     const body = { currency: this.#currency.value, amount, address: this.#address.value.trim() };
-    const what = `${money(amount, body.currency)} to ${body.address} on ${await this.#networkOf(body)}`;
-    const fee = facts([["Fee", money(FEE, body.currency)]]);
-    if (!(await confirmed("Withdraw?", `Send ${what}? Once sent, it cannot be called back.`, "Confirm", fee)))
-      return "";
+    const { house } = this.#visit;
+    const [{ network, fee }] = await Promise.all([this.#check(body), house.loadCurrencies()]);
+    this.#showFee();
+    const what = `${money(amount, body.currency)} to ${body.address} on ${house.networkName(network)}`;
+    // The player signs for the amount and the fee, so the house can keep no more than these show.
+    const sums = facts([
+      ["Fee", money(fee, body.currency)],
+      ["Will arrive", element("strong", {}, money(parseAmount(amount) - parseAmount(fee), body.currency))],
+    ]);
+    const question = `Withdraw ${what}? Once sent, it cannot be called back.`;
+    if (!(await confirmed("Withdraw?", question, "Confirm", sums))) return "";
     meanwhile(UNSENT);
-    await api.post("withdrawals", await this.#signed({ ...body, reference: newReference() }));
+    await api.post("withdrawals", await this.#signed({ ...body, fee, reference: newReference() }));
     this.#amount.value = "";
     await purse.refresh();
     return `Requested: ${what}.`;
@@ -174,13 +224,7 @@ class WithdrawalForm {
     const { account } = await readSigningKeys(player);
     if (!account) await player.api.post("me/signing-keys", await publicKeys(player.secrets));
     const key = await withdrawalKey(player.secrets.withdrawal);
-    const statement = {
-      type: "cutcard.withdrawal.v1",
-      house: house.id,
-      player: player.id,
-      ...request,
-      fee: FEE,
-    };
+    const statement = { type: "cutcard.withdrawal.v1", house: house.id, player: player.id, ...request };
     return { ...request, signed: await key.sign(statement) };
   }
 }
