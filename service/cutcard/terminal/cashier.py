@@ -19,7 +19,7 @@ _AT_LIMIT = "You are at your deposit limit. What you send cannot be bet, only wi
 _PAYMENT_STATES = {
     "too-small": "under the least deposit, so it waits for more",
     "gone": "dropped from the chain",
-    "reversed": "taken back, since the chain dropped its block",
+    "reversed": "credited and then taken back",
 }
 
 
