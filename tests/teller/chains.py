@@ -5,6 +5,8 @@ from decimal import Decimal
 
 from eth_utils import to_checksum_address
 
+from tests.support.litecoin import WALLET
+
 DEPTH = 2
 CAPS = {"max_payout": "10", "max_daily": "100"}
 
@@ -48,9 +50,6 @@ class LitecoinChain(LocalChain):
     def has(self, transaction_id):
         return transaction_id in self.node.mempool()
 
-    def pay_many(self, payments):
-        self.node.pay_many(payments)
-
     def pay_hot_wallet(self, address, amount):
         """In several coins, since each payout under way needs its own."""
         self.node.pay_many([(address, str(Decimal(amount) / 4))] * 4)
@@ -82,9 +81,6 @@ class EthereumChain(LocalChain):
     def has(self, transaction_id):
         return self.node.rpc("eth_getTransactionByHash", transaction_id) is not None
 
-    def pay_many(self, payments):
-        self.node.pay_from_exchange(payments)
-
     def pay_hot_wallet(self, address, amount):
         self.node.pay(address, amount)
 
@@ -98,6 +94,12 @@ class EthereumChain(LocalChain):
         for _ in range(blocks):
             self.node.rpc("anvil_setNextBlockBaseFeePerGas", hex(50 * 10**9))
             self.node.mine()
+
+
+def unload_tellers_wallets(node):
+    """A Litecoin node writes each block to every wallet that it has loaded."""
+    for name in set(node.rpc("listwallets")) - {WALLET}:
+        node.rpc("unloadwallet", load_on_startup=False, wallet=name)
 
 
 def codes(teller):

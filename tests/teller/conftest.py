@@ -11,7 +11,7 @@ from cutcard_teller.state import now
 from tests.support.anvil import Anvil
 from tests.support.casino import Casino
 from tests.support.litecoin import Litecoin
-from tests.teller.chains import EthereumChain, LitecoinChain
+from tests.teller.chains import EthereumChain, LitecoinChain, unload_tellers_wallets
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +36,9 @@ def ethereum(anvil):
 @pytest.fixture(params=["ethereum", "litecoin"])
 def chain(request):
     if request.param == "litecoin":
-        return LitecoinChain(request.getfixturevalue("litecoin"))
+        node = request.getfixturevalue("litecoin")
+        unload_tellers_wallets(node)
+        return LitecoinChain(node)
     return request.getfixturevalue("ethereum")
 
 

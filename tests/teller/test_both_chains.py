@@ -1,4 +1,7 @@
-"""Deposits and payouts through a real house, on each real node."""
+"""Deposits and payouts through a real house, on each real node.
+
+Where each chain's own test_cases.py has a case, only what the core adds to it is tested here, on one chain.
+"""
 
 from contextlib import closing
 from decimal import Decimal
@@ -18,9 +21,9 @@ def states(casino, player):
     return [(each["state"], each["confirmations"]) for each in casino.payments(player)]
 
 
-def test_a_deposit_follows_its_block_through_reorganisations_and_is_credited_once(chain, casino, start):
-    teller, player, node = start(chain), casino.new_player(), chain.node
-    raw = node.raw(node.pay(casino.address(player, chain.coin), "1.5"))
+def test_a_deposit_follows_its_block_through_reorganisations_and_is_credited_once(ethereum, casino, start):
+    teller, player, node = start(ethereum), casino.new_player(), ethereum.node
+    raw = node.raw(node.pay(casino.address(player, "ETH"), "1.5"))
     teller.run_pass()
     assert states(casino, player) == [("confirming", 0)]
     node.mine()
@@ -29,22 +32,22 @@ def test_a_deposit_follows_its_block_through_reorganisations_and_is_credited_onc
 
     node.reorganise(1)
     teller.run_pass()
-    assert (casino.payments(player)[0]["confirmations"], casino.balance(player, chain.coin)) == (0, "0")
+    assert (casino.payments(player)[0]["confirmations"], casino.balance(player, "ETH")) == (0, "0")
     node.broadcast(raw)
-    chain.confirm(teller)
-    assert (casino.balance(player, chain.coin), teller.alerts) == ("1.5", [])
+    ethereum.confirm(teller)
+    assert (casino.balance(player, "ETH"), teller.alerts) == ("1.5", [])
 
     node.reorganise(DEPTH)
     teller.run_pass()
-    assert (states(casino, player), casino.balance(player, chain.coin)) == ([("reversed", 0)], "0")
+    assert (states(casino, player), casino.balance(player, "ETH")) == ([("reversed", 0)], "0")
     assert "deposit-reversed" in codes(teller)
     [report] = casino.get("/v1/cashier/wallets")["wallets"]
     assert "deposit-reversed" in [alert["code"] for alert in report["alerts"]]
 
     node.broadcast(raw)
-    chain.confirm(teller)
-    chain.confirm(teller)
-    assert (states(casino, player), casino.balance(player, chain.coin)) == ([("credited", DEPTH)], "1.5")
+    ethereum.confirm(teller)
+    ethereum.confirm(teller)
+    assert (states(casino, player), casino.balance(player, "ETH")) == ([("credited", DEPTH)], "1.5")
 
 
 def test_a_replaced_deposit_goes_even_if_the_state_is_lost_meanwhile(chain, casino, start):
@@ -61,43 +64,24 @@ def test_a_replaced_deposit_goes_even_if_the_state_is_lost_meanwhile(chain, casi
     assert casino.balance(player, chain.coin) == "0"
 
 
-def test_each_output_is_credited_and_a_payout_to_a_player_is_a_deposit(chain, casino, start):
-    teller, ann, bob = start(chain), casino.new_player(), casino.new_player()
-    chain.fill(teller)
-    anns, bobs = casino.address(ann, chain.coin), casino.address(bob, chain.coin)
-    chain.pay_many([(anns, "1"), (anns, "1"), (bobs, "0.25")])
-    chain.confirm(teller)
-    assert [casino.balance(each, chain.coin) for each in (ann, bob)] == ["2", "0.25"]
-
-    withdrawal = casino.withdraw(ann, "0.5", chain.coin, bobs)
-    teller.run_pass()
-    for _ in range(3):
-        chain.confirm(teller)
-    assert casino.withdrawal(withdrawal)["state"] == "sent"
-    assert [casino.balance(each, chain.coin) for each in (ann, bob)] == ["1.5", "0.75"]
-    held = teller.chain.holdings()[chain.coin]
-    assert coins(held.hot + held.unswept + teller.state.fees()) == Decimal("22.25")
-    assert teller.alerts == []
-
-
-def test_a_signed_withdrawal_is_paid_less_its_fee_though_the_broadcast_gets_no_reply(chain, casino, start):
-    casino.post("/v1/cashier/terms", {"currency": chain.coin, "fee": "0.01"})
-    player, address = casino.new_player({chain.coin: "5"}, signs=True), chain.new_address()
-    with closing(RpcRelay(chain.node.url)) as relay:
-        teller = start(chain, rpc_url=relay.url)
-        chain.fill(teller)
-        withdrawal = casino.withdraw(player, "2", chain.coin, address, fee="0.01")
-        relay.unanswered = {"eth_sendRawTransaction", "sendrawtransaction"}
+def test_a_signed_withdrawal_is_paid_less_its_fee_though_the_broadcast_gets_no_reply(ethereum, casino, start):
+    casino.post("/v1/cashier/terms", {"currency": "ETH", "fee": "0.01"})
+    player, address = casino.new_player({"ETH": "5"}, signs=True), ethereum.new_address()
+    with closing(RpcRelay(ethereum.node.url)) as relay:
+        teller = start(ethereum, rpc_url=relay.url)
+        ethereum.fill(teller)
+        withdrawal = casino.withdraw(player, "2", "ETH", address, fee="0.01")
+        relay.unanswered = {"eth_sendRawTransaction"}
         teller.run_pass()
         assert "node-unreachable" in codes(teller)
-        chain.node.mine(DEPTH - 1)
+        ethereum.node.mine(DEPTH - 1)
         teller.run_pass()
         assert casino.withdrawal(withdrawal)["state"] == "claimed"
-        chain.node.mine()
+        ethereum.node.mine()
         teller.run_pass()
     sent = casino.withdrawal(withdrawal)
-    assert (sent["state"], chain.received(address), teller.alerts) == ("sent", Decimal("1.99"), [])
-    assert chain.node.raw(sent["transaction_id"])
+    assert (sent["state"], ethereum.received(address), teller.alerts) == ("sent", Decimal("1.99"), [])
+    assert ethereum.node.raw(sent["transaction_id"])
 
 
 class Killed(BaseException):
@@ -123,18 +107,20 @@ def run_until_killed(teller):
     teller.close()
 
 
-STARTING = [
-    ("chain", "sign", "after"),
-    ("state", "add_version", "after"),
-    ("house", "take_step", "before"),
-    ("house", "take_step", "after"),
-    ("chain", "broadcast", "before"),
-    ("chain", "broadcast", "after"),
+# Whether the payout has reached its depth, and the call at which the teller dies.
+SEEN_FROM_OUTSIDE = [
+    (False, "house", "take_step", "before"),
+    (False, "house", "take_step", "after"),
+    (False, "chain", "broadcast", "after"),
+    (True, "house", "take_step", "before"),
+    (True, "house", "take_step", "after"),
 ]
-ENDING = [
-    ("state", "end_transfer", "before"),
-    ("house", "take_step", "before"),
-    ("house", "take_step", "after"),
+# Each of these differs from one above only in the state, so a rebuilt teller cannot tell them apart.
+SEEN_IN_THE_STATE = [
+    (False, "chain", "sign", "after"),
+    (False, "state", "add_version", "after"),
+    (False, "chain", "broadcast", "before"),
+    (True, "state", "end_transfer", "before"),
 ]
 
 
@@ -142,10 +128,11 @@ ENDING = [
 def test_a_kill_at_each_step_of_a_payout_pays_it_once(chain, casino, start, loses_state):
     teller, player, paid = start(chain), casino.new_player({chain.coin: "9"}), {}
     chain.fill(teller)
-    for number, point in enumerate([*STARTING, *ENDING]):
+    points = SEEN_FROM_OUTSIDE if loses_state else SEEN_IN_THE_STATE + SEEN_FROM_OUTSIDE
+    for number, (has_depth, *point) in enumerate(points):
         address = chain.new_address()
         paid[casino.withdraw(player, "1", chain.coin, address)] = address
-        if number >= len(STARTING):
+        if has_depth:
             teller.run_pass()
             chain.confirm()
         kill_at(teller, *point)
@@ -156,7 +143,7 @@ def test_a_kill_at_each_step_of_a_payout_pays_it_once(chain, casino, start, lose
     chain.confirm(teller)
     outcomes = [(casino.withdrawal(name)["state"], chain.received(address)) for name, address in paid.items()]
     assert outcomes == [("sent", 1)] * len(paid)
-    assert 9 < 20 - coins(teller.chain.holdings()[chain.coin].hot) < Decimal("9.1")
+    assert 0 < 20 - len(paid) - coins(teller.chain.holdings()[chain.coin].hot) < Decimal("0.1")
 
 
 def test_of_two_tellers_that_have_signed_one_withdrawal_only_one_pays(chain, casino, start):
@@ -173,26 +160,6 @@ def test_of_two_tellers_that_have_signed_one_withdrawal_only_one_pays(chain, cas
         chain.confirm(first, second)
     assert (casino.withdrawal(withdrawal)["state"], chain.received(address)) == ("sent", 1)
     assert [(each.alerts, each.state.open_transfers()) for each in (first, second)] == [([], [])] * 2
-
-
-def test_a_stuck_payout_is_replaced_and_one_version_confirms(chain, casino, start):
-    teller, player = start(chain, replace_after_blocks=1), casino.new_player({chain.coin: "5"})
-    if chain.network == "ethereum":
-        chain.node.rpc("anvil_setNextBlockBaseFeePerGas", "0x1")
-    chain.fill(teller)
-    chain.fill(teller)
-    addresses = [chain.new_address(), chain.new_address()]
-    stuck = casino.withdraw(player, "1", chain.coin, addresses[0])
-    teller.run_pass()
-    chain.mine_without_payouts(2)
-    later = casino.withdraw(player, "1", chain.coin, addresses[1])
-    teller.run_pass()
-    assert "transfer-stuck" in codes(teller)
-    chain.confirm(teller)
-    sent = [casino.withdrawal(each) for each in (stuck, later)]
-    assert [each["state"] for each in sent] == ["sent", "sent"]
-    assert sent[0]["transaction_id"] not in sent[0]["payer"]
-    assert ([chain.received(each) for each in addresses], teller.alerts) == ([1, 1], [])
 
 
 def test_a_payout_that_is_reorganised_away_after_it_was_sent_goes_out_again(chain, casino, start):

@@ -175,11 +175,11 @@ def test_the_house_is_kept_in_spares_and_other_keys_stock_none(ethereum, casino,
     assert (codes(stranger), stranger.state.addresses()) == ({"foreign-address"}, {})
 
 
-@pytest.mark.parametrize("settings", [{"test_nets": 1}, {"demo": 1}, {}], ids=["another", "demo", "main"])
-def test_the_wrong_house_is_refused(ethereum, start, new_teller, new_node, tmp_path, settings):
+def test_the_wrong_house_is_refused(ethereum, start, new_teller, new_node, tmp_path):
     start(ethereum)
-    (tmp_path / "other").mkdir()
-    other = new_node(folder=tmp_path / "other", **settings).start()
-    teller = new_teller("ethereum", ethereum.table(), house_url=other.url)
-    teller.run_pass()
-    assert codes(teller) == {"wrong-house"}
+    for name, settings in {"another": {"test_nets": 1}, "demo": {"demo": 1}, "main": {}}.items():
+        (tmp_path / name).mkdir()
+        other = new_node(folder=tmp_path / name, **settings).start()
+        teller = new_teller("ethereum", ethereum.table(), house_url=other.url)
+        teller.run_pass()
+        assert codes(teller) == {"wrong-house"}, name

@@ -2,12 +2,12 @@ from contextlib import closing
 
 import pytest
 
-from tests.support.litecoin import WALLET
 from tests.support.rpc_relay import RpcRelay
 from tests.teller.bitcoin.nodes import NETWORK, Node, table
+from tests.teller.chains import unload_tellers_wallets
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def shared_node(tmp_path_factory):
     made = Node(tmp_path_factory.mktemp("node"))
     yield made
@@ -18,8 +18,7 @@ def shared_node(tmp_path_factory):
 def node(shared_node):
     yield shared_node
     shared_node.mine()
-    for name in set(shared_node.rpc("listwallets")) - {WALLET}:
-        shared_node.rpc("unloadwallet", load_on_startup=False, wallet=name)
+    unload_tellers_wallets(shared_node)
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """What has broken other payment software, with a real node, house and teller."""
 
-import shlex
 from contextlib import closing
 from decimal import Decimal
 
@@ -9,7 +8,6 @@ import pytest
 from cutcard.client.amounts import read_amount
 from cutcard_teller.chain import Order, Purpose
 from cutcard_teller.opening import open_teller
-from cutcard_teller.outcomes import reconcile_commands
 from cutcard_teller.settings import settings_from
 from tests.support.litecoin import WALLET
 from tests.teller.bitcoin.nodes import COIN, DEPTH, NETWORK, advance, codes, copy_blocks, fill, table
@@ -145,6 +143,7 @@ def test_a_withdrawal_to_another_player_is_paid_and_credited_once_and_change_is_
     teller.run_pass()
     advance(node, teller)
     assert casino.withdrawal(withdrawal)["state"] == "sent"
+    assert teller.chain.holdings()[COIN].hot == read_amount("3") - teller.state.fees()
     for each in (teller, start(node, "rebuilt")):
         advance(node, each)
         assert (casino.balance(payer, COIN), casino.balance(payee, COIN)) == ("2", "1")
@@ -186,7 +185,7 @@ def test_a_stuck_payout_is_replaced_while_later_ones_go_on(node, casino, start, 
     advance(node, teller)
     assert casino.withdrawal(stuck)["transaction_id"] == [first, second][winner]
     assert casino.withdrawal(later)["state"] == "sent"
-    assert (node.received(address), node.received(other_address)) == (1, 1)
+    assert (node.received(address), node.received(other_address), teller.alerts) == (1, 1, [])
     assert teller.chain.holdings()[COIN].hot == read_amount("2") - teller.state.fees()
 
 
@@ -204,24 +203,6 @@ def test_a_payout_fails_only_once_its_coin_is_finally_spent_by_something_else(no
     advance(node, teller, 1)
     assert (casino.withdrawal(withdrawal)["state"], casino.balance(player, COIN)) == ("failed", "1")
     assert (codes(teller), node.received(address)) == (["payout-failed"], 0)
-
-
-def test_a_house_restored_from_before_a_payout_does_not_get_it_paid_again(node, casino, start):
-    teller = start(node)
-    fill(node, teller, "2", "2")
-    withdrawal, address = withdraw(casino, node)
-    backup = casino.back_up()
-    teller.run_pass()
-    advance(node, teller)
-    casino.restore(backup)
-    teller.run_pass()
-    assert codes(teller) == ["payout-unrecorded"]
-    [command] = reconcile_commands(teller.state, teller.house)
-    casino.run(*shlex.split(command)[1:])
-    casino.unfreeze()
-    teller.run_pass()
-    advance(node, teller)
-    assert (casino.withdrawal(withdrawal)["state"], node.received(address)) == ("sent", 1)
 
 
 def test_a_node_that_is_behind_or_on_another_chain_moves_nothing(own_node, casino, start, seed, tmp_path):

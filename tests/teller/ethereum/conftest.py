@@ -7,7 +7,7 @@ from tests.support.rpc_relay import RpcRelay
 from tests.teller.ethereum.wallets import BareWallet
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def shared_anvil(tmp_path_factory):
     anvil = Anvil(tmp_path_factory.mktemp("anvil"))
     yield anvil

@@ -151,6 +151,8 @@ def test_a_withdrawal_to_another_player_s_address_is_paid_once_and_credited_once
         scene.mine(blocks)
     assert (scene.states(withdrawals), scene.nonce(scene.hot)) == (["sent"] * 2, 2)
     assert (scene.payment_states(), scene.balances()) == (["credited"] * 2, ["2", "2"])
+    held = scene.teller.chain.holdings()["ETH"]
+    assert (held.hot + held.unswept + scene.teller.state.fees(), scene.alerts()) == (units("10"), set())
 
 
 def test_a_broadcast_that_times_out_but_went_through_is_paid_once(anvil, relay, new_teller, casino):
@@ -236,6 +238,7 @@ def test_a_node_that_is_pruned_past_the_cursor_stops_credits_and_payouts(
         pruned.mine()
     scene.teller.run_pass()
     assert_stopped(scene, withdrawal, "node-pruned")
+    assert scene.teller.state.payments(0) == []
 
 
 def test_a_node_on_another_chain_stops_credits_and_payouts(anvil, scene, request):

@@ -4,7 +4,6 @@ import pytest
 
 from cutcard_teller.chain import NodeError
 from cutcard_teller.ethereum.node import RefusedError
-from tests.support.anvil import Anvil
 from tests.teller.ethereum.wallets import CAPS, stranger
 
 pytestmark = pytest.mark.external
@@ -56,19 +55,6 @@ def test_no_error_shows_the_url(relay, new_wallet):
     assert raised.value.__suppress_context__
     assert "secret" not in str(raised.value)
     assert "secret" not in str(RefusedError("eth_call", {"message": "limit reached for https://node/secret"}))
-
-
-def test_a_node_pruned_past_the_cursor_stops_the_scan(new_wallet, tmp_path, request):
-    pruned = Anvil(tmp_path / "pruned", "--prune-history", "4", "--transaction-block-keeper", "4")
-    request.addfinalizer(pruned.remove)
-    wallet = new_wallet(pruned)
-    wallet.state.set_fact("start_height", pruned.height())
-    wallet.scan()
-    for _ in range(8):
-        pruned.pay(wallet.addresses[0], "1")
-        pruned.mine()
-    assert trouble(wallet.scan).startswith("node-pruned")
-    assert wallet.payments() == []
 
 
 def test_a_chain_that_shares_none_of_the_kept_blocks_is_another_chain(anvil, wallet, monkeypatch):
