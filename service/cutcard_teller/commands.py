@@ -80,11 +80,16 @@ def _phrase_to_use(settings: Settings, is_typed: bool) -> tuple[str | None, bool
         return None, False
     passphrase = settings.passphrase()
     typed = _ask_for_phrase() if is_typed else None
-    if settings.keys_path.exists() or (settings.state_path.exists() and not typed):
+    if settings.keys_path.exists():
         kept = load_phrase(settings.keys_path, passphrase)
         if typed not in (None, kept):
             raise SetupError(f"This is not the phrase in {settings.keys_path}, which has been left as it is.")
         return kept, False
+    if settings.state_path.exists() and not typed:
+        raise SetupError(
+            f"{settings.folder} has a state but no keys. Run `cutcard-teller init --from-phrase`. "
+            "If the first `init` was cut short before it printed a phrase, move the folder away instead."
+        )
     require_long_enough(passphrase)
     return typed or new_phrase(), typed is None
 

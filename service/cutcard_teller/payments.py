@@ -6,7 +6,7 @@ from cutcard.client.errors import RefusedError
 from cutcard_teller.alerts import Alert
 from cutcard_teller.house import PAGE, House
 from cutcard_teller.state import State
-from cutcard_verify.protocol.encoding import format_amount, format_time, parse_amount
+from cutcard_verify.protocol.encoding import Json, format_amount, format_time, parse_amount
 
 _PATH = "/v1/cashier/payments"
 _AS_SAVED = ("network", "key", "currency", "address", "transaction_id", "confirmations", "status")
@@ -14,19 +14,30 @@ _AS_SAVED = ("network", "key", "currency", "address", "transaction_id", "confirm
 _MOST_IN_A_PASS = 200
 
 
-def notice_vanished_payments(state: State, house: House) -> None:
+def compare_payments(state: State, house: House) -> None:
+    """Where the house has not credited a payment and differs from us about it, it is told again.
+
+    Another teller, whose node was behind, may have had the last word.
+    """
+    for wanted in ("confirming", "gone", "reversed"):
+        for each in house.api.pages(_PATH, "payments", network=state.network, state=wanted, limit=PAGE):
+            update = "UPDATE payments SET is_due = 1 WHERE network = ? AND key = ? AND status != ?"
+            state.write(update, state.network, each["key"], each["status"])
+            if wanted == "confirming" and each["address"] in state.addresses():
+                _note_if_vanished(state, each)
+
+
+def _note_if_vanished(state: State, payment: Json) -> None:
     """One that the house counts and that no scan has shown went while the teller had no state."""
-    for each in house.api.pages(_PATH, "payments", network=state.network, state="confirming", limit=PAGE):
-        if each["address"] in state.addresses():
-            state.write(
-                "INSERT OR IGNORE INTO payments VALUES (?, ?, ?, ?, ?, ?, NULL, 0, 'gone', 1)",
-                state.network,
-                each["key"],
-                each["currency"],
-                each["address"],
-                str(parse_amount(each["amount"])),
-                each["transaction_id"],
-            )
+    state.write(
+        "INSERT OR IGNORE INTO payments VALUES (?, ?, ?, ?, ?, ?, NULL, 0, 'gone', 1)",
+        state.network,
+        payment["key"],
+        payment["currency"],
+        payment["address"],
+        str(parse_amount(payment["amount"])),
+        payment["transaction_id"],
+    )
 
 
 def report_payments(state: State, house: House, observed: int) -> Iterator[Alert]:

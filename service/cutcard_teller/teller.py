@@ -12,11 +12,11 @@ from cutcard_teller.chain import Chain, ChainSettings, Holding, NodeError, Troub
 from cutcard_teller.feed import read_feed
 from cutcard_teller.house import House
 from cutcard_teller.outcomes import report_outcomes
-from cutcard_teller.payments import notice_vanished_payments, report_payments
+from cutcard_teller.payments import compare_payments, report_payments
 from cutcard_teller.payouts import Payouts
 from cutcard_teller.player_keys import waiting_keys
 from cutcard_teller.reports import status_of, wallet_report
-from cutcard_teller.state import DAY_MS, State, Step
+from cutcard_teller.state import DAY_MS, HOUR_MS, State, Step
 from cutcard_teller.transfers import Transfers
 from cutcard_verify.command.terminal import printable
 from cutcard_verify.protocol.encoding import Json
@@ -41,6 +41,7 @@ class Teller:
         self._transfers = Transfers(state, chain, settings)
         self._is_prepared = self._has_node = self._has_house = False
         self._payments_compared_in: str | None = None
+        self._payments_compared_at = 0
         self._holdings: Mapping[str, Holding] | None = None
         # A task that cannot run keeps its alerts, or the house would announce each again after an outage.
         self._findings: dict[str, list[Alert]] = {}
@@ -90,9 +91,9 @@ class Teller:
         raise TroubleError("catching-up", "The teller is still scanning old blocks.")
 
     def _report_payments(self, observed: int) -> Iterator[Alert]:
-        if self._payments_compared_in != self.house.epoch:
-            notice_vanished_payments(self.state, self.house)
-            self._payments_compared_in = self.house.epoch
+        if self._payments_compared_in != self.house.epoch or observed - self._payments_compared_at >= HOUR_MS:
+            compare_payments(self.state, self.house)
+            self._payments_compared_in, self._payments_compared_at = self.house.epoch, observed
         yield from report_payments(self.state, self.house, observed)
 
     def _move_coins(self, is_current: bool) -> None:

@@ -68,6 +68,7 @@ def test_settings_are_read_as_editors_save_them(tmp_path, encoding):
         ('"1.5"', "1.5", "max_payout: write an amount in quotes"),
         ('"1.5"', '"-1"', "max_payout"),
         ("confirmations = 2", "confirmations = 0", "ethereum.confirmations"),
+        ("confirmations = 2", 'confirmations = 2\ncold_address = "hunter2"', "0x and 40 hex digits"),
         ("rpc_url", "rpc_uri", "ethereum.rpc_uri"),
         ("ethereum", "tron", "[tron] is no network"),
         ('"test"', "test", "is not TOML"),
@@ -204,7 +205,7 @@ def test_the_phrase_replaces_a_lost_passphrase_and_a_watcher_needs_neither(ether
     backup = json.loads(command("init")[1])
     (tmp_path / "teller/keys.json").unlink()
     (tmp_path / "passphrase").write_text("another long passphrase")
-    assert "--from-phrase" in command("init")[1]
+    assert all(words in command("init")[1] for words in ("--from-phrase", "was cut short"))
     assert "other keys" in command("init", "--from-phrase", stdin=new_phrase())[1]
     assert (
         json.loads(command("init", "--from-phrase", stdin=backup["phrase"])[1])["networks"]

@@ -7,7 +7,7 @@ from cutcard.client.phrase import new_phrase
 from cutcard_teller.chain import CannotSendError, Transfer
 from cutcard_teller.claims import order_of, payer_of, save_payout
 from cutcard_teller.screening import allow
-from cutcard_teller.state import Step
+from cutcard_teller.state import HOUR_MS, Step
 from cutcard_teller.transfers import Transfers
 from tests.teller.chains import DEPTH, codes
 
@@ -161,6 +161,17 @@ def test_a_teller_that_lost_the_claim_remembers_that_the_other_paid(ethereum, ca
     first.run_pass()
     ethereum.confirm(first)
     assert (states(casino, asked), ethereum.received(address)) == (["sent"], 1)
+
+
+def test_a_credit_that_a_slower_teller_undid_comes_back(ethereum, casino, start, teller_clock):
+    teller, player = start(ethereum), casino.new_player()
+    ethereum.node.pay(casino.address(player, "ETH"), "1")
+    ethereum.confirm(teller)
+    start(ethereum, "slower", confirmations=DEPTH + 1).close()
+    assert casino.balance(player, "ETH") == "0"
+    teller_clock.ahead = HOUR_MS
+    teller.run_pass()
+    assert casino.balance(player, "ETH") == "1"
 
 
 def test_the_house_is_kept_in_spares_and_other_keys_stock_none(ethereum, casino, start, new_teller):

@@ -1,5 +1,6 @@
 """The `[ethereum]` table of the settings file."""
 
+import re
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import Annotated
@@ -13,6 +14,8 @@ MAIN_CHAIN_ID = 1
 
 
 def _in_checksum_case(text: str) -> str:
+    if not re.fullmatch("0x[0-9a-fA-F]{40}", text):
+        raise ValueError("write an address as 0x and 40 hex digits")
     address = to_checksum_address(text)
     if is_checksum_formatted_address(text) and text != address:
         raise ValueError("the address fails its checksum, so copy it again")
@@ -21,7 +24,7 @@ def _in_checksum_case(text: str) -> str:
     return address
 
 
-Address = Annotated[str, Field(pattern="^0x[0-9a-fA-F]{40}$"), AfterValidator(_in_checksum_case)]
+Address = Annotated[str, AfterValidator(_in_checksum_case)]
 
 
 class EthereumCurrencySettings(CurrencySettings):
