@@ -7,8 +7,9 @@ from tests.teller.bitcoin.nodes import NETWORK, Node, table
 from tests.teller.chains import unload_tellers_wallets
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def shared_node(tmp_path_factory):
+    """Not for longer, or it would learn a fee estimate, which overrides `fallback_fee_rate`."""
     made = Node(tmp_path_factory.mktemp("node"))
     yield made
     made.remove()
