@@ -56,6 +56,12 @@ def add_web_routes(app: FastAPI, nets: Callable[[], str]) -> None:
         html = with_nets_notice(liabilities_html, nets())
         return HTMLResponse(html, headers=_HEADERS | {"Content-Security-Policy": _CASINO_POLICY})
 
+    office_html = (STATIC.parent / "office.html").read_text(encoding="utf-8")
+
+    @app.api_route("/office", methods=["GET", "HEAD"], include_in_schema=False)
+    async def office() -> HTMLResponse:
+        return HTMLResponse(office_html, headers=_HEADERS | {"Content-Security-Policy": _CASINO_POLICY})
+
     page = verify_page()
     # Only a header can forbid framing; a meta tag cannot.
     headers = _HEADERS | {

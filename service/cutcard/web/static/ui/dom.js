@@ -61,7 +61,7 @@ export function table(caption, headings, rows) {
   return element("div", { class: "scroller", role: "group", "aria-label": caption, tabindex: 0 }, made);
 }
 
-/** Offers `text` as a file to save. @param {string} name @param {string} text */
+/** Offers `text` as a file to save. @param {string} name @param {string | Blob} text */
 export function download(name, text) {
   const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
   element("a", { href, download: name }).click();
