@@ -24,6 +24,7 @@ SUBJECTS = {
     "cashier.deposits": "routes events commands audit",
     "cashier.liabilities": "routes commands",
     "cashier.payments": "routes events audit",
+    "cashier.second_key": "routes events commands",
     "cashier.terms": "routes events commands",
     "cashier.wallets": "routes events commands",
     "cashier.withdrawals": "routes events commands audit",

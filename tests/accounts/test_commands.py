@@ -8,6 +8,7 @@ import pytest
 from structlog.testing import capture_logs
 from typer.testing import CliRunner
 
+from cutcard.base.errors import SetupError
 from cutcard.cli.main import create_command
 from tests.accounts.enrolling import Device
 from tests.cashier.paying import depositor, report, report_wallets
@@ -27,13 +28,16 @@ def run(api):
         CliRunner(env={"CUTCARD_URL": api.url, "CUTCARD_OPERATOR_KEY": api.key}),
     )
 
-    async def run_line(line):
+    async def run_line(
+        line,
+        read=json.loads,
+    ):
         with capture_logs():  # The service shares this process, and so the command's output.
             result = await asyncio.to_thread(
                 runner.invoke, command, shlex.split(line), catch_exceptions=False
             )
         assert result.exit_code == 0, result.output
-        return json.loads(result.stdout)
+        return read(result.stdout)
 
     return run_line
 
@@ -91,3 +95,30 @@ async def test_the_commands_for_addresses_payments_and_wallets(run, api):
     assert [one["player"] for one in listed["addresses"]] == [player.id]
     assert (await run("wallets"))["wallets"] == [wallets]
     assert (await run("liabilities"))["cover"]["USDT"]["covered"] is True
+
+
+async def test_the_commands_for_support(run, player):
+    played = await player.play({"ante": "1"}, "red-dog")
+    withdrawal = await withdraw(player, "10")
+    assert (await run(f"search {played['id']}"))["matches"][0]["player"] == player.id
+    assert (await run(f"rounds show {played['id']}"))["proof"] == played["proof"]
+    assert (await run(f"rounds list {player.id} --table three-card --from 2000-01-01"))["rounds"] == []
+    (entry,) = (await run(f"players ledger {player.id} --subject {withdrawal['id']}"))["entries"]
+    assert entry["cause"] == "withdrawal"
+    assert (await run(f"players summary {player.id}"))["currencies"]["USDT"]["deposited"] == "1000"
+    assert "cutcard.proof.v1" in await run(f"players evidence {player.id}", str)
+    assert (await run("status"))["withdrawals"]["pending"] == 1
+    _, line = await run("withdrawals list --csv --currency usdt --from 2000-01-01", str.splitlines)
+    assert line.startswith(withdrawal["id"])
+    assert len(await run("deposits list --csv --to 2000-01-01", str.splitlines)) == 1
+
+
+async def test_a_command_fails_while_its_act_waits_for_a_second_key(run, player):
+    await run("second-key set 100 usdt")
+    deposit = f"deposit {player.id} 101 USDT --reference big"
+    with pytest.raises(SetupError, match="Not credited: this deposit waits for a different key"):
+        await run(deposit)
+    (waiting,) = (await run("second-key list"))["waiting"]
+    assert (await run(f"second-key dismiss {waiting['id']}"))["state"] == "dismissed"
+    await run("second-key remove USDT")
+    assert (await run(deposit))["state"] == "credited"

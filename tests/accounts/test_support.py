@@ -22,7 +22,7 @@ def ids(things):
 
 async def test_support_reads_a_player_whole_and_is_refused_every_write(api, player):
     support = await api.staff("support")
-    parts = "keys limits signing-keys rounds ledger ledger/latest evidence summary"
+    parts = "keys limits signing-keys rounds ledger ledger/latest evidence summary deposits withdrawals"
     for path in ["", *(f"/{part}" for part in parts.split())]:
         reply = await support.send("GET", f"/v1/players/{player.id}{path}")
         assert reply.status_code == 200 and player.key not in reply.text
@@ -199,7 +199,7 @@ async def test_the_status_says_what_needs_a_person_to_those_who_may_read_it(hous
     assert status["missing_rates"] == [{"currency": "USDT", "rounds": 1, "since": now}]
     for scope, parts in [
         ("metrics", []),
-        ("support", ["withdrawals", "alerts"]),
+        ("support", ["withdrawals", "second_approvals", "alerts"]),
         ("reports", ["missing_rates"]),
         ("admin", ["last_backup"]),
     ]:

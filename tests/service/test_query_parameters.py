@@ -28,7 +28,7 @@ async def test_every_route_with_parameters_names_an_unknown_one(api, player, mon
 
 
 async def test_a_parameter_is_known_by_its_exact_name_and_only_a_list_may_repeat(api):
-    for query in ({"from": "2026-01-01"}, {"Player": "x"}, {"typo": ""}, {"reference": ["a", "b"]}):
+    for query in ({"since": "2026-01-01"}, {"Player": "x"}, {"typo": ""}, {"reference": ["a", "b"]}):
         reply = await api.send("GET", "/v1/cashier/deposits", **query)
         assert (refusal(reply), [reply.json()["member"]]) == ((422, "invalid-request"), list(query))
     assert (await api.get("/v1/events", type=["round.settled", "round.reversed"]))["events"] == []

@@ -37,7 +37,9 @@ def _require_documented(method, reply):
     )
     if route is None or reply.status_code == 500:
         return
-    if reply.status_code != 200:
+    if reply.status_code == 202:
+        validator(route.responses[202]["model"]).validate_python(reply.json(), extra="forbid")
+    elif reply.status_code != 200:
         documented = route.openapi_extra["responses"].get(str(reply.status_code), {}).get("description", "")
         assert f"`{reply.json()['code']}`" in documented, f"{route.name} does not document {reply.text}"
     elif 200 in route.responses and reply.headers["content-type"] == "application/json":

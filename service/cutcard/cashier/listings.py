@@ -2,17 +2,25 @@
 
 from collections.abc import Sequence
 
-from cutcard.store.base import Reader, Row
-from cutcard.store.paging import Page, matching, newest_first
+from cutcard.store.base import Row, Store
+from cutcard.store.paging import ALL_TIME, Page, Span, Where, newest_first
 from cutcard.store.references import SPELLINGS, reference_key
 
 
-async def cashier_page(
-    reader: Reader, table: str, page: Page, reference: str | None = None, **wanted: str | None
-) -> tuple[Sequence[Row], str | None]:
-    """Each keyword that is not None is a column, and the value that it must have."""
-    select, arguments = matching(table, **wanted)
-    if reference is not None:
-        select += f" AND reference IN ({SPELLINGS})"
-        arguments += [table, reference_key(reference)]
-    return await newest_first(reader, select, *arguments, page=page)
+class Listing:
+    def __init__(
+        self, table: str, span: Span = ALL_TIME, reference: str | None = None, **wanted: str | None
+    ) -> None:
+        """Each keyword that is not None is a column, and the value that it must have."""
+        where = Where(**wanted).within(span)
+        if reference is not None:
+            where.add(f"reference IN ({SPELLINGS})", table, reference_key(reference))
+        self._select, self._arguments = f"SELECT * FROM {table} WHERE 1 = 1{where.sql}", where.arguments
+        self._is_dated = span != ALL_TIME
+
+    async def page(self, store: Store, page: Page) -> tuple[Sequence[Row], str | None]:
+        if not self._is_dated:
+            return await newest_first(store, self._select, *self._arguments, page=page)
+        # The store may sort every row between the dates, which must not hold up bets.
+        async with store.snapshot() as snapshot:
+            return await newest_first(snapshot, self._select, *self._arguments, page=page)

@@ -8,7 +8,7 @@ _GROUPS = {
     "Start here": "serve play",
     "For players and test labs": "odds shuffles",
     "For operators: players and money": (
-        "status search players limits terms "
+        "status search players limits terms second-key "
         "deposit deposits withdrawals adjustments liabilities roots wallets"
     ),
     "For operators: tables and promotions": "open close rounds races giveaways referral rates promotions",

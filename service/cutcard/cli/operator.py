@@ -17,6 +17,9 @@ from cutcard.cli.output import print_json
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 Url = Annotated[str, typer.Option(envvar="CUTCARD_URL", help="The running service.")]
+From = Annotated[str | None, typer.Option("--from", help="A date or a time, such as 2026-01-01.")]
+To = Annotated[str | None, typer.Option("--to", help="The date or time to stop before.")]
+AsCsv = Annotated[bool, typer.Option("--csv", help="The whole list as CSV, in place of a page of JSON.")]
 _TIMEOUT_S = 60
 
 
@@ -53,12 +56,24 @@ class Operator:
             ) from None
         if reply.headers.get("content-type") == "application/problem+json":
             raise SetupError(f"{reply.json()['detail']} ({reply.json()['code']})")
+        if reply.status_code == httpx.codes.ACCEPTED and "json" in reply.headers.get("content-type", ""):
+            # It fails, so that no script takes the act for done.
+            raise SetupError(f"{reply.json()['detail']} ({reply.json()['id']})")
         if reply.status_code != httpx.codes.OK:
             raise SetupError(f"{self._url} answered {reply.status_code}, and not as Cutcard does.")
         return reply
 
     def show(self, method: str, path: str, body: dict[str, Any] | None = None, **query: Any) -> None:
         print_json(self.send(method, path, body, **query).json())
+
+    def show_list(
+        self, path: str, filters: dict[str, Any], cursor: str | None, limit: int, as_csv: bool
+    ) -> None:
+        if as_csv:
+            # Stored text holds no control characters, so the bytes are safe for a terminal as they are.
+            typer.echo(self.send("GET", f"{path}.csv", **filters).content, nl=False)
+        else:
+            self.show("GET", path, **filters, cursor=cursor, limit=limit)
 
 
 class OperatorCommands(typer.Typer):

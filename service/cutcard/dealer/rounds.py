@@ -190,7 +190,7 @@ class Round:
         return cast(shapes.ProofV2, proof)
 
     def view(self, balance: Balance) -> shapes.Round:
-        return shapes.Round(**self.public_view(), balance=balance.view())
+        return cast(shapes.Round, {**self.public_view(), "balance": balance.view()})
 
     def public_view(self) -> shapes.PublicRound:
         """All that whoever has the round's seed may see."""

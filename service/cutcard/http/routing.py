@@ -145,11 +145,13 @@ class Routes:
         *,
         refusals: Sequence[Code] = (),
         exists: PathCheck | None = None,
+        waiting: type | None = None,
     ) -> Callable[[Endpoint], Endpoint]:
         """
         An endpoint returns a TypedDict, which documents its reply. One that returns a `Response` gives its
         JSON's type, or its media types, as `reply`. `refusals` are the codes beyond those that any such
         route may give. `exists` raises `not-found` where the path names nothing; `{player_id}` needs none.
+        `waiting` is the type of a 202, which says that the act is not done yet.
         """
         method, path = method_and_path.split()
         if not exists and "{" in path:
@@ -169,7 +171,8 @@ class Routes:
                 tags=[self.tag],
                 operation_id=endpoint.__name__,
                 # Naming 422 keeps out FastAPI's own form of it, which is never sent.
-                responses={422: {}} | ({200: {"model": model}} if model else {}),
+                responses={422: {}}
+                | {status: {"model": kind} for status, kind in ((200, model), (202, waiting)) if kind},
                 openapi_extra=operation_extras(path, access, media_types, refusals),
                 **({} if model else {"response_class": Response}),
             )

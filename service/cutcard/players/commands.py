@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cutcard.cli.operator import Operator, OperatorCommands, segment
+from cutcard.cli.operator import From, Operator, OperatorCommands, To, segment
 
 commands = OperatorCommands(name="players", help="Make and manage players.")
 
@@ -44,6 +44,34 @@ def search(
 def show(operator: Operator, player: Player) -> None:
     """Print one account, with its balances."""
     operator.show("GET", player_path(player))
+
+
+@commands.command()
+def summary(operator: Operator, player: Player) -> None:
+    """Print what a player has deposited, withdrawn, staked and got back, and what they owe."""
+    operator.show("GET", player_path(player, "/summary"))
+
+
+@commands.command()
+def ledger(
+    operator: Operator,
+    player: Player,
+    subject: Annotated[str | None, typer.Option(help="The id of a round, deposit or withdrawal.")] = None,
+    currency: str | None = None,
+    start: From = None,
+    end: To = None,
+    cursor: str | None = None,
+    limit: int = 100,
+) -> None:
+    """Print a player's ledger, newest first."""
+    filters = {"subject": subject, "currency": currency, "from": start, "to": end}
+    operator.show("GET", player_path(player, "/ledger/latest"), None, **filters, cursor=cursor, limit=limit)
+
+
+@commands.command()
+def evidence(operator: Operator, player: Player) -> None:
+    """Print a player's evidence, for cutcard-verify."""
+    typer.echo(operator.send("GET", player_path(player, "/evidence")).content, nl=False)
 
 
 @commands.command()

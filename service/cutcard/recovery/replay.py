@@ -20,6 +20,7 @@ from cutcard.recovery import (
     replay_keys,
     replay_promotions,
     replay_rounds,
+    replay_second_key,
 )
 from cutcard.recovery.epochs import OVERLAP_MS
 from cutcard.recovery.lost_event import LostEvent
@@ -34,6 +35,7 @@ _HANDLERS: dict[str, Callable[[Reconciler, LostEvent], Awaitable[None]]] = {
     **replay_keys.HANDLERS,
     **replay_promotions.HANDLERS,
     **replay_rounds.HANDLERS,
+    **replay_second_key.HANDLERS,
 }
 # A round's money is booked when it ends, and a corrected entry when its step is replayed. An alert that
 # still stands is raised again by the next report.

@@ -3,6 +3,7 @@
 from typing import Annotated, Required
 
 from cutcard.base.fields import TimeText, TypedDict, about
+from cutcard.cashier.second_key.approvals import waiting_acts
 from cutcard.cashier.wallets.events import WalletAlert
 from cutcard.cashier.wallets.reports import last_reports
 from cutcard.cashier.withdrawals.withdrawal import IS_OPEN
@@ -39,6 +40,7 @@ async def house_status(reader: Reader, scopes: frozenset[str], now: int) -> Hous
     status: HouseStatus = {"frozen": state.frozen, "closed": state.closed}
     if scopes.intersection(READS_CASHIER):
         status["withdrawals"] = await _open_withdrawals(reader)
+        status["second_approvals"] = len(await waiting_acts(reader))
         status["alerts"] = [
             {**alert, "network": network, "time": report["time"]}
             for network, report in (await last_reports(reader, now)).items()

@@ -7,6 +7,7 @@ from cutcard.base.errors import Code, RefusedError
 from cutcard.base.identifiers import new_id
 from cutcard.base.money import load_amount, require_whole_units
 from cutcard.cashier.adjustments.events import ADJUSTED, AdjustmentFacts
+from cutcard.cashier.second_key.approvals import Act, FirstApproval, wait_for_second_key
 from cutcard.house.house import House
 from cutcard.house.state import require_in_service, require_unfrozen
 from cutcard.ledger.debts import debt_of
@@ -52,7 +53,7 @@ class Adjustment:
 
 async def adjust_balance(
     house: House, player: str, currency: str, change: int, reason: str, reference: str, repays_debt: bool
-) -> Adjustment:
+) -> Adjustment | FirstApproval:
     async with house.transaction(player, f"adjustment-reference:{reference_key(reference)}") as transaction:
         await require_in_service(transaction)
         await find_player(transaction, player)
@@ -68,6 +69,9 @@ async def adjust_balance(
             return earlier
         if repays_debt:
             await _require_debt(transaction, new)
+        act = Act("adjustment", reference, player, currency, change, reason)
+        if waiting := await wait_for_second_key(house, transaction, act):
+            return waiting
         wallet = await open_wallet(transaction, player, currency)
         origin = Origin("adjustment", new.id, new.time, reason)
         if change > 0:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cutcard.cli.operator import Operator, OperatorCommands, segment
+from cutcard.cli.operator import AsCsv, From, Operator, OperatorCommands, To, segment
 
 commands = OperatorCommands(name="adjustments", help="Correct balances.")
 
@@ -34,7 +34,16 @@ def add(
 
 @commands.command("list")
 def list_adjustments(
-    operator: Operator, player: str | None = None, cursor: str | None = None, limit: int = 100
+    operator: Operator,
+    player: str | None = None,
+    currency: str | None = None,
+    start: From = None,
+    end: To = None,
+    cursor: str | None = None,
+    limit: int = 100,
+    as_csv: AsCsv = False,
 ) -> None:
     """Print adjustments, newest first."""
-    operator.show("GET", "/v1/cashier/adjustments", player=player, cursor=cursor, limit=limit)
+    filters = {"player": player}
+    filters |= {"currency": currency, "from": start, "to": end}
+    operator.show_list("/v1/cashier/adjustments", filters, cursor, limit, as_csv)

@@ -1,20 +1,24 @@
 """Deposit addresses."""
 
 from contextlib import suppress
+from functools import partial
 from typing import Annotated
 
+from fastapi import Depends
 from pydantic import Field
+from starlette.responses import StreamingResponse
 
 from cutcard.base.errors import Code, RefusedError
 from cutcard.base.fields import Body, Currency, Text, Time, TypedDict, about
 from cutcard.cashier.deposit_addresses.addresses import AddressState, StockedAddress, count_spares
 from cutcard.cashier.deposit_addresses.giving import DepositAddress, give_address, qr_code
 from cutcard.cashier.fields import NetworkName
-from cutcard.cashier.listings import cashier_page
+from cutcard.cashier.listings import Listing
 from cutcard.cashier.payments.stocking import Offer, stock_addresses
 from cutcard.cashier.withdrawals.addresses import NETWORKS_BY_NAME, usual_spelling
 from cutcard.house.house import Nets
 from cutcard.http.call import Call
+from cutcard.http.downloads import CSV, csv_download
 from cutcard.http.queries import Filter, Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import READS_CASHIER, OperatorScope, PlayerScope
@@ -70,23 +74,33 @@ async def stock_deposit_addresses(call: Call, body: StockRequest) -> Stock:
     return {"network": body.network, "spares": spares[body.network], "addresses": stocked}
 
 
-@routes.add("GET /v1/cashier/deposit-addresses", READS_CASHIER)
-async def list_deposit_addresses(
+async def _asked(
     call: Call,
-    page: Paging,
     network: NetworkName | None = None,
     player: Filter = None,
     address: Filter = None,
     state: AddressState | None = None,
-) -> StockedAddresses:
-    """The deposit addresses, newest first, and the count of spares."""
-    store = call.house.store
+) -> Listing:
     address = address and _as_stored(address, call.house.nets)
-    rows, following = await cashier_page(
-        store, "deposit_addresses", page, network=network, player=player, address=address, state=state
-    )
+    return Listing("deposit_addresses", network=network, player=player, address=address, state=state)
+
+
+AskedAddresses = Annotated[Listing, Depends(_asked)]
+
+
+@routes.add("GET /v1/cashier/deposit-addresses", READS_CASHIER)
+async def list_deposit_addresses(call: Call, listing: AskedAddresses, page: Paging) -> StockedAddresses:
+    """The deposit addresses, newest first, and the count of spares."""
+    rows, following = await listing.page(call.house.store, page)
     addresses = [from_columns(StockedAddress, row) for row in rows]
-    return {"addresses": addresses, "next": following, "spares": await count_spares(store)}
+    return {"addresses": addresses, "next": following, "spares": await count_spares(call.house.store)}
+
+
+@routes.add("GET /v1/cashier/deposit-addresses.csv", READS_CASHIER, [CSV])
+async def download_deposit_addresses(call: Call, listing: AskedAddresses) -> StreamingResponse:
+    """The whole of that list. Streamed."""
+    columns = "network address state player"
+    return csv_download("addresses", columns, partial(list_deposit_addresses, call, listing))
 
 
 def _as_stored(address: str, nets: Nets) -> str:

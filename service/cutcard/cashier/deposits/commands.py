@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cutcard.cli.operator import Operator, OperatorCommands, segment
+from cutcard.cli.operator import AsCsv, From, Operator, OperatorCommands, To, segment
 
 commands = OperatorCommands()
 deposits = OperatorCommands(
@@ -31,13 +31,18 @@ def list_deposits(
     operator: Operator,
     player: str | None = None,
     reference: str | None = None,
+    state: Annotated[str | None, typer.Option(help="credited or reversed.")] = None,
+    currency: str | None = None,
+    start: From = None,
+    end: To = None,
     cursor: str | None = None,
     limit: int = 100,
+    as_csv: AsCsv = False,
 ) -> None:
     """Print deposits, newest first."""
-    operator.show(
-        "GET", "/v1/cashier/deposits", player=player, reference=reference, cursor=cursor, limit=limit
-    )
+    filters = {"player": player, "reference": reference, "state": state}
+    filters |= {"currency": currency, "from": start, "to": end}
+    operator.show_list("/v1/cashier/deposits", filters, cursor, limit, as_csv)
 
 
 @deposits.command()
@@ -56,13 +61,17 @@ def payments(
     player: str | None = None,
     network: str | None = None,
     state: Annotated[str | None, typer.Option(help="Such as confirming, too-small or no-owner.")] = None,
+    currency: str | None = None,
+    start: From = None,
+    end: To = None,
     cursor: str | None = None,
     limit: int = 100,
+    as_csv: AsCsv = False,
 ) -> None:
     """Print the payments to deposit addresses, newest first."""
-    operator.show(
-        "GET", "/v1/cashier/payments", player=player, network=network, state=state, cursor=cursor, limit=limit
-    )
+    filters = {"player": player, "network": network, "state": state}
+    filters |= {"currency": currency, "from": start, "to": end}
+    operator.show_list("/v1/cashier/payments", filters, cursor, limit, as_csv)
 
 
 @deposits.command()
@@ -74,7 +83,8 @@ def addresses(
     state: Annotated[str | None, typer.Option(help="spare, assigned or set-aside.")] = None,
     cursor: str | None = None,
     limit: int = 100,
+    as_csv: AsCsv = False,
 ) -> None:
     """Print deposit addresses, newest first, and the count of spares."""
     filters = {"player": player, "network": network, "address": address, "state": state}
-    operator.show("GET", "/v1/cashier/deposit-addresses", None, **filters, cursor=cursor, limit=limit)
+    operator.show_list("/v1/cashier/deposit-addresses", filters, cursor, limit, as_csv)

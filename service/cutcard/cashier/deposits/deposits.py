@@ -7,6 +7,7 @@ from cutcard.base.errors import Code, RefusedError
 from cutcard.base.identifiers import new_id
 from cutcard.base.money import load_amount, require_whole_units
 from cutcard.cashier.deposits.events import CREDITED, REVERSED, DepositFacts, ReversalData
+from cutcard.cashier.second_key.approvals import Act, FirstApproval, wait_for_second_key
 from cutcard.cashier.withdrawals.events import WithdrawalState
 from cutcard.cashier.withdrawals.withdrawal import open_withdrawals, release
 from cutcard.house.house import House
@@ -83,7 +84,9 @@ async def find_deposit(reader: Reader, deposit_id: str) -> Deposit:
     return Deposit.from_row(row)
 
 
-async def credit_deposit(house: House, player: str, currency: str, amount: int, reference: str) -> Deposit:
+async def credit_deposit(
+    house: House, player: str, currency: str, amount: int, reference: str
+) -> Deposit | FirstApproval:
     async with house.transaction(player, reference_lock(reference)) as transaction:
         await require_in_service(transaction)
         owner = await find_player(transaction, player)
@@ -95,6 +98,9 @@ async def credit_deposit(house: House, player: str, currency: str, amount: int, 
                 detail = "reference: it already names a deposit with another player, currency or amount."
                 raise RefusedError(Code.CONFLICT, detail, "reference")
             return earlier
+        act = Act("deposit", reference, player, currency, amount)
+        if waiting := await wait_for_second_key(house, transaction, act):
+            return waiting
         deposit = Deposit(new_id("dep"), player, currency, amount, reference, "credited", house.clock())
         deposit.withdraw_only = await is_withdraw_only(transaction, owner, currency, amount, deposit.time)
         await credit(transaction, deposit, deposit.time)

@@ -1,8 +1,11 @@
 """Deposits."""
 
+from functools import partial
 from typing import Annotated
 
+from fastapi import Depends
 from pydantic import Field
+from starlette.responses import StreamingResponse
 
 from cutcard.base.errors import Code
 from cutcard.base.fields import (
@@ -18,9 +21,13 @@ from cutcard.base.fields import (
 )
 from cutcard.cashier.deposits import deposits
 from cutcard.cashier.deposits.events import DepositFacts
-from cutcard.cashier.listings import cashier_page
-from cutcard.http.call import Call
-from cutcard.http.queries import Filter, Paging
+from cutcard.cashier.listings import Listing
+from cutcard.cashier.second_key.approvals import FirstApproval, WaitingAct
+from cutcard.cashier.second_key.routes import waiting_reply
+from cutcard.http.call import Call, Reply
+from cutcard.http.downloads import CSV, csv_download
+from cutcard.http.paths import player_exists
+from cutcard.http.queries import Dates, Filter, Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import READS_CASHIER, OperatorScope, PlayerScope
 from cutcard_verify.protocol.encoding import format_time
@@ -67,11 +74,19 @@ async def _exists(call: Call) -> None:
 routes = Routes("Cashier", exists=_exists)
 
 
-@routes.add("POST /v1/players/{player_id}/deposits", OperatorScope.CASHIER, refusals=[Code.CONFLICT])
-async def credit_deposit(call: Call, player_id: str, body: DepositRequest) -> Deposit:
+@routes.add(
+    "POST /v1/players/{player_id}/deposits",
+    OperatorScope.CASHIER,
+    Deposit,
+    refusals=[Code.CONFLICT],
+    waiting=WaitingAct,
+)
+async def credit_deposit(call: Call, player_id: str, body: DepositRequest) -> Reply:
     """Credits money that has arrived. The same `reference` again credits nothing."""
     deposit = await deposits.credit_deposit(call.house, player_id, body.currency, body.amount, body.reference)
-    return _view(deposit)
+    if isinstance(deposit, FirstApproval):
+        return await waiting_reply(call, deposit)
+    return Reply(_view(deposit))
 
 
 @routes.add(
@@ -87,13 +102,45 @@ async def reverse_deposit(call: Call, deposit_id: str, body: DepositReversalRequ
 @routes.add("GET /v1/deposits", PlayerScope.READ)
 async def list_own_deposits(call: Call, page: Paging) -> Deposits:
     """Your deposits, newest first."""
-    return await list_deposits(call, page, call.player)
+    return await list_deposits(call, Listing("deposits", player=call.player), page)
+
+
+async def _asked(
+    dates: Dates,
+    player: Filter = None,
+    currency: Currency | None = None,
+    state: deposits.DepositState | None = None,
+    reference: Filter = None,
+) -> Listing:
+    return Listing("deposits", dates, reference, player=player, currency=currency, state=state)
+
+
+AskedDeposits = Annotated[Listing, Depends(_asked)]
 
 
 @routes.add("GET /v1/cashier/deposits", READS_CASHIER)
-async def list_deposits(
-    call: Call, page: Paging, player: Filter = None, reference: Filter = None
-) -> Deposits:
+async def list_deposits(call: Call, listing: AskedDeposits, page: Paging) -> Deposits:
     """Every player's deposits, newest first."""
-    rows, following = await cashier_page(call.house.store, "deposits", page, reference, player=player)
+    rows, following = await listing.page(call.house.store, page)
     return {"deposits": [_view(deposits.Deposit.from_row(row)) for row in rows], "next": following}
+
+
+@routes.add("GET /v1/cashier/deposits.csv", READS_CASHIER, [CSV])
+async def download_deposits(call: Call, listing: AskedDeposits) -> StreamingResponse:
+    """The whole of that list. Streamed."""
+    columns = "id time player currency amount state reference withdraw_only repaid reason shortfall"
+    return csv_download("deposits", columns, partial(list_deposits, call, listing))
+
+
+@routes.add("GET /v1/players/{player_id}/deposits", READS_CASHIER)
+async def list_player_deposits(
+    call: Call,
+    player_id: str,
+    page: Paging,
+    dates: Dates,
+    currency: Currency | None = None,
+    state: deposits.DepositState | None = None,
+) -> Deposits:
+    """One player's deposits, newest first."""
+    await player_exists(call)
+    return await list_deposits(call, await _asked(dates, player_id, currency, state), page)

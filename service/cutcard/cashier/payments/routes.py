@@ -1,19 +1,23 @@
 """Payments."""
 
+from functools import partial
 from typing import Annotated
 
+from fastapi import Depends
 from pydantic import Field, StringConstraints
+from starlette.responses import StreamingResponse
 
 from cutcard.base.errors import Code
 from cutcard.base.fields import Body, Currency, PositiveAmount, Text, Time, TimeText, TypedDict, about
 from cutcard.cashier.fields import BlockCount, NetworkName
-from cutcard.cashier.listings import cashier_page
+from cutcard.cashier.listings import Listing
 from cutcard.cashier.payments import payment as payments
 from cutcard.cashier.payments import reporting
 from cutcard.cashier.payments.events import PaymentFacts, PaymentState, PaymentStatus
 from cutcard.cashier.wallets.reports import confirmations_needed
 from cutcard.http.call import Call
-from cutcard.http.queries import Filter, Paging
+from cutcard.http.downloads import CSV, csv_download
+from cutcard.http.queries import Dates, Filter, Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import READS_CASHIER, OperatorScope, PlayerScope
 from cutcard_verify.protocol.encoding import format_time
@@ -81,22 +85,37 @@ async def report_payment(call: Call, body: PaymentReport) -> Payment:
 @routes.add("GET /v1/payments", PlayerScope.READ)
 async def list_own_payments(call: Call, page: Paging) -> Payments:
     """The payments to your deposit addresses, newest first, with their confirmations."""
-    return await list_payments(call, page, call.player)
+    return await list_payments(call, Listing(payments.PAYMENTS, player=call.player), page)
+
+
+async def _asked(
+    dates: Dates,
+    player: Filter = None,
+    currency: Currency | None = None,
+    state: PaymentState | None = None,
+    network: NetworkName | None = None,
+) -> Listing:
+    return Listing(payments.PAYMENTS, dates, player=player, currency=currency, state=state, network=network)
+
+
+AskedPayments = Annotated[Listing, Depends(_asked)]
 
 
 @routes.add("GET /v1/cashier/payments", READS_CASHIER)
-async def list_payments(
-    call: Call,
-    page: Paging,
-    player: Filter = None,
-    network: NetworkName | None = None,
-    state: PaymentState | None = None,
-) -> Payments:
+async def list_payments(call: Call, listing: AskedPayments, page: Paging) -> Payments:
     """The payments to every deposit address, newest first."""
-    rows, following = await cashier_page(
-        call.house.store, payments.PAYMENTS, page, player=player, network=network, state=state
-    )
+    rows, following = await listing.page(call.house.store, page)
     return {
         "payments": await _views(call, [payments.Payment.from_row(row) for row in rows]),
         "next": following,
     }
+
+
+@routes.add("GET /v1/cashier/payments.csv", READS_CASHIER, [CSV])
+async def download_payments(call: Call, listing: AskedPayments) -> StreamingResponse:
+    """The whole of that list. Streamed."""
+    columns = (
+        "id time updated player currency amount state network address transaction_id key "
+        "status confirmations deposit"
+    )
+    return csv_download("payments", columns, partial(list_payments, call, listing))

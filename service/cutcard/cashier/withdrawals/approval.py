@@ -6,6 +6,7 @@ import orjson
 
 from cutcard.base.clock import DAY_MS
 from cutcard.base.money import load_amount
+from cutcard.cashier.second_key.amounts import needs_second_key
 from cutcard.cashier.terms.terms import Terms
 from cutcard.cashier.withdrawals.events import ReviewReason
 from cutcard.cashier.withdrawals.withdrawal import RECORDED_BY_HAND, Withdrawal
@@ -25,6 +26,8 @@ async def why_review(reader: Reader, terms: Terms, new: Withdrawal) -> ReviewRea
     changed = await _keys_changed(reader, new.player)
     if changed is not None and new.time < changed + NEW_KEYS_MS:
         return "new-keys"
+    if await needs_second_key(reader, new.currency, new.amount):
+        return "second-key"
     if new.amount > terms.auto_approve_up_to:
         return "amount"
     if await _approved_in_last_day(reader, new) + new.amount > terms.auto_approve_daily:

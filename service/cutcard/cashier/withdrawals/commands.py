@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cutcard.cli.operator import Operator, OperatorCommands, segment
+from cutcard.cli.operator import AsCsv, From, Operator, OperatorCommands, To, segment
 
 commands = OperatorCommands(name="withdrawals", help="Approve, reject and pay withdrawals.")
 
@@ -23,19 +23,17 @@ def list_withdrawals(
     state: Annotated[str | None, typer.Option(help="Such as pending, approved or claimed.")] = None,
     player: str | None = None,
     network: Annotated[str | None, typer.Option(help="Such as litecoin or ethereum.")] = None,
+    currency: str | None = None,
+    start: From = None,
+    end: To = None,
     cursor: str | None = None,
     limit: int = 100,
+    as_csv: AsCsv = False,
 ) -> None:
     """Print withdrawals, newest first."""
-    operator.show(
-        "GET",
-        "/v1/cashier/withdrawals",
-        state=state,
-        player=player,
-        network=network,
-        cursor=cursor,
-        limit=limit,
-    )
+    filters = {"state": state, "player": player, "network": network}
+    filters |= {"currency": currency, "from": start, "to": end}
+    operator.show_list("/v1/cashier/withdrawals", filters, cursor, limit, as_csv)
 
 
 @commands.command()

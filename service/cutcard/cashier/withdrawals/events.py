@@ -9,7 +9,7 @@ from cutcard.base.fields import AmountText, Currency, TypedDict, about
 from cutcard.events.declaring import EventType
 from cutcard.players.signatures import PlayerSigned
 
-ReviewReason = Literal["debt", "new-keys", "amount", "daily-cap"]
+ReviewReason = Literal["debt", "new-keys", "second-key", "amount", "daily-cap"]
 
 
 class WithdrawalState(StrEnum):

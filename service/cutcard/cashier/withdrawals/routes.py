@@ -1,8 +1,11 @@
 """Withdrawals: the player's steps, and the payment system's."""
 
+from functools import partial
 from typing import Annotated
 
+from fastapi import Depends
 from pydantic import Field, StringConstraints
+from starlette.responses import StreamingResponse
 
 from cutcard.base.errors import Code
 from cutcard.base.fields import (
@@ -17,15 +20,19 @@ from cutcard.base.fields import (
     TypedDict,
     about,
 )
-from cutcard.cashier.listings import cashier_page
+from cutcard.cashier.listings import Listing
+from cutcard.cashier.second_key.approvals import FirstApproval, WaitingAct
+from cutcard.cashier.second_key.routes import waiting_reply
 from cutcard.cashier.withdrawals import withdrawals
 from cutcard.cashier.withdrawals.events import WithdrawalState
 from cutcard.cashier.withdrawals.screening import screen_withdrawal
 from cutcard.cashier.withdrawals.views import Withdrawal, Withdrawals, withdrawal_views
 from cutcard.cashier.withdrawals.withdrawal import Withdrawal as Record
 from cutcard.cashier.withdrawals.withdrawal import find_withdrawal
-from cutcard.http.call import Call
-from cutcard.http.queries import Filter, Paging
+from cutcard.http.call import Call, Reply
+from cutcard.http.downloads import CSV, csv_download
+from cutcard.http.paths import player_exists
+from cutcard.http.queries import Dates, Filter, Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import READS_CASHIER, OperatorScope, PlayerScope
 from cutcard.players.signatures import SentSigned
@@ -130,7 +137,7 @@ async def check_withdrawal(call: Call, body: WithdrawalCheckRequest) -> Withdraw
 @routes.add("GET /v1/withdrawals", PlayerScope.READ)
 async def list_own_withdrawals(call: Call, page: Paging) -> Withdrawals:
     """Your withdrawals, newest first."""
-    return await list_withdrawals(call, page, player=call.player)
+    return await list_withdrawals(call, Listing("withdrawals", player=call.player), page)
 
 
 @routes.add("GET /v1/withdrawals/{withdrawal_id}", PlayerScope.READ)
@@ -149,20 +156,51 @@ async def cancel_withdrawal(call: Call, withdrawal_id: str) -> Withdrawal:
     return await view(call, await withdrawals.cancel_withdrawal(call.house, call.player, withdrawal_id))
 
 
-@routes.add("GET /v1/cashier/withdrawals", READS_CASHIER)
-async def list_withdrawals(
-    call: Call,
-    page: Paging,
-    state: WithdrawalState | None = None,
+async def _asked(
+    dates: Dates,
     player: Filter = None,
+    currency: Currency | None = None,
+    state: WithdrawalState | None = None,
     network: Filter = None,
-) -> Withdrawals:
-    """Every player's withdrawals, newest first."""
-    store, wanted = call.house.store, state.value if state else None
-    rows, following = await cashier_page(
-        store, "withdrawals", page, state=wanted, player=player, network=network
+) -> Listing:
+    return Listing(
+        "withdrawals", dates, player=player, currency=currency, state=state and state.value, network=network
     )
-    return {"withdrawals": await withdrawal_views(store, list(map(Record.from_row, rows))), "next": following}
+
+
+AskedWithdrawals = Annotated[Listing, Depends(_asked)]
+
+
+@routes.add("GET /v1/cashier/withdrawals", READS_CASHIER)
+async def list_withdrawals(call: Call, listing: AskedWithdrawals, page: Paging) -> Withdrawals:
+    """Every player's withdrawals, newest first."""
+    rows, following = await listing.page(call.house.store, page)
+    views = await withdrawal_views(call.house.store, list(map(Record.from_row, rows)))
+    return {"withdrawals": views, "next": following}
+
+
+@routes.add("GET /v1/cashier/withdrawals.csv", READS_CASHIER, [CSV])
+async def download_withdrawals(call: Call, listing: AskedWithdrawals) -> StreamingResponse:
+    """The whole of that list. Streamed."""
+    columns = (
+        "id time updated player currency amount fee payout state network address reference "
+        "automatic review_reason payer transaction_id reason"
+    )
+    return csv_download("withdrawals", columns, partial(list_withdrawals, call, listing))
+
+
+@routes.add("GET /v1/players/{player_id}/withdrawals", READS_CASHIER)
+async def list_player_withdrawals(
+    call: Call,
+    player_id: str,
+    page: Paging,
+    dates: Dates,
+    currency: Currency | None = None,
+    state: WithdrawalState | None = None,
+) -> Withdrawals:
+    """One player's withdrawals, newest first."""
+    await player_exists(call)
+    return await list_withdrawals(call, await _asked(dates, player_id, currency, state), page)
 
 
 @routes.add("GET /v1/cashier/withdrawals/{withdrawal_id}", READS_CASHIER)
@@ -171,10 +209,19 @@ async def get_withdrawal(call: Call, withdrawal_id: str) -> Withdrawal:
     return await view(call, await find_withdrawal(call.house.store, withdrawal_id))
 
 
-@routes.add("POST /v1/withdrawals/{withdrawal_id}/approve", OperatorScope.CASHIER, refusals=_PAYMENT_REFUSALS)
-async def approve_withdrawal(call: Call, withdrawal_id: str) -> Withdrawal:
+@routes.add(
+    "POST /v1/withdrawals/{withdrawal_id}/approve",
+    OperatorScope.CASHIER,
+    Withdrawal,
+    refusals=_PAYMENT_REFUSALS,
+    waiting=WaitingAct,
+)
+async def approve_withdrawal(call: Call, withdrawal_id: str) -> Reply:
     """Lets a payer claim a pending withdrawal."""
-    return await view(call, await withdrawals.approve_withdrawal(call.house, withdrawal_id))
+    approved = await withdrawals.approve_withdrawal(call.house, withdrawal_id)
+    if isinstance(approved, FirstApproval):
+        return await waiting_reply(call, approved)
+    return Reply(await view(call, approved))
 
 
 @routes.add("POST /v1/withdrawals/{withdrawal_id}/reject", OperatorScope.CASHIER, refusals=[Code.CONFLICT])

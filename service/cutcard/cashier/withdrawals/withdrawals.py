@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from cutcard.base.errors import Code, RefusedError, UnavailableError
 from cutcard.base.identifiers import new_id
 from cutcard.base.money import require_whole_units
+from cutcard.cashier.second_key.approvals import Act, FirstApproval, wait_for_second_key
 from cutcard.cashier.withdrawals.addresses import is_same_address, network_of, read_address
 from cutcard.cashier.withdrawals.approval import why_review
 from cutcard.cashier.withdrawals.dead_ends import why_lost
@@ -82,11 +83,14 @@ async def cancel_withdrawal(house: House, player: str, withdrawal_id: str) -> Wi
         return withdrawal
 
 
-async def approve_withdrawal(house: House, withdrawal_id: str) -> Withdrawal:
+async def approve_withdrawal(house: House, withdrawal_id: str) -> Withdrawal | FirstApproval:
     async with _locked(house, withdrawal_id) as (transaction, withdrawal):
         if withdrawal.approved is None:
             _require(withdrawal.state is WithdrawalState.PENDING, withdrawal, "approved")
             await _require_payable(transaction, withdrawal)
+            act = Act("withdrawal", withdrawal.id, withdrawal.player, withdrawal.currency, withdrawal.amount)
+            if waiting := await wait_for_second_key(house, transaction, act):
+                return waiting
             mark_approved(transaction, withdrawal, house.clock())
         return withdrawal
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cutcard.cli.operator import Operator, OperatorCommands, segment
+from cutcard.cli.operator import From, Operator, OperatorCommands, To, segment
 
 commands = OperatorCommands()
 rounds = OperatorCommands(name="rounds", help="List rounds, and correct them after a malfunction.")
@@ -32,9 +32,26 @@ def reopen(operator: Operator, table: Table = None) -> None:
 
 
 @rounds.command("list")
-def list_rounds(operator: Operator, player: str, cursor: str | None = None, limit: int = 10) -> None:
+def list_rounds(
+    operator: Operator,
+    player: str,
+    table: str | None = None,
+    state: Annotated[str | None, typer.Option(help="Such as open, settled or reversed.")] = None,
+    currency: str | None = None,
+    start: From = None,
+    end: To = None,
+    cursor: str | None = None,
+    limit: int = 10,
+) -> None:
     """Print a player's rounds, newest first."""
-    operator.show("GET", f"/v1/players/{segment(player)}/rounds", cursor=cursor, limit=limit)
+    filters = {"table": table, "state": state, "currency": currency, "from": start, "to": end}
+    operator.show("GET", f"/v1/players/{segment(player)}/rounds", None, **filters, cursor=cursor, limit=limit)
+
+
+@rounds.command()
+def show(operator: Operator, round_id: RoundId) -> None:
+    """Print one round, with its player and its proof."""
+    operator.show("GET", f"/v1/rounds/{segment(round_id)}")
 
 
 @rounds.command()
