@@ -38,6 +38,7 @@ SUBJECTS = {
     "promotions.rates": "routes events commands",
     "promotions.referrals": "routes events commands audit",
     "promotions.reports": "routes commands",
+    "books": "routes commands worker",
     "evidence": "routes",
     "support": "routes commands",
     "liability_tree": "routes commands audit worker",

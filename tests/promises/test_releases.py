@@ -43,6 +43,7 @@ async def serving_as_of_then(release, facts, **settings):
         open_house(Settings(**places | settings, demo=True), lambda: now) as house,
         serving(house) as api,
     ):
+        api.house = house
         yield api
         assert await audit_findings(house) == []
 

@@ -3,8 +3,9 @@
 import csv
 import io
 
+from cutcard.base import spreadsheets
 from cutcard.base.clock import DAY_MS
-from cutcard.promotions.reports import reports
+from cutcard.promotions.reports import output
 from cutcard_verify.protocol.encoding import format_time
 from tests.promotions.support import count, fold, reverse, set_rates
 from tests.support.api import refusal
@@ -47,7 +48,8 @@ async def test_reports_group_filter_and_put_a_reversal_on_its_rounds_day(api, ho
 
 
 async def test_csv_and_json_agree_to_the_wei_however_they_are_chunked(api, house, clock, stack, monkeypatch):
-    monkeypatch.setattr(reports, "_CHUNK_BYTES", 1)
+    monkeypatch.setattr(output, "_CHUNK_BYTES", 1)
+    monkeypatch.setattr(spreadsheets, "_CHUNK_CHARACTERS", 1)
     await set_rates(api, clock, ETH="3")
     for _ in range(2):
         player = await api.new_player({"ETH": "10000.000000000000000001"}, name='Zoë, "Z"')

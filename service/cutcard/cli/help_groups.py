@@ -12,7 +12,9 @@ _GROUPS = {
         "deposit deposits withdrawals adjustments liabilities roots wallets"
     ),
     "For operators: tables and promotions": "open close rounds races giveaways referral rates promotions",
-    "For operators: reports and events": "audit turnover returns metrics log events event-types webhooks",
+    "For operators: reports and events": (
+        "audit turnover profit movements returns metrics log events event-types webhooks"
+    ),
     "For operators: keys and the store": "api-keys keys backup restore reconcile migrate move",
 }
 

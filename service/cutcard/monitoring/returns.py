@@ -35,7 +35,7 @@ _SELECT = (
 
 
 @dataclass(slots=True)
-class _Tally:
+class BetTally:
     table: str
     bet: str
     currency: str
@@ -61,8 +61,12 @@ class _Tally:
         }
 
 
+async def stored_tallies(reader: Reader) -> list[BetTally]:
+    return [_from_row(row) for row in await reader.rows(_SELECT)]
+
+
 async def stored_returns(reader: Reader) -> list[BetReturn]:
-    return [_from_row(row).view() for row in await reader.rows(_SELECT)]
+    return [tally.view() for tally in await stored_tallies(reader)]
 
 
 async def counted_position(reader: Reader) -> int:
@@ -111,14 +115,14 @@ async def reset_returns(house: House, table: str, bet: str | None) -> None:
         transaction.write("DELETE FROM bet_returns WHERE table_id = ? AND bet = COALESCE(?, bet)", table, bet)
 
 
-def _from_row(row: Row) -> _Tally:
+def _from_row(row: Row) -> BetTally:
     distribution = distributions_of(stored_rules(row["rules"]))[row["bet"]]
-    return _Tally(
+    return BetTally(
         row["table_id"], row["bet"], row["currency"], distribution, Sums.load(row["sums"]), row["alarm"]
     )
 
 
-async def _add_rounds(reader: Reader, stored: Sequence[Row], events: Sequence[Row]) -> list[_Tally]:
+async def _add_rounds(reader: Reader, stored: Sequence[Row], events: Sequence[Row]) -> list[BetTally]:
     """Gives the tallies that the events change."""
     tallies = {(row["table_id"], row["bet"], row["currency"]): _from_row(row) for row in stored}
     changed = set()
@@ -128,13 +132,13 @@ async def _add_rounds(reader: Reader, stored: Sequence[Row], events: Sequence[Ro
             if key not in tallies:
                 # From the store, since another node may offer a table that this one does not.
                 rules = await reader.value("SELECT rules FROM game_tables WHERE id = ?", ended["table"])
-                tallies[key] = _Tally(*key, distributions_of(stored_rules(rules))[bet])
+                tallies[key] = BetTally(*key, distributions_of(stored_rules(rules))[bet])
             tallies[key].sums.add(tallies[key].distribution, ended["currency"], stake, won)
             changed.add(key)
     return [tallies[key] for key in sorted(changed)]
 
 
-async def _alarm(reader: Reader, tally: _Tally) -> Alarm | None:
+async def _alarm(reader: Reader, tally: BetTally) -> Alarm | None:
     """Players finish good hands and leave bad ones, so "high" must hold with every open round lost."""
     alarm = judge(tally.distribution, tally.sums)
     if alarm != "high":
@@ -150,7 +154,7 @@ async def _alarm(reader: Reader, tally: _Tally) -> Alarm | None:
     return "high" if judge(tally.distribution, sums) == "high" else None
 
 
-async def _save(transaction: Transaction, changed: list[_Tally], events: Sequence[Row]) -> None:
+async def _save(transaction: Transaction, changed: list[BetTally], events: Sequence[Row]) -> None:
     await transaction.write_many(
         "INSERT INTO bet_returns (table_id, bet, currency, sums, alarm) VALUES (?, ?, ?, ?, ?) "
         "ON CONFLICT (table_id, bet, currency) DO UPDATE SET sums = excluded.sums, alarm = excluded.alarm",

@@ -60,6 +60,7 @@ async def round_ended(reconciler: Reconciler, event: LostEvent) -> None:
         charity=format_amount(charity),
         counted=data["counted"],
         settled=settled,
+        table_id=data["table"],
     )
     _record_again(transaction, event, data)
     await add_to_day(transaction, player, currency, settled // DAY_MS, staked, returned)

@@ -10,6 +10,7 @@ from importlib.resources import files
 from cutcard.base.errors import SetupError
 from cutcard.store.base import Reader, Store, Transaction
 from cutcard.store.entry_hashes import hash_stored_entries
+from cutcard.store.house_totals import sum_stored_totals
 from cutcard.store.references import record_stored_references
 
 _SPELLINGS = {
@@ -76,7 +77,7 @@ async def migrate(store: Store) -> int:
 
 
 async def _run(transaction: Transaction, script: str) -> None:
-    """Two migrations have a step that SQL cannot take."""
+    """A few migrations have a step that SQL cannot take."""
     before, marker, after = script.partition(_HASH_ENTRIES)
     await transaction.run_script(before)
     if marker:
@@ -84,6 +85,8 @@ async def _run(transaction: Transaction, script: str) -> None:
         await transaction.run_script(after)
     if "CREATE TABLE reference_spellings" in script:
         await record_stored_references(transaction)
+    if "CREATE TABLE house_totals" in script:
+        await sum_stored_totals(transaction)
 
 
 async def require_current_schema(store: Store) -> None:

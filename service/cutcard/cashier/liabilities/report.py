@@ -1,6 +1,7 @@
 """What the house owes its players in each currency, from one snapshot."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Annotated, cast
 
 from cutcard.base.fields import AmountText, TimeText, TypedDict, about
@@ -42,9 +43,9 @@ async def liabilities(house: House) -> Liabilities:
         for parts in sums.values():
             parts["total"] = sum(parts[part] for part in _PARTS)
         cover = await read_cover(snapshot, {currency: sums[currency]["total"] for currency in sums}, now)
-    owed = {currency: _view(sums[currency]) for currency in sums}
+    owed = {currency: liability_view(sums[currency]) for currency in sums}
     return {"time": format_time(now), "liabilities": owed, "cover": cover}
 
 
-def _view(sums: Counter[str]) -> Liability:
+def liability_view(sums: Mapping[str, int]) -> Liability:
     return cast(Liability, {name: format_amount(sums[name]) for name in Liability.__annotations__})

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from cutcard.cli.operator import Operator, OperatorCommands
+from cutcard.cli.reports import AsCsv, EndDay, FirstDay, show_report
 
 commands = OperatorCommands()
 
@@ -15,20 +16,16 @@ def turnover(
     by: Annotated[
         list[str] | None, typer.Option(help="Any of day,player,table,currency. By default, all four.")
     ] = None,
-    start: Annotated[str | None, typer.Option("--from", help="The first day, such as 2026-01-01.")] = None,
-    end: Annotated[str | None, typer.Option("--to", help="The day after the last.")] = None,
+    start: FirstDay = None,
+    end: EndDay = None,
     player: str | None = None,
     table: str | None = None,
     currency: str | None = None,
-    as_csv: Annotated[bool, typer.Option("--csv", help="CSV in place of JSON.")] = False,
+    as_csv: AsCsv = False,
 ) -> None:
     """Report rounds, stakes, returns and counted USD."""
     query = {"by": by, "from": start, "to": end, "player": player, "table": table, "currency": currency}
-    if not as_csv:
-        operator.show("GET", "/v1/reports/turnover", None, **query)
-        return
-    # Names hold no control characters, so the bytes are safe for a terminal as they are.
-    reply = operator.send("GET", "/v1/reports/turnover.csv", None, **query)
-    typer.echo(reply.content, nl=False)
-    through, behind = reply.headers["Cutcard-Counted-Through"], reply.headers["Cutcard-Events-Behind"]
-    typer.echo(f"Counted through {through or 'no event yet'}. Events still to count: {behind}.", err=True)
+    headers = show_report(operator, "turnover", as_csv, query)
+    if as_csv:
+        through, behind = headers["Cutcard-Counted-Through"], headers["Cutcard-Events-Behind"]
+        typer.echo(f"Counted through {through or 'no event yet'}. Events still to count: {behind}.", err=True)

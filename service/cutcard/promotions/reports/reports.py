@@ -1,18 +1,16 @@
 """Turnover reports: the daily totals, summed in Python as they stream past in the order of their groups."""
 
-import csv
-import io
-import re
 from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Required
 
-import orjson
 from pydantic import Field
 
 from cutcard.base.fields import AmountText, Currency, SignedAmountText, TypedDict, about
+from cutcard.base.spreadsheets import csv_chunks
 from cutcard.promotions.progress import progress_view
 from cutcard.promotions.reports.daily_totals import Figures
+from cutcard.promotions.reports.output import json_chunks
 from cutcard.promotions.unrounded import UsdText, format_unrounded
 from cutcard.store.base import Snapshot, Store
 from cutcard_verify.protocol.encoding import Json, format_amount
@@ -20,16 +18,14 @@ from cutcard_verify.protocol.encoding import Json, format_amount
 _GROUP_COLUMNS = {"day": "day", "player": "player", "table": "table_id", "currency": "currency"}
 GROUPS = tuple(_GROUP_COLUMNS)
 _COIN_COLUMNS = ("staked", "returned", "house_win", "counted", "theoretical_win")
-_FREE_TEXT_COLUMNS = ("name", "reference", "table")
-_CHUNK_BYTES = 64 * 1024
-# A formula can also begin after a semicolon, since some spreadsheets start a new cell there.
-_BEFORE_FORMULA = re.compile(r'(^|;)(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])')
+
+DayText = Annotated[str, Field(json_schema_extra={"format": "date"})]
 
 
 class TurnoverRow(TypedDict, total=False):
     """Has the members that `by` names. The amounts in coins come with `currency`."""
 
-    day: Annotated[str, Field(json_schema_extra={"format": "date"})] | None
+    day: DayText | None
     player: str | None
     name: str | None
     reference: str | None
@@ -44,48 +40,54 @@ class TurnoverRow(TypedDict, total=False):
     theoretical_win: SignedAmountText | None
     counted_usd: Required[Annotated[UsdText | None, about("Null while any of the rounds waits for a rate.")]]
     waiting_rounds: Required[int]
+    players: Annotated[int, about("Those with a settled round. It comes with `day`, unless by `player`.")]
 
 
 @dataclass(frozen=True)
-class Report:
+class Question:
     by: tuple[str, ...]
-    """Some of `GROUPS`, in the order to sort by."""
+    """The groups, in the order to sort by."""
     only: Mapping[str, str]
     """Filters, such as {"currency": "BTC"}."""
     first_day: str
     end_day: str
 
     @property
+    def condition(self) -> str:
+        return "day >= ? AND day < ?" + "".join(f" AND {_GROUP_COLUMNS[group]} = ?" for group in self.only)
+
+    @property
+    def arguments(self) -> list[str]:
+        return [self.first_day, self.end_day, *self.only.values()]
+
+    def admits(self, labels: Mapping[str, str]) -> bool:
+        """`condition`, for a total that is not stored."""
+        return self.first_day <= labels["day"] < self.end_day and self.only.items() <= labels.items()
+
+
+@dataclass(frozen=True)
+class Report:
+    asked: Question
+
+    @property
     def columns(self) -> list[str]:
         """Coins of different currencies have no sum, so they are shown only in a report by currency."""
-        names = ("name", "reference") if "player" in self.by else ()
-        coins = _COIN_COLUMNS if "currency" in self.by else ()
-        return [*self.by, *names, "rounds", "reversed_rounds", *coins, "counted_usd", "waiting_rounds"]
+        by = self.asked.by
+        names = ("name", "reference") if "player" in by else ()
+        coins = _COIN_COLUMNS if "currency" in by else ()
+        players = ("players",) if "day" in by and "player" not in by else ()
+        return [*by, *names, "rounds", "reversed_rounds", *coins, "counted_usd", "waiting_rounds", *players]
 
     async def as_json(self, store: Store) -> AsyncIterator[bytes]:
         async with store.snapshot() as snapshot:
-            chunk = bytearray(b'{"counting":%b,"rows":[' % orjson.dumps(await progress_view(snapshot)))
-            separator = b""
-            async for row in self._rows(snapshot):
-                chunk += separator + orjson.dumps(row)
-                separator = b",\n"
-                if len(chunk) > _CHUNK_BYTES:
-                    yield bytes(chunk)
-                    chunk.clear()
-        yield bytes(chunk) + b"]}\n"
+            async for chunk in json_chunks({"counting": await progress_view(snapshot)}, self._rows(snapshot)):
+                yield chunk
 
     async def as_csv(self, store: Store) -> AsyncIterator[str]:
-        chunk = io.StringIO()
-        writer = csv.writer(chunk)
-        writer.writerow(self.columns)
         async with store.snapshot() as snapshot:
-            async for row in self._rows(snapshot):
-                writer.writerow(_cell(column, value) for column, value in row.items())
-                if chunk.tell() > _CHUNK_BYTES:
-                    yield chunk.getvalue()
-                    chunk.seek(0)
-                    chunk.truncate()
-        yield chunk.getvalue()
+            rows = (_names_as_text(row) async for row in self._rows(snapshot))
+            async for chunk in csv_chunks(self.columns, rows):
+                yield chunk
 
     async def _rows(self, snapshot: Snapshot) -> AsyncIterator[Json]:
         columns = self.columns
@@ -94,12 +96,11 @@ class Report:
             yield {column: row[column] for column in columns}
 
     async def _groups(self, snapshot: Snapshot) -> AsyncIterator[tuple[Json, Figures]]:
-        sources = {group: _GROUP_COLUMNS[group] for group in self.by}
-        if "player" in self.by:
-            sources |= {"name": "name", "reference": "reference"}
+        sources = {group: _GROUP_COLUMNS[group] for group in self.asked.by}
+        sources |= {column: column for column in ("name", "reference", "players") if column in self.columns}
         current: Json | None = None
         total = Figures()
-        async for row in snapshot.stream(self._select(), self.first_day, self.end_day, *self.only.values()):
+        async for row in snapshot.stream(self._select(), *self.asked.arguments):
             labels = {label: row[source] for label, source in sources.items()}
             if current is not None and labels != current:
                 yield current, total
@@ -110,12 +111,18 @@ class Report:
             yield current, total
 
     def _select(self) -> str:
-        filters = "".join(f" AND {_GROUP_COLUMNS[group]} = ?" for group in self.only)
-        return (
-            "SELECT daily_totals.*, name, reference FROM daily_totals JOIN players ON players.id = player "
-            f"WHERE day >= ? AND day < ?{filters} "
-            f"ORDER BY {', '.join(_GROUP_COLUMNS[group] for group in self.by)}"
-        )
+        """Where `players` is a column, each group is one row of the house's totals, or is one player's."""
+        named = {*self.asked.by, *self.asked.only}
+        if "player" in named:
+            source = (
+                "SELECT daily_totals.*, name, reference, 1 AS players "
+                "FROM daily_totals JOIN players ON players.id = player WHERE"
+            )
+        else:
+            table, currency = ("<>" if group in named else "=" for group in ("table", "currency"))
+            source = f"SELECT * FROM house_totals WHERE table_id {table} '' AND currency {currency} '' AND"
+        order = ", ".join(_GROUP_COLUMNS[group] for group in self.asked.by)
+        return f"{source} {self.asked.condition} ORDER BY {order}"
 
 
 def _figures_view(figures: Figures) -> TurnoverRow:
@@ -133,6 +140,7 @@ def _figures_view(figures: Figures) -> TurnoverRow:
     }
 
 
-def _cell(column: str, value: object) -> object:
-    is_free_text = column in _FREE_TEXT_COLUMNS and isinstance(value, str)
-    return _BEFORE_FORMULA.sub(r"\1'", str(value)) if is_free_text else value
+def _names_as_text(row: Json) -> Json:
+    """`csv_chunks` would take a name such as -2 for a number."""
+    names = [column for column in ("name", "reference") if (row.get(column) or "").startswith("-")]
+    return row | {column: f"'{row[column]}" for column in names}

@@ -1,5 +1,6 @@
 """Turnover reports."""
 
+from collections.abc import AsyncIterator, Mapping, Sequence
 from datetime import date
 from typing import Annotated
 
@@ -14,7 +15,7 @@ from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope
 from cutcard.players.player import find_player
 from cutcard.promotions.progress import CountingProgress, progress_view
-from cutcard.promotions.reports.reports import GROUPS, Report, TurnoverRow
+from cutcard.promotions.reports.reports import GROUPS, Question, Report, TurnoverRow
 
 routes = Routes("Reports")
 
@@ -27,6 +28,9 @@ def _date(text: object) -> date:
 
 
 Day = Annotated[date, BeforeValidator(_date)]
+FirstDay = Annotated[Day | None, Query(alias="from", description="The first day.")]
+EndDay = Annotated[Day | None, Query(alias="to", description="The day after the last.")]
+Id = Annotated[str | None, Query(max_length=64)]
 
 
 class TurnoverReport(TypedDict):
@@ -40,30 +44,44 @@ async def _asked_report(
         list[str] | None,
         Query(max_length=8, description="Any of day, player, table and currency. By default, all four."),
     ] = None,
-    start: Annotated[Day | None, Query(alias="from", description="The first day.")] = None,
-    end: Annotated[Day | None, Query(alias="to", description="The day after the last.")] = None,
-    player: Annotated[str | None, Query(max_length=64)] = None,
-    table: Annotated[str | None, Query(max_length=64)] = None,
+    start: FirstDay = None,
+    end: EndDay = None,
+    player: Id = None,
+    table: Id = None,
     currency: Currency | None = None,
 ) -> Report:
-    groups = _groups(by or [], currency)
-    if start and end and end <= start:
-        detail = "to: it must be later than `from`, since it is the day after the last."
-        raise RefusedError(Code.INVALID_REQUEST, detail, "to")
     only = {
         "player": player and (await find_player(call.house.store, player)).id,
         "table": table and call.house.table(table).id,
         "currency": currency,
     }
-    wanted = {group: value for group, value in only.items() if value}
-    return Report(groups, wanted, (start or date.min).isoformat(), (end or date.max).isoformat())
+    return Report(read_question(GROUPS, by, start, end, only))
 
 
-def _groups(by: list[str], currency: str | None) -> tuple[str, ...]:
-    names = " ".join(by).lower().replace(",", " ").split() or list(GROUPS)
-    if not set(names) <= set(GROUPS):
-        raise RefusedError(Code.INVALID_REQUEST, f"by: give any of {', '.join(GROUPS)}.", "by")
-    return tuple(dict.fromkeys([*names, "currency"] if currency else names))
+def read_question(
+    groups: Sequence[str],
+    by: list[str] | None,
+    start: date | None,
+    end: date | None,
+    only: Mapping[str, str | None],
+) -> Question:
+    names = " ".join(by or []).lower().replace(",", " ").split() or list(groups)
+    if not set(names) <= set(groups):
+        raise RefusedError(Code.INVALID_REQUEST, f"by: give any of {', '.join(groups)}.", "by")
+    if start and end and end <= start:
+        detail = "to: it must be later than `from`, since it is the day after the last."
+        raise RefusedError(Code.INVALID_REQUEST, detail, "to")
+    return Question(
+        by=tuple(dict.fromkeys([*names, "currency"] if only["currency"] else names)),
+        only={group: value for group, value in only.items() if value},
+        first_day=(start or date.min).isoformat(),
+        end_day=(end or date.max).isoformat(),
+    )
+
+
+def csv_download(name: str, chunks: AsyncIterator[str]) -> StreamingResponse:
+    headers = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
+    return StreamingResponse(chunks, media_type="text/csv", headers=headers)
 
 
 AskedReport = Annotated[Report, Depends(_asked_report)]
@@ -79,9 +97,7 @@ async def get_turnover(call: Call, report: AskedReport) -> StreamingResponse:
 async def get_turnover_csv(call: Call, report: AskedReport) -> StreamingResponse:
     """The same rows. `Cutcard-Counted-Through` and `Cutcard-Events-Behind` say how far counting has got."""
     progress = await progress_view(call.house.store)
-    headers = {
-        "Content-Disposition": 'attachment; filename="turnover.csv"',
-        "Cutcard-Counted-Through": progress["counted_through"] or "",
-        "Cutcard-Events-Behind": str(progress["events_behind"]),
-    }
-    return StreamingResponse(report.as_csv(call.house.store), media_type="text/csv", headers=headers)
+    download = csv_download("turnover", report.as_csv(call.house.store))
+    download.headers["Cutcard-Counted-Through"] = progress["counted_through"] or ""
+    download.headers["Cutcard-Events-Behind"] = str(progress["events_behind"])
+    return download
