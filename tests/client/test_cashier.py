@@ -96,6 +96,7 @@ def send(operator, withdrawal):
 def test_a_payment_to_the_lasting_address_is_counted_and_credited(client, pay):
     given = client.deposit_address(" usdt", "Ethereum ")
     assert (given.least_deposit, given.confirmations, given.withdraw_only) == (5, 12, False)
+    assert given.address in client.journal_path.read_text()
     assert client.test_nets and not client.is_excluded()
     transaction = pay("seen", 3)
     (payment,) = client.payments()

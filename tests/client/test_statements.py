@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from cutcard.client import CheatingError, UnreachableError, signed_ledger
+from cutcard.client import CheatingError, ClientError, UnreachableError, signed_ledger
 from tests.client.playing import judged, play, read_evidence
 from tests.client.proxy import at, lose, refuse, resign
 from tests.support.processes import run_command
@@ -54,6 +54,14 @@ def test_a_deposit_is_signed_for_once_it_is_seen(client, table, operator, is_pla
     assert later == start + 1 + 2 * is_playing
 
 
+def test_an_address_that_the_house_does_not_sign_for_is_not_given(client, proxy):
+    given = {"currency": "BTC", "network": "bitcoin", "address": "elsewhere", "withdraw_only": False}
+    reply = given | {"least_deposit": "0", "confirmations": 1}
+    proxy.on_request = at("deposit-addresses", lambda each: vars(each).update(status=200, reply=reply))
+    with pytest.raises(ClientError, match="does not sign for"):
+        client.deposit_address("BTC", "bitcoin")
+
+
 def test_play_elsewhere_during_the_check_accuses_nobody(signer, connect, phrase, proxy):
     table, elsewhere = signer.sit(), connect("phone", None, phrase=phrase).sit("three-card-classic")
     play(table)
@@ -79,15 +87,19 @@ def test_a_house_that_stops_signing_is_warned_of_and_asked_only_once(table, conn
     assert "would not sign" in caplog.text
 
 
-def test_it_signs_other_figures_than_it_showed(client, proxy, house_key):
+@pytest.mark.parametrize(("has_played", "code"), [(False, "balance"), (True, "ledger-sum")])
+def test_it_signs_other_figures_than_it_showed(client, proxy, house_key, has_played, code):
     def sign_less(exchange):
         exchange.reply["statement"]["statement"]["balances"].pop("BTC")
         resign(exchange.reply["statement"], house_key)
 
+    proxy.on_request = at("inclusion", lose)  # Whether this house has a root yet depends on its age.
+    if has_played:
+        play(client.sit())
     proxy.on_reply = at("statement", sign_less)
-    with pytest.raises(CheatingError, match="BTC as available, but signs for 0") as stop:
-        client.sit()
-    assert "ledger-sum" in judged(client, stop.value.evidence)[0]
+    with pytest.raises(CheatingError) as stop:
+        client.signed_balances()
+    assert (stop.value.code, judged(client, stop.value.evidence)[0]) == (code, {"ledger-sum"})
 
 
 def test_it_shows_figures_that_it_will_not_sign(client, table, proxy):

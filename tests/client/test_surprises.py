@@ -107,5 +107,6 @@ async def test_expiry_is_cheating_only_before_90_days_by_our_clock(
         client.acknowledge()
         assert play(client.sit()).verified
         assert judged(client) == ({"expired"} if seal else {"expired", "unsealed"}, 2)
+        client.close()  # Closing asks for a statement, and this house answers only while the test runs.
 
     await asyncio.to_thread(come_back_too_late)

@@ -214,11 +214,13 @@ class Client:
             return bool(me["state"] != "active" or me["cool_off_until"] or me["self_exclusion_until"])
 
     def deposit_address(self, currency: str, network: str) -> DepositAddress:
-        """The player's lasting address on this network, on the house's word."""
+        """The player's lasting address on this network. The house is asked to sign for it."""
         request = {"currency": read_currency(currency), "network": network.strip().lower()}
         require_sendable(request)
         with reading_replies():
-            return models.flat_from(DepositAddress, self._transport.post("/v1/deposit-addresses", request))
+            given = models.flat_from(DepositAddress, self._transport.post("/v1/deposit-addresses", request))
+        self._statements.check_address(request["network"], given.address)
+        return given
 
     def payments(self) -> Iterator[Payment]:
         """To the player's deposit addresses, newest first."""

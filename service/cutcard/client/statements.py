@@ -65,6 +65,14 @@ class Statements:
             self.check_if_due(played.other_changes, played)
         return played
 
+    def check_address(self, network: str, address: str) -> None:
+        """A signed address is all that a player has to show for a deposit that is never booked."""
+        statement = None if self._journal.stop else self._check_briefly()
+        if statement and statement["addresses"].get(network) != address:
+            raise ClientError(
+                f"The house gave an address on {network} that it does not sign for. Send nothing."
+            )
+
     def end_sitting(self) -> None:
         """Raises nothing. A stop is saved, so the next sitting raises it."""
         if self._is_behind and not self._journal.stop:
@@ -73,13 +81,14 @@ class Statements:
             except ClientError as error:
                 _log.warning("%s", error)
 
-    def _check_briefly(self) -> None:
+    def _check_briefly(self) -> Json | None:
         try:
             with self._witness.transport.briefly(retries=0):
-                self.check()
+                return self.check()
         except (RefusedError, UnreachableError) as error:
             if self._kept.statement or not is_from_before_statements(error):
                 _log.warning("The house would not sign your balances: %s", error)
+            return None
 
     def _check(self) -> Json:
         witness = self._witness
@@ -91,21 +100,27 @@ class Statements:
         saved = self._kept.statement and self._kept.statement["statement"]
         stretch = self._follow(newest, [saved, self.inclusion.uncompared])
         offered: Json = stretch.closing["statement"]
+        shown = self._shown_at(offered["number"], start)
+        self._judge(stretch, saved, shown)
+        self._judge(stretch, newest["statement"], shown)  # Entries come with a statement of their own.
+        self.inclusion.judge(saved, stretch)
+        self._kept.statement = stretch.closing
+        self._kept.save()
+        return offered
+
+    def _judge(self, stretch: Stretch, earlier: Json | None, shown: Json) -> None:
+        witness = self._witness
         verdict = judge_statement(
             expected={"house": witness.pins.house, "player": witness.identity.player},
-            saved=saved,
-            offered=offered,
-            rewound=stretch.position_at(saved["number"]) if saved else None,
-            shown=self._shown_at(offered["number"], start),
+            saved=earlier,
+            offered=stretch.closing["statement"],
+            rewound=stretch.position_at(earlier["number"]) if earlier else None,
+            shown=shown,
         )
         if verdict.code == "balance":
             with suppress(RefusedError, UnreachableError):
                 self._look_at_epoch()  # If a restore rewrote the ledger, this reports that instead.
         witness.obey(verdict)
-        self.inclusion.judge(saved, stretch)
-        self._kept.statement = stretch.closing
-        self._kept.save()
-        return offered
 
     def _take(self, signed: Json) -> Json:
         witness = self._witness
