@@ -154,3 +154,20 @@ def test_keys_that_a_restore_lost_are_registered_again(own, connect):
         assert play(table).proof["bet"]["statement"]["key"] == client.play_key
         assert judged(client) == ({"restored", "unsettled"}, 1)
     assert connect("phone", None, own.url, phrase=phrase).player == late.player
+
+
+def test_a_root_outlasts_its_key_and_a_restore(own, connect):
+    client = connect(key=None, url=own.url)
+    # The node may be building the first root itself, and the command then declines.
+    wait_until(lambda: own.run("roots", "publish").returncode == 0, "a root")
+    run(own, "keys", "rotate", "signing")
+    run(own, "backup", "backup.sqlite")
+    opening = client.signed_balances()
+    play(client.sit())
+    client.signed_balances()
+    restore(own)
+
+    assert surprised(client, client.signed_balances).code == "restored"
+    assert client.signed_balances() == opening
+    assert client.inclusion.endswith("That is what your ledger says.")
+    assert judged(client) == ({"restored"}, 1)
