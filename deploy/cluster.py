@@ -20,7 +20,7 @@ class Cluster:
     def __init__(self, stack: ExitStack) -> None:
         self._stack = stack
         self.folder = self._new_folder()
-        self._processes = Processes(stack, self.folder)
+        self._processes = Processes(stack, self.folder, stop_s=30)
 
     def start_postgres(self, binaries: Path) -> str:
         data, port, password = self._new_folder(), free_port(), secrets.token_hex(16)

@@ -12,14 +12,13 @@ from typing import Any
 
 HOST = "127.0.0.1"
 START_S = 240
-STOP_S = 30
 
 
 class Processes:
-    """Each writes to NAME.log in `folder`, and is stopped when `stack` closes."""
+    """Each writes to NAME.log in `folder`, and is stopped when `stack` closes: killed after `stop_s`."""
 
-    def __init__(self, stack: ExitStack, folder: Path) -> None:
-        self._stack, self._folder = stack, folder
+    def __init__(self, stack: ExitStack, folder: Path, stop_s: float) -> None:
+        self._stack, self._folder, self._stop_s = stack, folder, stop_s
         self._running: dict[str, subprocess.Popen[bytes]] = {}
 
     def launch(self, name: str, command: Sequence[object], **options: Any) -> None:
@@ -27,7 +26,7 @@ class Processes:
             self._running[name] = process = subprocess.Popen(
                 list(map(str, command)), stdin=subprocess.DEVNULL, stdout=log, stderr=log, **options
             )
-        self._stack.callback(_stop, process)
+        self._stack.callback(_stop, process, self._stop_s)
 
     def log(self, name: str) -> str:
         return (self._folder / f"{name}.log").read_text()
@@ -67,9 +66,9 @@ def _on_stop_signals(handler: Any) -> None:
         signal.signal(number, handler)
 
 
-def _stop(process: "subprocess.Popen[bytes]") -> None:
+def _stop(process: "subprocess.Popen[bytes]", seconds: float) -> None:
     process.send_signal(signal.SIGINT)
     with suppress(subprocess.TimeoutExpired):
-        process.wait(STOP_S)
+        process.wait(seconds)
     process.kill()
     process.wait()

@@ -56,7 +56,8 @@ class Rehearsal:
 
     def __init__(self, stack: ExitStack) -> None:
         self._stack = stack
-        self._processes = Processes(stack, FOLDER)
+        # Nothing is kept, and litecoind would wait half a minute for any client that has gone quiet.
+        self._processes = Processes(stack, FOLDER, stop_s=3)
         self._litecoin_port, self._ethereum_port, self._house_port = free_port(), free_port(), free_port()
         self._password = secrets.token_hex(16)
         self._litecoin = f"http://cutcard:{self._password}@{HOST}:{self._litecoin_port}"

@@ -17,7 +17,8 @@ from deploy.chains import DECIMALS, call_data
 WHERE = Path("rehearsal/where.json")
 PLACES = {"LTC": 8, **DECIMALS}
 
-_http = httpx.Client(timeout=120, trust_env=False)
+# An open connection would hold litecoind up when it stops.
+_http = httpx.Client(timeout=120, trust_env=False, headers={"Connection": "close"})
 
 
 class NodeError(Exception):

@@ -5,7 +5,7 @@ import os
 import shutil
 import signal
 import subprocess
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -25,8 +25,7 @@ class Rehearsal:
             pytest.skip("litecoind or anvil is not installed")
         self.folder = folder
         for name, target in {".venv": COMMANDS.parent, "deploy": ROOT / "deploy"}.items():
-            if not (folder / name).exists():
-                (folder / name).symlink_to(target)
+            (folder / name).symlink_to(target)
         command = ["make", "-f", ROOT / "Makefile", *(f"--old-file={each}" for each in INSTALLING)]
         self.command = [*command, "rehearsal", f"ARGS=--block-seconds {block_seconds}"]
         self.output = folder / "output-of-make"
@@ -54,10 +53,30 @@ class Rehearsal:
     def processes(self):
         return psutil.Process(self.make.pid).children(recursive=True)
 
-    def signal(self, number):
+    @contextmanager
+    def without_its_miner(self):
+        """Meanwhile no new block is asked for."""
+        [script] = psutil.Process(self.make.pid).children()
+        script.suspend()
+        try:
+            yield
+        finally:
+            script.resume()
+
+    def end_with(self, number):
+        """Signals the process group, and waits for each process that it had. Returns how many there were."""
+        started = self.processes()
         os.killpg(self.make.pid, number)
+        wait_until(lambda: all(map(_has_ended, started)), "every process to end")
+        return len(started)
 
     def close(self):
         with suppress(ProcessLookupError):
-            self.signal(signal.SIGKILL)
+            os.killpg(self.make.pid, signal.SIGKILL)
         self.make.wait()
+
+
+def _has_ended(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
