@@ -15,6 +15,7 @@ import uvicorn
 from fastapi import FastAPI
 from playwright.async_api import async_playwright
 
+from cutcard.base.settings import Settings
 from cutcard.web.routes import add_web_routes
 from cutcard.web.verify_page import verify_page
 from tests.web.casino import open_casino
@@ -50,7 +51,7 @@ async def firefox(tmp_path):
 def site():
     """The address of an app that has the web routes and nothing else."""
     app = FastAPI()
-    add_web_routes(app, lambda: "main")
+    add_web_routes(app, lambda: "main", Settings)
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, loop="asyncio", ws="none"))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)

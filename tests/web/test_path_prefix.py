@@ -104,6 +104,11 @@ async def test_pages_live_updates_links_and_commands_work_under_a_prefix(demo, b
         async with page.expect_response(f"{site}readyz"):
             await page.get_by_role("button", name="Execute").click()
 
+        await page.goto(f"{site}office")
+        await page.get_by_label("Operator key").fill(OPERATOR_KEY)
+        await page.get_by_role("button", name="Sign in").click()
+        await expect(page.get_by_role("img", name="Profit by day")).to_be_visible(timeout=60_000)
+
         await cutcard("play", "--auto", "1", "--table", "red-dog")
         assert failed == []
         assert {url for url in requested if url.startswith("http") and not url.startswith(site)} == {

@@ -3,7 +3,16 @@
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from pydantic import Field, HttpUrl, SecretStr, ValidationError, field_validator
+from pydantic import (
+    AnyUrl,
+    Field,
+    HttpUrl,
+    SecretStr,
+    StringConstraints,
+    UrlConstraints,
+    ValidationError,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from cutcard.base.errors import SetupError
@@ -22,6 +31,11 @@ class Settings(EnvironmentSettings):
     sign_up: bool = False
     sign_up_url: HttpUrl | None = None
     terms: Path | None = None
+    brand_name: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=40)] = (
+        "Cutcard"
+    )
+    logo: Path | None = None
+    support_url: Annotated[AnyUrl, UrlConstraints(allowed_schemes=["https", "http", "mailto"])] | None = None
     operator_key: Annotated[SecretStr, Field(min_length=32)] | None = None
     database_url: SecretStr | None = None
     database_connections: int = Field(10, ge=2, le=200)

@@ -35,7 +35,7 @@ def create_app(lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
     for route in declared:
         start_errors_at_zero(route.methods or (), route.path)
     app.add_api_route("/docs", _docs_page, methods=["GET", "HEAD"], include_in_schema=False)
-    add_web_routes(app, lambda: app.state.house.nets)
+    add_web_routes(app, lambda: app.state.house.nets, lambda: app.state.house.settings)
     add_problem_handlers(app)
     complete_openapi(app)
     app.add_middleware(RequestLog)

@@ -21,6 +21,7 @@ from cutcard.base.shared_redis import SharedRedis
 from cutcard.enrolment.terms import current_terms
 from cutcard.events.live.relay import Relay
 from cutcard.house.house import House
+from cutcard.house.keyring import OPERATOR_KEY_FILE
 from cutcard.house.opening import open_house
 from cutcard.http.app import create_app
 from cutcard.http.background import background_work
@@ -28,6 +29,7 @@ from cutcard.http.connections import BoundedConnection
 from cutcard.http.node import Node, NodeSettings
 from cutcard.http.rate_limits import RateLimiter
 from cutcard.store.connect import as_only_node
+from cutcard.web.brand import current_logo
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -47,7 +49,14 @@ def announce(listener: socket.socket, house: House) -> None:
     log.info("serving", url=url, house=house.id, demo=house.is_demo)
     if sys.stderr.isatty():
         money = " for play money" if house.is_demo else ""
-        print(f"\nCutcard is dealing{money} at {url}  (Ctrl+C stops it)\n", file=sys.stderr, flush=True)
+        settings = house.settings
+        root_key = "CUTCARD_OPERATOR_KEY" if settings.operator_key else settings.keys_dir / OPERATOR_KEY_FILE
+        print(
+            f"\nCutcard is dealing{money} at {url}  (Ctrl+C stops it)\n"
+            f"The office is at {url}/office  (sign in with the key in {root_key})\n",
+            file=sys.stderr,
+            flush=True,
+        )
 
 
 def uvicorn_config(app: Any, **options: Any) -> uvicorn.Config:
@@ -72,7 +81,9 @@ def uvicorn_config(app: Any, **options: Any) -> uvicorn.Config:
 async def house_attached(app: FastAPI, settings: Settings) -> AsyncIterator[None]:
     """Opens all that a serving process needs, and closes it in the opposite order."""
     node_settings = read_settings(NodeSettings)
-    current_terms(settings)  # A bad file stops the start, and not a later sign-up.
+    # A bad file stops the start, and not a later request.
+    current_terms(settings)
+    current_logo(settings)
     async with AsyncExitStack() as stack:
         redis = SharedRedis(settings.redis_url.get_secret_value()) if settings.redis_url else None
         if redis:

@@ -1,5 +1,6 @@
 /** The bar above every page: the logo, the way out, the balance and the menu. */
 
+import { SUPPORT_URL } from "../ui/brand.js";
 import { byId, element } from "../ui/dom.js";
 import { PAGES } from "./router.js";
 import { showRules } from "./rules.js";
@@ -24,6 +25,8 @@ export function mountBar(house, router) {
     const offered = [...PAGES].filter(([name]) => !(house.isDemo && name === "deposit"));
     const pages = house.player ? offered.map(([name, [title]]) => link(`#/${name}`, title)) : [];
     const forAnyone = [link("liabilities", "Liabilities"), link("verify", "Verifier"), link("docs", "API")];
+    if (house.signUpRules.terms) forAnyone.push(link("#/terms", "Terms"));
+    if (SUPPORT_URL) forAnyone.push(element("a", { href: SUPPORT_URL, target: "_blank" }, "Support"));
     menu.replaceChildren(...pages, ...forAnyone);
     byId("purse", HTMLElement).replaceChildren(
       ...(house.player ? purseView(house, house.player) : [signIn()]),

@@ -1,5 +1,6 @@
 /** Shows the page that the address's fragment names. */
 
+import { BRAND } from "../ui/brand.js";
 import { element } from "../ui/dom.js";
 import { accountPage } from "./pages/account.js";
 import { depositPage } from "./pages/deposit.js";
@@ -67,7 +68,7 @@ export class Router extends EventTarget {
     );
     if (signal.aborted) return;
     this.shown = shown;
-    document.title = `${title} · Cutcard`;
+    document.title = `${title} · ${BRAND}`;
     this.#outlet.inert = false;
     this.#outlet.replaceChildren(shown.node);
     shown.node.tabIndex = -1;
@@ -92,6 +93,9 @@ export class Router extends EventTarget {
       return [tableName(table.id), { table, ...tablePage({ house, player, signal }, table) }];
     if (player && page) return sheet(page[0], await page[1]({ house, player, signal }));
     if (player && name === "phrase") return sheet("Your phrase", await phrasePage({ house, player, signal }));
+    const { terms } = house.signUpRules;
+    if (terms && name === "terms")
+      return sheet("Terms", [element("p", { class: "panel as-typed" }, terms.text)]);
     if (name === "join") return sheet("Your invitation", await invitationPage(house, id));
     if (!player && name === "sign-up") return sheet("Create an account", signUpPage(house));
     if (!player && (table || page || name === "sign-in" || name === "phrase"))

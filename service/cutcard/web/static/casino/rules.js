@@ -1,5 +1,6 @@
 /** A table's rules in words, written from the very document that the house signs. */
 
+import { BRAND } from "../ui/brand.js";
 import { element, table as grid } from "../ui/dom.js";
 import { betName } from "../ui/round.js";
 import { paytables } from "./table/paytables.js";
@@ -31,7 +32,7 @@ const CONTROLS = [
 /** @param {House} house @param {Table} [table] none in the lobby */
 export function showRules(house, table) {
   const general = [...list("Why it is fair", FAIRNESS), ...list("Controls", CONTROLS)];
-  if (!table) return showDialog("How Cutcard works", ...general);
+  if (!table) return showDialog(`How ${BRAND} works`, ...general);
   const currency = house.player?.purse.currency ?? "USDT";
   const { rules } = table;
   return showDialog(

@@ -2,7 +2,8 @@
 
 import { button } from "../casino/widgets.js";
 import { byId, element } from "../ui/dom.js";
-import { problem, showPage, showSheet } from "./router.js";
+import { problem } from "./parts.js";
+import { showPage, showSheet } from "./router.js";
 import { signIn, signOut } from "./sign-in.js";
 
 async function start() {

@@ -38,6 +38,11 @@ export class Office {
     return this.api.get(withQuery(path, query));
   }
 
+  /** For a report, which the house may hold back for minutes. @param {string} path @param {Query} [query] */
+  readOnce(path, query) {
+    return this.api.send("GET", withQuery(path, query), undefined, { once: true });
+  }
+
   /** Sent once, since only the operator can tell whether to repeat it. @param {string} path @param {unknown} [body] */
   write(path, body, method = "POST") {
     return this.api.send(method, path, body, { once: true });

@@ -1,5 +1,6 @@
 /** The office's pages, by the first part of their address, in the order of the menu. */
 
+import { reportsPage } from "./reports.js";
 import { todayPage } from "./today.js";
 
 /** @import { Visit } from "./router.js" */
@@ -13,4 +14,7 @@ import { todayPage } from "./today.js";
  */
 
 /** @type {Map<string, Page>} */
-export const PAGES = new Map([["today", { title: "Today", build: todayPage }]]);
+export const PAGES = new Map([
+  ["today", { title: "Today", build: todayPage }],
+  ["reports", { title: "Reports", scopes: ["reports", "cashier", "support", "admin"], build: reportsPage }],
+]);

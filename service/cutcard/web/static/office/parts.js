@@ -30,6 +30,11 @@ export function badge(text, tone) {
   return element("span", { class: `badge ${tone}` }, text);
 }
 
+/** @param {string} text */
+export function problem(text) {
+  return element("p", { class: "panel bad", role: "alert" }, text);
+}
+
 /** @param {Attributes} [attributes] */
 export function input(attributes = {}) {
   return element("input", { type: "text", spellcheck: "false", ...attributes });

@@ -1,8 +1,10 @@
 /** Shows the page that the address's fragment names, as in `#/players/plr_1?currency=BTC`. */
 
 import { explain } from "../casino/widgets.js";
+import { BRAND } from "../ui/brand.js";
 import { byId, element } from "../ui/dom.js";
 import { PAGES } from "./pages.js";
+import { problem } from "./parts.js";
 
 /** @import { Office } from "./office.js" */
 /** @import { Page } from "./pages.js" */
@@ -17,7 +19,6 @@ import { PAGES } from "./pages.js";
  * @property {(news?: string) => Promise<void>} refresh builds the page again, with `news` above it
  */
 
-const HOUSE_NAME = document.querySelector(".brand")?.textContent;
 const NAME = /^[\w-]*$/;
 const outlet = byId("page", HTMLElement);
 let visit = new AbortController();
@@ -59,15 +60,10 @@ export async function showPage(office, news = "", { keepsPlace = false } = {}) {
 /** @param {string} title @param {import("../ui/dom.js").Child[]} parts */
 export function showSheet(title, ...parts) {
   const sheet = element("div", { class: "sheet stack", tabindex: -1 }, element("h1", {}, title), ...parts);
-  document.title = `${title} · ${HOUSE_NAME} Office`;
+  document.title = `${title} · ${BRAND} Office`;
   outlet.inert = false;
   outlet.replaceChildren(sheet);
   sheet.focus({ preventScroll: true });
-}
-
-/** @param {string} text */
-export function problem(text) {
-  return element("p", { class: "panel bad", role: "alert" }, text);
 }
 
 /** @param {Page | undefined} page @param {Visit} given */

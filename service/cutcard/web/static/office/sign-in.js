@@ -65,7 +65,7 @@ function askForKey(reason = "") {
     const help = panel(
       "No key yet?",
       note("Give each person a key in their own name, so that the log shows who did what. On the server:"),
-      command("cutcard operator-keys create --name Ann --scope support --scope reports"),
+      command("cutcard api-keys add --name Ann --scope support --scope reports"),
       note("The office shows only what the key's scopes allow, and forgets the key when this tab closes."),
     );
     showSheet("Sign in", element("div", { class: "columns" }, entry, help));

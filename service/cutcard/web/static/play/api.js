@@ -99,7 +99,7 @@ export class Api extends EventTarget {
       });
       // An export may take longer than any time-out, so long as it has begun.
       const contentType = reply.headers.get("Content-Type");
-      if (contentType === JSON_LINES) clearTimeout(timer);
+      if (contentType === JSON_LINES || contentType?.startsWith("text/csv")) clearTimeout(timer);
       if (reply.ok) return { value: await read(reply) };
       const wait = 1000 * (Number(reply.headers.get("Retry-After")) || 0);
       const problem = await reply.json().catch(() => null);
