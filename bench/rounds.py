@@ -1,5 +1,6 @@
 """What a round costs, against the floor."""
 
+import asyncio
 import sqlite3
 from collections.abc import AsyncIterator
 from contextlib import closing
@@ -9,6 +10,7 @@ import psutil
 
 from bench.players import Kind
 from bench.targets import Row, Tally, compare, cutcard, floor
+from tests.support.api import Api
 from tests.support.processes import Postgres, Redis
 
 
@@ -36,14 +38,29 @@ async def on_sqlite(folder: Path, rounds: int) -> AsyncIterator[Row]:
 
 async def cost_and_size(folder: Path, rounds: int, kind: Kind) -> AsyncIterator[Row]:
     async with floor(kind) as bare, cutcard(folder, kind) as (ours, api):
+        # With no rate, no round would get its `round.counted`.
+        await api.post("/v1/rates", {"rates": {"USDT": "0.9998"}})
         yield _against_floor(f"{kind.title()} rounds, SQLite", *await compare([bare, ours], rounds))
-        await api.events()  # Gives each its place in the feed, which is stored too.
+        yield (
+            f"A stored {kind} round, SQLite",
+            await _round_size(api, folder),
+            "the file's size over its rounds",
+        )
+        correction = {"currency": "USDT", "wrong": "0.9998", "rate": "1.0002", "reason": "Bench"}
+        await api.post("/v1/rates/corrections", correction)
+        yield "The same, once its rate is corrected", await _round_size(api, folder), ""
+
+
+async def _round_size(api: Api, folder: Path) -> str:
+    while (await api.get("/v1/promotions/status"))["events_behind"]:
+        await asyncio.sleep(0.1)
+    await api.events()  # Gives each its place in the feed, which is stored too.
     with closing(sqlite3.connect(folder / "data/cutcard.sqlite3")) as store:
         ((size,),) = store.execute(
             "SELECT page_count * page_size / (SELECT COUNT(*) FROM rounds) "
             "FROM pragma_page_count, pragma_page_size"
         )
-    yield f"A stored {kind} round, SQLite", f"{size} B", "the file's size over its rounds"
+    return f"{size} B"
 
 
 async def on_postgresql(folder: Path, rounds: int) -> AsyncIterator[Row]:

@@ -2,9 +2,11 @@
 
 from functools import cache
 
+import orjson
 from pydantic import TypeAdapter, ValidationError
 
 from cutcard.events.declaring import declared_types
+from cutcard.events.feed import EVENT_COLUMNS, FeedEvent
 
 validator = cache(TypeAdapter)
 
@@ -12,8 +14,12 @@ validator = cache(TypeAdapter)
 async def undeclared_events(house) -> list[str]:
     """Each distinct way in which an event has no declared type, or does not fit its type exactly."""
     async with house.store.snapshot() as snapshot:
-        rows = snapshot.stream("SELECT type, data FROM events")
-        return sorted({fault async for row in rows for fault in _faults(row["type"], row["data"])})
+        events = (
+            FeedEvent.from_row(row) async for row in snapshot.stream(f"SELECT {EVENT_COLUMNS} FROM events")
+        )
+        return sorted(
+            {fault async for event in events for fault in _faults(event.type, orjson.dumps(event.data))}
+        )
 
 
 def _faults(event_type, data):

@@ -1,7 +1,7 @@
 """Declares types of event. A released type may gain members, and never loses or changes one."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from types import new_class
 from typing import Generic, TypeVar, cast
@@ -13,7 +13,10 @@ from cutcard.subjects import edge_modules
 from cutcard_verify.protocol.encoding import Json
 
 DataT = TypeVar("DataT", bound=Mapping[str, object])
+Derive = Callable[[Json, int, list[str]], Mapping[str, object]]
+"""Builds an event's data from its source's data and time, and its own values."""
 _declared: dict[str, type] = {}
+_derivations: dict[str, Derive] = {}
 
 
 class NoData(TypedDict):
@@ -35,6 +38,15 @@ class EventType(Generic[DataT]):
         record_event(transaction, self.name, now, cast(Json, data))
 
 
+def declare_derived(name: str, data: type[DataT], derive: Callable[[Json, int, list[str]], DataT]) -> str:
+    """A type that mostly repeats an earlier event, its source, and so is stored as a reference to that.
+
+    `derive` runs at every read. Stored events never change, so what it gives may only gain members.
+    """
+    _derivations[name] = derive
+    return EventType(name, data).name
+
+
 def schema_name(event_type: str, ending: str) -> str:
     return re.sub(r"[._-]", "", event_type.title()) + ending
 
@@ -44,3 +56,9 @@ def declared_types() -> Mapping[str, type]:
     """The type of each event's `data`, by the event's name."""
     edge_modules("events")
     return dict(sorted(_declared.items()))
+
+
+@cache
+def derivations() -> Mapping[str, Derive]:
+    edge_modules("events")
+    return _derivations

@@ -11,6 +11,7 @@ from typing import Self
 import orjson
 
 from cutcard.base.errors import Code, RefusedError
+from cutcard.events.declaring import derivations
 from cutcard.events.record import Event
 from cutcard.store.base import Argument, Reader, Row, Store
 from cutcard.store.paging import read_pair_cursor
@@ -19,7 +20,9 @@ from cutcard_verify.protocol.encoding import Json, format_time
 FEED_LOCK = "feed"
 EVENT_COLUMNS = (
     "events.id, events.type, events.time, events.data, events.position, (SELECT id FROM house), "
-    "(SELECT MAX(epoch) FROM epochs WHERE after_event < events.seq), events.entries"
+    "(SELECT MAX(epoch) FROM epochs WHERE after_event < events.seq), events.entries, "
+    "(SELECT data FROM events AS origin WHERE origin.position = events.source), "
+    "(SELECT time FROM events AS origin WHERE origin.position = events.source)"
 )
 _PLACED_AT_ONCE = 1000
 # Spelled as a range so that PostgreSQL cannot choose to walk the whole feed in search of a rare type.
@@ -40,8 +43,10 @@ class FeedEvent(Event):
     @classmethod
     def from_row(cls, row: Row) -> Self:
         """Of a query that begins with `EVENT_COLUMNS`."""
-        entries = row[7] and orjson.loads(row[7])
-        return cls(row[0], row[1], row[2], orjson.loads(row[3]), row[4], row[5], row[6], entries)
+        data, entries = orjson.loads(row[3]), row[7] and orjson.loads(row[7])
+        if row[8]:
+            data = derivations()[row[1]](orjson.loads(row[8]), row[9], data)
+        return cls(row[0], row[1], row[2], data, row[4], row[5], row[6], entries)
 
     def view(self) -> Json:
         return Event.view(self) | {

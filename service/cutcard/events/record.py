@@ -1,6 +1,8 @@
 """Writes an event in the transaction of the change that it reports."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import orjson
 
@@ -26,6 +28,14 @@ class Event:
         return {"id": self.id, "type": self.type, "version": EVENT_VERSION, "time": time, "data": self.data}
 
 
+class DerivedEvent(NamedTuple):
+    id: str
+    type: str
+    source: int
+    """The position of the event that has the rest of its data."""
+    values: list[str]
+
+
 def attach_entry(transaction: Transaction, entry: Json) -> None:
     """The next event carries this ledger entry, and must have its player and currency in its data."""
     transaction.loaded.setdefault(_ENTRIES, []).append(entry)
@@ -49,3 +59,12 @@ def record_event(transaction: Transaction, event_type: str, now: int, data: Json
         orjson.dumps(transaction.loaded.pop(_ENTRIES, ())).decode(),
     )
     transaction.announcements.append(event)
+
+
+async def record_derived(transaction: Transaction, events: Sequence[DerivedEvent], now: int) -> None:
+    """No player is told of these."""
+    await transaction.write_many(
+        "INSERT INTO events (id, type, time, data, entries, source) VALUES (?, ?, ?, ?, '[]', ?)",
+        [(event.id, event.type, now, orjson.dumps(event.values).decode(), event.source) for event in events],
+    )
+    transaction.announcements.extend(Event(event.id, event.type, now, {}) for event in events)

@@ -6,7 +6,7 @@ from cutcard.house.house import House
 from cutcard.promotions.events import PrizeTable
 from cutcard.promotions.periods import open_periods
 from cutcard.promotions.progress import COUNTING_LOCK, earliest_start, earliest_uncounted
-from cutcard.promotions.races.races import RACE, add_race
+from cutcard.promotions.races.races import RACE, RacePlan, add_race
 from cutcard.promotions.rates.rates import add_rate, current_rates
 from cutcard.promotions.referrals.events import CommissionBasis
 from cutcard.promotions.referrals.terms import Terms, add_terms, newest_terms
@@ -47,7 +47,7 @@ async def keep_race_running(house: House) -> None:
         now = house.clock()
         if (gap := await _next_gap(transaction, now)) is not None:
             midnight = (gap // DAY_MS + 1) * DAY_MS
-            await add_race(transaction, _RACE, gap, midnight, reference=None, now=now)
+            await add_race(transaction, RacePlan(_RACE, gap, midnight), reference=None, now=now)
 
 
 async def _next_gap(reader: Reader, now: int) -> int | None:

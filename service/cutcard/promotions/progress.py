@@ -8,6 +8,7 @@ from typing import Annotated
 
 from cutcard.base.fields import Currency, TimeText, TypedDict, about
 from cutcard.events.feed import last_position
+from cutcard.promotions.events import VALUATION_TYPES
 from cutcard.store.base import Reader, Transaction
 from cutcard_verify.protocol.encoding import format_time
 
@@ -22,7 +23,9 @@ class RateBacklog(TypedDict):
 
 class CountingProgress(TypedDict):
     counted_through: Annotated[TimeText | None, about("The time of the last event that the totals include.")]
-    events_behind: Annotated[int, about("Events of every type still to read, or reread after a correction.")]
+    events_behind: Annotated[
+        int, about("Events still to read or reread, but for those that counting records.")
+    ]
     waiting_for_rate: list[RateBacklog]
 
 
@@ -34,6 +37,12 @@ def require_counting_lock(transaction: Transaction) -> None:
 async def counted_position(reader: Reader) -> int:
     position: int = await reader.value("SELECT position FROM counting")
     return position
+
+
+async def left_to_backfill(reader: Reader) -> range:
+    """The positions that an older version counted, and whose rounds have no `round.counted` yet."""
+    ((first, last),) = await reader.rows("SELECT backfill_first, backfill_last FROM counting")
+    return range(first, last + 1)
 
 
 async def earliest_uncounted(reader: Reader, wanted: int) -> int:
@@ -50,14 +59,17 @@ async def earliest_start(transaction: Transaction, wanted: int) -> int:
 
 async def progress_view(reader: Reader) -> CountingProgress:
     position = await counted_position(reader)
-    unplaced = await reader.value("SELECT COUNT(*) FROM events WHERE position IS NULL")
+    unplaced = await reader.value("SELECT COUNT(*) FROM events WHERE position IS NULL AND source IS NULL")
+    own = await reader.value(
+        "SELECT COUNT(*) FROM events WHERE type IN (?, ?, ?) AND position > ?", *VALUATION_TYPES, position
+    )
     stretches = await reader.rows("SELECT last_position - first_position + 1 FROM revaluations")
-    to_revalue = sum(row[0] for row in stretches)
+    to_reread = sum(row[0] for row in stretches) + len(await left_to_backfill(reader))
     through = await reader.value("SELECT time FROM events WHERE position = ?", position)
     backlogs = await reader.rows("SELECT currency, rounds, since FROM rate_backlogs ORDER BY currency")
     return {
         "counted_through": None if through is None else format_time(through),
-        "events_behind": await last_position(reader) - position + unplaced + to_revalue,
+        "events_behind": await last_position(reader) - position - own + unplaced + to_reread,
         "waiting_for_rate": [
             {"currency": row["currency"], "rounds": row["rounds"], "since": format_time(row["since"])}
             for row in backlogs

@@ -9,6 +9,7 @@ from cutcard.promotions.counting import count_batch
 from cutcard.promotions.demo import keep_race_running, set_sample_terms
 from cutcard.promotions.prizes import pay_prizes
 from cutcard.promotions.races.races import close_ended_races
+from cutcard.promotions.races.series import open_coming_races
 
 _PAUSE_S = 1.0
 # Often, so that each batch is small: bets wait while one is counted.
@@ -21,6 +22,7 @@ async def run(house: House) -> None:
     await asyncio.gather(
         repeat("counting", lambda: count_batch(house), _COUNTING_PAUSE_S),
         repeat("races", lambda: _tend_races(house), _PAUSE_S),
+        repeat("race series", lambda: open_coming_races(house), _PAUSE_S),
         repeat("delayed periods", lambda: report_delayed_periods(house), _PAUSE_S),
         repeat("prizes", lambda: pay_prizes(house), _PAUSE_S),
     )

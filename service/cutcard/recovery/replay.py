@@ -13,6 +13,7 @@ from cutcard.house.house import House
 from cutcard.house.state import read_state
 from cutcard.players.api_keys.keys import BY_SIGN_IN
 from cutcard.promotions.closing import count_all_so_far
+from cutcard.promotions.events import VALUATION_TYPES
 from cutcard.recovery import (
     replay_accounts,
     replay_cashier,
@@ -38,7 +39,7 @@ _HANDLERS: dict[str, Callable[[Reconciler, LostEvent], Awaitable[None]]] = {
     **replay_second_key.HANDLERS,
 }
 # A round's money is booked when it ends, and a corrected entry when its step is replayed. An alert that
-# still stands is raised again by the next report.
+# still stands is raised again by the next report. Counting values the replayed rounds again.
 NEED_NOTHING = frozenset(
     (
         "round.sealed",
@@ -47,6 +48,7 @@ NEED_NOTHING = frozenset(
         "entry.corrected",
         "house.backed_up",
         "wallet.alert_raised",
+        *VALUATION_TYPES,
     )
 )
 

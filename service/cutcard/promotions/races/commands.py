@@ -23,10 +23,12 @@ def create(
     ],
     reference: Annotated[str, typer.Option(help="Names the race, so that a repeat makes no second one.")],
     start: Annotated[str | None, typer.Option(help="Never in the past. By default, at once.")] = None,
+    repeat: Annotated[str | None, typer.Option(help="daily, weekly or monthly, until `races stop`.")] = None,
+    public: Annotated[bool, typer.Option("--public", help="Let anyone read its leaderboard.")] = False,
 ) -> None:
     """Announce a race. It closes and pays by itself."""
     body = {"name": name, "start": start, "end": end, "currency": currency, "prizes": prizes}
-    operator.show("POST", "/v1/races", body | {"reference": reference})
+    operator.show("POST", "/v1/races", body | {"reference": reference, "repeat": repeat, "public": public})
     warn_of_missing_rates(operator)
 
 
@@ -49,5 +51,19 @@ def standings(operator: Operator, race: RaceId, cursor: str | None = None, limit
 
 @commands.command()
 def cancel(operator: Operator, race: RaceId) -> None:
-    """End a race that has not closed. Nobody wins it."""
+    """End a race that has not closed. Nobody wins it. If it repeats, the next one still runs."""
     operator.show("POST", f"/v1/races/{segment(race)}/cancel")
+
+
+@commands.command()
+def stop(operator: Operator, race: RaceId) -> None:
+    """Stop a race repeating. One that has begun runs to its end."""
+    operator.show("POST", f"/v1/races/{segment(race)}/stop")
+
+
+@commands.command()
+def visibility(
+    operator: Operator, race: RaceId, public: Annotated[bool, typer.Option("--public/--private")]
+) -> None:
+    """Say whether anyone may read the leaderboard, of this race and of its series."""
+    operator.show("POST", f"/v1/races/{segment(race)}/visibility", {"public": public})

@@ -1,5 +1,6 @@
 """The Bet Race: a period with a prize table, won by the most counted USD."""
 
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from cutcard.base.clock import DAY_MS
@@ -20,7 +21,16 @@ from cutcard.promotions.periods import (
 )
 from cutcard.promotions.prizes import award_prize, dump_prize_table, load_prize_table, require_payable
 from cutcard.promotions.progress import COUNTING_LOCK, earliest_start
-from cutcard.promotions.races.events import RACE_CANCELLED, RACE_CLOSED, RACE_CREATED, RaceFacts
+from cutcard.promotions.races.events import (
+    RACE_CANCELLED,
+    RACE_CLOSED,
+    RACE_CREATED,
+    VISIBILITY_SET,
+    CreatedData,
+    InSeries,
+    RaceFacts,
+)
+from cutcard.promotions.races.schedule import Repeat
 from cutcard.promotions.standings import leaders
 from cutcard.store.base import Reader, Row, Transaction
 from cutcard.store.paging import Page, newest_first
@@ -30,13 +40,20 @@ from cutcard_verify.protocol.encoding import format_time
 RACE = "race"
 MOST_PLACES = 1000
 MOST_OPEN_RACES = 100
-_SELECT = "SELECT periods.*, name, currency, prizes, asked_start FROM races JOIN periods USING (id)"
+_SELECT = (
+    "SELECT periods.*, name, currency, prizes, asked_start, asked_public, is_public, "
+    "series, repeats, is_stopped FROM races JOIN periods USING (id) LEFT JOIN race_series USING (series)"
+)
 
 
 class Race(RaceFacts):
     id: str
     state: Literal["scheduled", "running", "counting", "closed", "cancelled"]
     waiting_rounds: Annotated[int, about("Rounds that the standings lack, for want of a USD rate.")]
+    public: Annotated[bool, about("Its leaderboard can be read with no key.")]
+    repeat: Repeat | None
+    series: Annotated[str | None, about("The id that the races of one `repeat` share.")]
+    stopped: Annotated[bool, about("Its series makes no more races.")]
 
 
 class Races(TypedDict):
@@ -44,22 +61,35 @@ class Races(TypedDict):
     next: str | None
 
 
-async def create_race(house: House, table: PrizeTable, start: int | None, end: int, reference: str) -> Race:
-    """With no `start`, it begins at once."""
-    require_payable(table)
+@dataclass(frozen=True, slots=True)
+class RacePlan:
+    """What the operator asked for, which a repeat of the request must ask too."""
+
+    table: PrizeTable
+    start: int | None
+    """None to begin at once."""
+    end: int
+    repeat: Repeat | None = None
+    is_public: bool = False
+
+
+async def create_race(house: House, plan: RacePlan, reference: str) -> Race:
+    require_payable(plan.table)
     async with house.transaction(COUNTING_LOCK) as transaction:
         reference, now = await resolve_reference(transaction, "races", reference), house.clock()
         row = await transaction.row(f"{_SELECT} WHERE reference = ?", reference)
         if row is None:
-            return await add_race(transaction, table, start, end, reference, now)
-        if (load_prize_table(row), row["asked_start"], row["ends"]) != (table, start, end):
+            return await add_race(transaction, plan, reference, now)
+        asked = RacePlan(
+            load_prize_table(row), row["asked_start"], row["ends"], row["repeats"], row["asked_public"]
+        )
+        if asked != plan:
             raise RefusedError(Code.CONFLICT, "reference: it already names another race.", "reference")
         return _view(row, now)
 
 
-async def add_race(
-    transaction: Transaction, table: PrizeTable, start: int | None, end: int, reference: str | None, now: int
-) -> Race:
+async def add_race(transaction: Transaction, plan: RacePlan, reference: str | None, now: int) -> Race:
+    start, end, repeat = plan.start, plan.end, plan.repeat
     # An operator who could start a race in the past could pick a start that suits one player.
     if start is not None and not now <= start < end:
         detail = "start: it must be in the future, and before the end. Leave it out to start at once."
@@ -67,29 +97,59 @@ async def add_race(
     if not now < end <= now + MOST_DAYS_AHEAD * DAY_MS:
         detail = f"end: it must be in the future, by at most {MOST_DAYS_AHEAD} days."
         raise RefusedError(Code.INVALID_REQUEST, detail, "end")
+    if repeat and start is not None and end > repeat.after(start, 1):
+        detail = f"end: a {repeat} race ends by the next one's start, {format_time(repeat.after(start, 1))}."
+        raise RefusedError(Code.INVALID_REQUEST, detail, "end")
     if len(await open_periods(transaction, RACE)) >= MOST_OPEN_RACES:
         detail = f"At most {MOST_OPEN_RACES} races are scheduled or running at once."
         raise RefusedError(Code.CONFLICT, detail)
     period = Period(new_id("race"), RACE, start or await earliest_start(transaction, now), end)
-    await open_race(transaction, period, table, start, reference, now)
+    series = (
+        InSeries(id=new_id("srs"), repeat=repeat, back_to_back=start is None, number=1) if repeat else None
+    )
+    await open_race(transaction, period, plan, series, reference, now)
     return await find_race(transaction, period.id, now)
 
 
 async def open_race(
     transaction: Transaction,
     period: Period,
-    table: PrizeTable,
-    asked: int | None,
+    plan: RacePlan,
+    series: InSeries | None,
     reference: str | None,
     now: int,
 ) -> None:
-    """`asked` is the start that the operator gave, which a repeat of the request must give too."""
     await open_period(transaction, period)
-    columns = dump_prize_table(table)
-    transaction.insert("races", id=period.id, **columns, reference=reference, asked_start=asked)
-    RACE_CREATED.record(
-        transaction, now, {"race": period.id, "reference": reference, **_facts(period, table)}
+    transaction.insert(
+        "races",
+        id=period.id,
+        **dump_prize_table(plan.table),
+        reference=reference,
+        asked_start=plan.start,
+        asked_public=int(plan.is_public),
+        is_public=int(plan.is_public),
+        series=series["id"] if series else None,
     )
+    if series:
+        _note_in_series(transaction, period, plan, series)
+    facts = _facts(period, plan.table)
+    data: CreatedData = {
+        "race": period.id,
+        "reference": reference,
+        **facts,
+        "public": plan.is_public,
+        "series": series,
+    }
+    RACE_CREATED.record(transaction, now, data)
+
+
+async def set_visibility(transaction: Transaction, race_id: str, is_public: bool, now: int) -> Race:
+    race = await find_race(transaction, race_id, now)
+    if race["public"] != is_public:
+        update = "UPDATE races SET is_public = ? WHERE id = ? OR series = ?"
+        transaction.write(update, int(is_public), race_id, race["series"])
+        VISIBILITY_SET.record(transaction, now, {"race": race_id, "public": is_public})
+    return {**race, "public": is_public}
 
 
 async def cancel_race(house: House, race_id: str) -> Race:
@@ -99,9 +159,13 @@ async def cancel_race(house: House, race_id: str) -> Race:
         if race["state"] == "closed":
             raise RefusedError(Code.CONFLICT, "This race has closed, and its prizes are awarded.")
         if race["state"] != "cancelled":
-            finish_period(transaction, race_id, PeriodState.CANCELLED, now)
-            RACE_CANCELLED.record(transaction, now, {"race": race_id})
+            call_off(transaction, race_id, now)
         return {**race, "state": "cancelled"}
+
+
+def call_off(transaction: Transaction, race_id: str, now: int) -> None:
+    finish_period(transaction, race_id, PeriodState.CANCELLED, now)
+    RACE_CANCELLED.record(transaction, now, {"race": race_id})
 
 
 async def close_ended_races(house: House) -> None:
@@ -137,6 +201,19 @@ async def _award_leaders(transaction: Transaction, period: Period, now: int) -> 
     award_prizes(transaction, race, winners, now)
 
 
+def _note_in_series(transaction: Transaction, period: Period, plan: RacePlan, series: InSeries) -> None:
+    if series["number"] == 1:
+        transaction.insert(
+            "race_series",
+            series=series["id"],
+            repeats=series["repeat"].value,
+            first_start=plan.start,
+            first_end=plan.end,
+        )
+    update = "UPDATE race_series SET newest = ?, newest_race = ? WHERE series = ? AND newest < ?"
+    transaction.write(update, series["number"], period.id, series["id"], series["number"])
+
+
 def _facts(period: Period, table: PrizeTable) -> RaceFacts:
     return {**table, "start": format_time(period.start), "end": format_time(period.end)}
 
@@ -145,4 +222,13 @@ def _view(row: Row, now: int) -> Race:
     period = Period.from_row(row)
     state = period.phase(now) if period.state is PeriodState.OPEN else row["state"]
     facts = _facts(period, load_prize_table(row))
-    return {"id": period.id, **facts, "state": state, "waiting_rounds": period.waiting}
+    return {
+        "id": period.id,
+        **facts,
+        "state": state,
+        "waiting_rounds": period.waiting,
+        "public": bool(row["is_public"]),
+        "repeat": row["repeats"] and Repeat(row["repeats"]),
+        "series": row["series"],
+        "stopped": bool(row["is_stopped"]),
+    }

@@ -58,8 +58,17 @@ def rate_timeline(reader: Reader, currency: str) -> Timeline[int]:
     return Timeline(reader, lambda row: load_amount(row["rate"]), _OF_CURRENCY, currency)
 
 
+def rate_rows(reader: Reader, currency: str) -> Timeline[Row]:
+    return Timeline(reader, lambda row: row, _OF_CURRENCY, currency)
+
+
 async def rate_in_force(reader: Reader, currency: str, time: int = END_OF_TIME_MS) -> Row | None:
-    return await Timeline(reader, lambda row: row, _OF_CURRENCY, currency).at(time)
+    return await rate_rows(reader, currency).at(time)
+
+
+async def rates_starting(reader: Reader, currency: str, start: int) -> Sequence[Row]:
+    """A rate and its corrections, oldest first."""
+    return await reader.rows(f"SELECT * FROM {_OF_CURRENCY} AND starts = ? ORDER BY seq", currency, start)
 
 
 async def set_rates(house: House, rates: Mapping[str, int]) -> UsdRates:
@@ -161,11 +170,17 @@ async def _queue_revaluation(transaction: Transaction, currency: str, rate: int,
     change = format_amount(rate - load_amount(replaced["rate"]))
     following = f"SELECT MIN(starts) FROM {_OF_CURRENCY} AND starts > ?"
     end = await transaction.value(following, currency, start) or END_OF_TIME_MS
-    insert = (
-        "INSERT INTO revaluations (currency, starts, ends, change, first_position, last_position) "
-        "VALUES (?, ?, ?, ?, ?, ?)"
+    transaction.insert(
+        "revaluations",
+        currency=currency,
+        starts=start,
+        ends=end,
+        rate=format_amount(rate),
+        change=change,
+        number=len(await rates_starting(transaction, currency, start)),
+        first_position=first,
+        last_position=first_unvalued - 1,
     )
-    transaction.write(insert, currency, start, end, change, first, first_unvalued - 1)
     return first
 
 

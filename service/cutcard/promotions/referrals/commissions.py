@@ -7,6 +7,7 @@ and later commission pays the debt off. Nothing is ever taken from the referrer'
 from collections.abc import Mapping
 from typing import Annotated
 
+from cutcard.base.clock import END_OF_TIME_MS
 from cutcard.base.errors import Code, RefusedError
 from cutcard.base.fields import AmountText, Currency, SignedAmountText, TimeText, TypedDict, about
 from cutcard.base.identifiers import new_id
@@ -19,7 +20,7 @@ from cutcard.ledger.reconciliations import repay_shortfall
 from cutcard.ledger.wallet import Wallet, open_wallet
 from cutcard.promotions.lookup import Key, rows_by_key
 from cutcard.promotions.referrals.events import COMMISSION_CLAIMED, ClaimFacts, ReferralTerms
-from cutcard.promotions.referrals.terms import newest_terms
+from cutcard.promotions.referrals.own_terms import TermsInForce
 from cutcard.promotions.unrounded import format_unrounded, load_unrounded
 from cutcard.store.base import Reader, Row, Transaction
 from cutcard.store.paging import Page, matching, newest_first
@@ -46,7 +47,7 @@ class Commissions(TypedDict):
 class Referral(TypedDict):
     code: Annotated[str, about("Others give it as `referrer` when they sign up.")]
     referred: Annotated[int, about("How many players did.")]
-    terms: ReferralTerms | None
+    terms: Annotated[ReferralTerms | None, about("The player's own, or else the house's.")]
     commissions: list[Commission]
 
 
@@ -94,7 +95,7 @@ async def claim_commission(house: House, player: str, currency: str, reference: 
 
 
 async def referral_view(reader: Reader, player: str) -> Referral:
-    terms = await newest_terms(reader)
+    terms = await TermsInForce(reader).at(player, END_OF_TIME_MS)
     rows = await reader.rows("SELECT * FROM commissions WHERE player = ? ORDER BY currency", player)
     return {
         "code": await reader.value("SELECT referral_code FROM players WHERE id = ?", player),

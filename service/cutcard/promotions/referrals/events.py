@@ -22,6 +22,12 @@ class ReferralTerms(_Start):
     share: Annotated[AmountText, Field(examples=["0.25"])]
 
 
+class ReferrerTerms(_Start):
+    player: Annotated[str, about("The referrer.")]
+    basis: CommissionBasis | None
+    share: Annotated[AmountText | None, about("Null, with `basis`, where the house's terms hold.")]
+
+
 class ClaimFacts(TypedDict):
     player: str
     currency: Currency
@@ -34,6 +40,9 @@ class ClaimedData(ClaimFacts):
 
 
 TERMS_SET = EventType("referral_terms.set", ReferralTerms, "There are new referral terms.")
+OWN_TERMS_SET = EventType(
+    "referrer_terms.set", ReferrerTerms, "One referrer has terms of their own, or has the house's again."
+)
 COMMISSION_CLAIMED = EventType(
     "commission.claimed", ClaimedData, "A referrer moved commission to their balance."
 )

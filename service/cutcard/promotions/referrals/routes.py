@@ -12,9 +12,9 @@ from cutcard.http.call import Call
 from cutcard.http.queries import Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope, PlayerScope
-from cutcard.promotions.referrals import commissions, terms
+from cutcard.promotions.referrals import commissions, own_terms, terms
 from cutcard.promotions.referrals.commissions import CommissionClaim, CommissionClaims, Commissions, Referral
-from cutcard.promotions.referrals.events import CommissionBasis, ReferralTerms
+from cutcard.promotions.referrals.events import CommissionBasis, ReferralTerms, ReferrerTerms
 from cutcard_verify.protocol.encoding import COIN
 
 routes = Routes("Promotions")
@@ -71,6 +71,26 @@ async def set_referral_terms(call: Call, body: ReferralTermsRequest) -> Referral
 async def list_referral_terms(call: Call, page: Paging) -> terms.ReferralTermsHistory:
     """All the terms that there have been, newest first."""
     return await terms.terms_history(call.house.store, page)
+
+
+@routes.add("POST /v1/players/{player_id}/referral-terms", OperatorScope.PROMOTIONS)
+async def set_referrer_terms(call: Call, player_id: str, body: ReferralTermsRequest) -> ReferrerTerms:
+    """This referrer's terms in place of the house's, for rounds that settle from now on."""
+    return await own_terms.set_own_terms(call.house, player_id, body.basis, body.share)
+
+
+@routes.add("POST /v1/players/{player_id}/referral-terms/clear", OperatorScope.PROMOTIONS)
+async def clear_referrer_terms(call: Call, player_id: str) -> ReferrerTerms:
+    """Puts this referrer back on the house's terms."""
+    return await own_terms.set_own_terms(call.house, player_id, None, None)
+
+
+@routes.add("GET /v1/referral/referrers", OperatorScope.PROMOTIONS)
+async def list_referrer_terms(
+    call: Call, page: Paging, player: Annotated[str | None, Query(max_length=64)] = None
+) -> own_terms.Referrers:
+    """The referrers who have terms of their own, the most recently set first."""
+    return await own_terms.referrers_page(call.house.store, player, page)
 
 
 @routes.add("GET /v1/referral/commissions", OperatorScope.PROMOTIONS)
