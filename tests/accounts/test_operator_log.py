@@ -100,8 +100,12 @@ async def run_promotions(act, player, clock):
     await act("/v1/rates", {"rates": {"USDT": "2"}})
     await act("/v1/rates/corrections", {"currency": "USDT", "wrong": "2", "rate": "1"} | WHY)
     await act("/v1/referral/terms", {"share": "0.1"})
+    await act(f"/v1/players/{player.id}/referral-terms", {"share": "0.2"})
+    await act(f"/v1/players/{player.id}/referral-terms/clear")
     contest = {"name": "June", "currency": "USDT", "prizes": ["5"], "reference": "c"}
-    race = await act("/v1/races", contest | {"end": format_time(clock.now + HOUR_MS)})
+    race = await act("/v1/races", contest | {"end": format_time(clock.now + HOUR_MS), "repeat": "daily"})
+    await act(f"/v1/races/{race['id']}/visibility", {"public": True})
+    await act(f"/v1/races/{race['id']}/stop")
     await act(f"/v1/races/{race['id']}/cancel")
     for step in ("stop", "cancel"):
         giveaway = await act("/v1/giveaways", contest | {"reference": step})

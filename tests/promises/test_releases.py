@@ -11,6 +11,8 @@ from cutcard.client import Client
 from cutcard.house.opening import open_house
 from cutcard_verify.protocol.encoding import parse_time
 from tests.promises.make_release import RELEASES, migration_hashes
+from tests.promotions.support import count
+from tests.promotions.test_valuations import added_up, reported
 from tests.support.api import Player
 from tests.support.houses import audit_findings, serving
 from tests.support.processes import OPERATOR_KEY, run_command
@@ -80,6 +82,13 @@ async def test_its_store_opens_whole_and_its_rounds_go_on(release, facts, databa
         sealed = (await player.seat("three-card-classic"))["round"]
         await player.act(await player.act(sealed, "deal", client_seed="left sealed"), "fold")
         assert verify(release, (release / "keys/house.pem").read_text(), await player.export())["ok"]
+
+
+async def test_its_rounds_get_events_that_add_up_to_the_report(release, facts):
+    cutcard(release, "migrate")
+    async with serving_as_of_then(release, facts) as api:
+        await count(api.house)
+        assert added_up(await api.events()) == await reported(api) != {}
 
 
 async def test_its_backup_restores(release, facts, database_url):

@@ -75,3 +75,17 @@ async def test_an_operator_runs_promotions_by_command(new_node):
     assert run("referral commissions")["commissions"][0]["accrued"] == "0.1"
     assert run(f"races standings {race['id']}")["standings"][0]["player"] == player.id
     assert [run(f"races cancel {race['id']}")] == run("races list --state cancelled")["races"]
+
+    end = format_time(system_clock() + DAY_MS)
+    weekly = run(f"races create Week USDT 5 --end {end} --reference w2 --repeat weekly --public")
+    assert (weekly["repeat"], weekly["public"]) == ("weekly", True)
+    async with Api(node.url) as api:
+
+        async def scheduled():
+            return [each for each in (await api.get("/v1/races"))["races"] if each["start"] == end]
+
+        assert [each["series"] for each in await eventually(scheduled)] == [weekly["series"]]
+    assert run(f"races visibility {weekly['id']} --private")["public"] is False
+    assert run(f"races stop {weekly['id']}")["stopped"] is True
+    assert [run(f"referral set 0.5 --player {player.id}")] == run("referral referrers")["referrers"]
+    assert run(f"referral clear {player.id}")["share"] is None
