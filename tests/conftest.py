@@ -1,4 +1,14 @@
-"""Fixtures for every test. One that asks for `house`, `api` or `node` runs on SQLite and on PostgreSQL."""
+"""Fixtures for every test. One that asks for `house`, `api` or `node` runs on SQLite and on PostgreSQL.
+
+house, api, player           A house in the test's own process. The audit follows the test.
+clock                        For a later time, advance it and then call the background step yourself.
+node, new_node, run_command  A real `cutcard serve`, or a command. Each is a fork of a process that has loaded
+                             the code; `fresh=True` starts a new interpreter.
+
+tests/teller/conftest.py has the teller and its chains, on which blocks come only when a test mines them.
+`make test` leaves out the marks `slow` and `external`. A fixture for PostgreSQL, Redis, a browser or a chain
+sets `external` itself.
+"""
 
 import gc
 import os

@@ -2,7 +2,8 @@
 200 deposits and payouts on two chains, with reorganisations and kills of the teller, the house and the nodes.
 
 The seed fixes what is tried. Litecoin's wallet still picks its own coins, so what is right is read from the
-blocks at the end.
+blocks at the end, with none of the teller's code. Each balance, each payout, the ledger's fees and the
+network's fees must match them to the smallest unit.
 """
 
 import json

@@ -2,7 +2,8 @@
 
 Transactions join a shared batch, and run on the event loop, where a statement costs microseconds. Only the
 commit, which waits for the disk, goes to a thread. Nobody hears back, even with a refusal, until the batch
-that they read from is durable.
+that they read from is durable. Each step has a savepoint, and keeps its writes back while another core signs
+for it, so that other players' steps run meanwhile.
 """
 
 import asyncio
