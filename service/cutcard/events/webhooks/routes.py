@@ -65,7 +65,10 @@ routes = Routes("Webhooks", exists=_exists)
 
 @routes.add("POST /v1/webhooks", _ADMIN, refusals=[Code.CONFLICT])
 async def create_webhook(call: Call, body: WebhookRequest) -> WebhookWithSecret:
-    """Sends events from now on to a URL, signed as the Standard Webhooks specification says."""
+    """Sends events from now on to a URL, signed as the Standard Webhooks specification says.
+
+    A repeat gives the same webhook with no secret. Rotate the secret to get one.
+    """
     return await webhooks.create_webhook(call.house, body.url, body.types)
 
 
@@ -83,7 +86,10 @@ async def read_webhook(call: Call, webhook_id: str) -> Webhook:
 
 @routes.add(f"POST {_ONE}", _ADMIN, refusals=[Code.CONFLICT])
 async def change_webhook(call: Call, webhook_id: str, body: WebhookChange) -> Webhook:
-    """Changes the URL or the types. The secret and the backlog stay."""
+    """Changes the URL or the types, within about a second. The secret and the backlog stay.
+
+    An added type is sent from the start of the backlog, or from now if there is none.
+    """
     await webhooks.change_webhook(call.house, webhook_id, body.url, body.types)
     return await read_webhook(call, webhook_id)
 
@@ -120,7 +126,7 @@ async def rotate_webhook_secret(
 
 @routes.add(f"POST {_ONE}/replay", _ADMIN)
 async def replay_webhook(call: Call, webhook_id: str, body: WebhookReplayRequest) -> Webhook:
-    """Sends events again, under the same ids."""
+    """Sends events again, under the same ids, even those from before the webhook was made."""
     if body.event is not None and body.start is not None:
         raise RefusedError(Code.INVALID_REQUEST, "from: give `event` or `from`, not both.", "from")
     if body.event is not None:
@@ -140,6 +146,6 @@ async def list_webhook_attempts(
     succeeded: bool | None = None,
     event: Annotated[str | None, Query(max_length=64, description="One event's id.")] = None,
 ) -> WebhookAttempts:
-    """The latest attempts, newest first."""
+    """The last 10,000 successes and the last 10,000 failures, newest first. Replies' bodies are not kept."""
     await _exists(call)
     return await attempts_page(call.house.store, webhook_id, succeeded, event, page)
