@@ -7,12 +7,14 @@ from playwright.async_api import expect
 
 from cutcard.base.clock import DAY_MS
 from cutcard.monitoring.returns import catch_up
+from cutcard.recovery.events import BACKED_UP
 from tests.books.recount import count_books
 from tests.cashier.paying import report_wallets
+from tests.cashier.steps import ADDRESS, freeze, take_steps, try_step, withdraw
 from tests.promotions.support import count, fold, set_rates
 from tests.web.office import open_office
 from tests.web.test_accessibility import LONG_AMOUNT, LONG_WORD, faults_in
-from tests.web.visiting import ADDRESS, NARROW_PHONE, adjust
+from tests.web.visiting import NARROW_PHONE, adjust
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 NO_BONUS = "Kh 9d 4c Js 8d 3c"
@@ -169,6 +171,35 @@ async def test_reports_follow_their_days_and_download_the_same_rows(casino, lose
     ]:
         await tab.page.goto(f"/office#/reports/profit?{query}")
         await expect(tab.page.get_by_role("alert")).to_contain_text(words)
+
+
+async def test_today_marks_a_freeze_an_old_backup_a_second_key_and_a_return_outside_its_band(casino, stack):
+    house, api = casino.house, casino.api
+    player = await api.new_player()
+    await stack(player, "Kh Qh Jh 2s 8d 3c")
+    await player.act(await player.bet({"ante": "1", "pair_plus": "5"}), "play")
+    await take_steps(api, await withdraw(player, "1"), "approve")
+    await api.post("/v1/cashier/second-key", {"currency": "USDT", "above": "5"})
+    await try_step(api, await withdraw(player, "6"), "approve")
+    await set_rates(api, house.clock, USDT="1")
+    await count_all(house)
+    async with house.transaction() as transaction:
+        BACKED_UP.record(transaction, house.clock(), {"bytes": 1})
+    await freeze(house)
+    tab = await open_office(casino, "reports", "support", "events")
+    await expect(tab.panel("Needs a person")).to_contain_text(
+        "The last backup was made at 2026-03-04 12:00 UTC."
+    )
+    assert (await tab.rows("Returns"))[0][-1] == "Above"
+    await tab.set_clock(seconds_ahead=25 * 3600)
+    await replaced(tab, tab.button("Refresh"))
+    assert await tab.page.locator(".attention li > span").all_text_contents() == [
+        "The house is frozen after a restore. It takes no bet and pays nothing out.",
+        "1 withdrawal to review.",
+        "1 act waiting for a second key.",
+        "1 withdrawal approved and not yet sent.",
+        "The last backup is over a day old, from 2026-03-04 12:00 UTC.",
+    ]
 
 
 async def test_what_needs_a_person_shows_while_the_books_do_not_answer(casino):

@@ -18,8 +18,8 @@ export function coverView({ liabilities, cover }) {
     [
       ["Coin", ({ currency }) => currency],
       ["Owed to players", ({ total }) => money(total), "figure"],
-      ["In the wallets", ({ held }) => (held ? holdings(held) : "Not reported"), "figure"],
-      ["Surplus", ({ held }) => (held?.surplus ? surplus(held) : "Unknown"), "figure"],
+      ["In the wallets", ({ held }) => (held ? holdings(held) : muted("Not reported")), "figure"],
+      ["Surplus", ({ held }) => (held?.surplus ? surplus(held) : muted("Unknown")), "figure"],
       ["Cover", ({ held }) => verdict(held?.covered ?? null), "figure"],
     ],
     rows,
@@ -49,6 +49,11 @@ function surplus({ surplus: amount, uncredited }) {
 
 /** @param {boolean | null} isCovered */
 function verdict(isCovered) {
-  if (isCovered === null) return element("span", { class: "muted" }, "Unknown");
+  if (isCovered === null) return muted("Unknown");
   return isCovered ? badge("Covered", "good") : badge("Short", "bad");
+}
+
+/** @param {string} text */
+function muted(text) {
+  return element("span", { class: "muted" }, text);
 }

@@ -54,19 +54,23 @@ function verdict({ actual_return: actual, low, high, alarm }) {
 
 /** @param {TableReturn} row */
 function gauge({ actual_return: actual, low, high }) {
-  const place = BAND.start + (BAND.width * (actual - low)) / (high - low || 1);
+  const placeOf = (/** @type {number} */ share) =>
+    BAND.start + (BAND.width * (share - low)) / (high - low || 1);
+  // Over few bets the band reaches below zero, where no return can be.
+  const least = Math.max(low, 0);
+  const band = { x: `${placeOf(least)}%`, width: `${placeOf(high) - placeOf(least)}%` };
   const picture = svg(
     "svg",
     { "aria-hidden": "true" },
     svg("rect", { class: "track", y: 7, width: "100%", height: 2 }),
-    svg("rect", { class: "band", x: `${BAND.start}%`, y: 2, width: `${BAND.width}%`, height: 12, rx: 6 }),
+    svg("rect", { class: "band", ...band, y: 2, height: 12, rx: 6 }),
     svg("rect", { class: "theory", x: "50%", y: 2, width: 1, height: 12 }),
-    svg("circle", { cx: `${Math.min(Math.max(place, 3), 97)}%`, cy: 8, r: 5 }),
+    svg("circle", { cx: `${Math.min(Math.max(placeOf(actual), 3), 97)}%`, cy: 8, r: 5 }),
   );
   return element(
     "span",
     { class: "gauge" },
     picture,
-    element("small", {}, `${percent(Math.max(low, 0))} to ${percent(high)}`),
+    element("small", {}, `${percent(least)} to ${percent(high)}`),
   );
 }
