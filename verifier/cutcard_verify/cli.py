@@ -48,7 +48,8 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="cutcard-verify",
         description="Check, offline, that a Cutcard house dealt and paid as it promised.",
-        epilog="Exit status: 0 all holds; 1 a check failed; 2 a wrong call, or unreadable or empty input.",
+        epilog="Exit status: 0 all holds; 1 a check failed; 2 a wrong call, or unreadable or empty input; "
+        "130 Ctrl-C; 141 a closed pipe.",
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     parser.add_argument(

@@ -46,8 +46,9 @@ class Client:
     """Holds its journal until it is closed. Use it from one thread at a time.
 
     With a `phrase` or a `play_secret` it signs in, and signs what it sends. An `api_key` alone plays
-    unsigned; with a `phrase` too, its account takes up that phrase for good. With none of them, it signs up
-    at a demo house and remembers that player.
+    unsigned; with a `phrase` too, its account takes up that phrase for good, which needs the scope
+    `withdraw` and also registers keys that a restore lost. With none of them, it signs up at a demo house and
+    remembers that player.
 
     `house_key` is a PEM file to pin; without one, the keys that the house shows on the first visit are
     pinned. An unanswered request is sent again for two minutes, or `retries` times where that is given.
@@ -123,6 +124,7 @@ class Client:
         self.close()
 
     def close(self) -> None:
+        """Keeps a last statement, and frees the journal. The next `sit` raises any stop that this finds."""
         self._opened.close()
 
     def sit(self, table: str = "three-card") -> Table:
@@ -139,6 +141,7 @@ class Client:
         self._witness.acknowledge()
 
     def tables(self) -> dict[str, TableInfo]:
+        """By id."""
         with reading_replies():
             reply = self._transport.get("/v1/tables")
             return {view["id"]: models.table_from(view, reply.get("closed", [])) for view in reply["tables"]}
@@ -197,7 +200,7 @@ class Client:
         raise ClientError(f"No signed round at {table} is unfinished with its seed sent.")
 
     def cashier_terms(self, currency: str) -> dict[str, CashierTerms]:
-        """By network."""
+        """By network. Ask `is_excluded` before you show the player their `instructions`."""
         code = read_currency(currency)
         with reading_replies():
             offered = {
@@ -214,7 +217,7 @@ class Client:
             return bool(me["state"] != "active" or me["cool_off_until"] or me["self_exclusion_until"])
 
     def deposit_address(self, currency: str, network: str) -> DepositAddress:
-        """The player's lasting address on this network. The house is asked to sign for it."""
+        """The player's lasting address on this network. ClientError if the house signs without it."""
         request = {"currency": read_currency(currency), "network": network.strip().lower()}
         require_sendable(request)
         with reading_replies():

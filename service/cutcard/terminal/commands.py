@@ -26,14 +26,19 @@ def play(
         str | None, typer.Option(envvar="CUTCARD_API_KEY", help="For an account with no phrase.")
     ] = None,
     phrase_file: Annotated[
-        Path | None, typer.Option(envvar="CUTCARD_PHRASE_FILE", help="A file that holds your 12 words.")
+        Path | None,
+        typer.Option(
+            envvar="CUTCARD_PHRASE_FILE",
+            help="A file of your 12 words. A sign-up uses it too, in place of a new phrase.",
+        ),
     ] = None,
     play_secret: Annotated[
         str | None, typer.Option(envvar="CUTCARD_PLAY_SECRET", help="Plays, and cannot withdraw.")
     ] = None,
     sign_up: Annotated[bool, typer.Option("--sign-up", help="Make a phrase and an account.")] = False,
     invitation: Annotated[
-        str | None, typer.Option(metavar="LINK", help="Sign up with the operator's one-time link.")
+        str | None,
+        typer.Option(metavar="LINK", help="Sign up, or replace a lost phrase, with the operator's link."),
     ] = None,
     referrer: Annotated[str | None, typer.Option(metavar="CODE", help="A referral code, at sign-up.")] = None,
     take_up_phrase: Annotated[
@@ -45,16 +50,26 @@ def play(
     journal: Annotated[
         Path, typer.Option(envvar="CUTCARD_JOURNAL", help="The folder for journals and pinned keys.")
     ] = Path("journal"),
-    seal: Annotated[bool, typer.Option(help="Send the seed only after the house signs for the bet.")] = True,
+    seal: Annotated[
+        bool,
+        typer.Option(
+            help="Send the seed only after the house signs for the bet. Without this, the house sees the "
+            "outcome before it takes the bet. A signed bet is always sealed."
+        ),
+    ] = True,
     retries: Retries = 6,
     acknowledge: Annotated[
-        bool, typer.Option("--acknowledge", help="Go on after the stop that was last reported.")
+        bool,
+        typer.Option("--acknowledge", help="Go on after the last stop, or start afresh at a remade demo."),
     ] = False,
     evidence: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save your signed ledger and proofs, then leave.")
     ] = None,
 ) -> None:
-    """Play in the terminal, checking every deck, payout and balance."""
+    """Play in the terminal, checking every deck, payout and balance.
+
+    Exit status: 0 done; 1 an error; 2 a wrong call; 3 the house cheated; 4 a surprise; 130 Ctrl-C.
+    """
     from cutcard.terminal.joining import Entrance
     from cutcard.terminal.visit import Visit, run
 

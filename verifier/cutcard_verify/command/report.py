@@ -24,6 +24,7 @@ _WRONG_KEY = (
 
 
 def as_json(findings: Findings, status: int) -> Json:
+    """For `--json`. `Findings` says what each member counts. Line 0 stands for a whole file."""
     return {
         "ok": status == 0,
         "proofs": findings.proofs,

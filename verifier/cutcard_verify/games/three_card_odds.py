@@ -103,6 +103,8 @@ class ThreeCardAnalysis:
         counts = Counter({row: 20 * count for row, count in counting.six_card_counts().items()})
         tally: Tally = Counter()
         if self._rules["fold_loses_side_bets"]:
+            # These are the folds of best play for the Ante alone. A player with much on this bet does better
+            # to play more hands.
             for hand in self._folded:
                 weight = counting.hand_classes()[hand]
                 counts.subtract(

@@ -80,6 +80,7 @@ class Money:
 @dataclass(slots=True)
 class Findings:
     proofs: int = 0
+    """Distinct and readable, whether or not they passed. So are `statements`, the house's bare ones."""
     statements: int = 0
     other_lines: int = 0
     """Readable lines that the house did not sign: a player's statements, entries and the like."""

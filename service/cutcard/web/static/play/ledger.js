@@ -32,7 +32,10 @@ export async function openBooks(api) {
   return { balances, ledger_cursor, savedAt: Date.now() };
 }
 
-/** Whether the ledger has run on so far, as under a bot's play, that walking it would hold up the page. @param {Api} api @param {Books} books */
+/**
+ * Whether the ledger has run on so far, as under a bot's play, that walking it would hold up the page.
+ * The check then starts from the present balance. @param {Api} api @param {Books} books
+ */
 export async function isFarBehind(api, { savedAt, ledger_cursor }) {
   return Date.now() - savedAt > DAY_MS && (await pageAfter(api, ledger_cursor)).entries.length === PAGE;
 }
