@@ -216,7 +216,10 @@ def _take_folder(stack: ExitStack) -> None:
 
 
 def _publish(where: Json, stack: ExitStack) -> None:
-    """By a rename, since other programs wait for the file and must not read half of it."""
+    """By a rename, since other programs wait for the file and must not read half of it.
+
+    The Ethereum node signs for its `eth_accounts`, of which the first holds every token.
+    """
     stack.callback(WHERE.unlink, missing_ok=True)
     draft = WHERE.with_suffix(".draft")
     draft.touch(mode=0o600)

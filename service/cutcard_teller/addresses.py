@@ -43,7 +43,8 @@ class AddressStock:
             self._compare()
         if self._foreign:
             message = (
-                f"The house has deposit addresses that are not this wallet's, such as {min(self._foreign)}."
+                f"The house has deposit addresses that are not this wallet's, such as {min(self._foreign)}. "
+                "Check the teller's phrase or public_key."
             )
             yield Alert("foreign-address", message)
             if not self._state.addresses():

@@ -123,7 +123,10 @@ def run(path: SettingsPath = _DEFAULT_PATH) -> None:
 
 @commands.command()
 def status(path: SettingsPath = _DEFAULT_PATH) -> None:
-    """Show how each network stands. The exit status is 0 only if all are ready, with no alert."""
+    """Show how each network stands. The exit status is 0 only if all are ready, with no alert.
+
+    network_fees is what has been paid since the teller's state was made.
+    """
     settings = read_settings(path)
     networks = {}
     for network in settings.chains:

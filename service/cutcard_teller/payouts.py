@@ -79,7 +79,8 @@ class Payouts:
             return
         stage = self._chain.progress(transfer).stage
         if stage is Stage.FOREIGN:
-            yield Alert("foreign-claim", f"{transfer.id} was claimed by a teller with other keys.")
+            message = f"{transfer.id} was claimed by a teller with other keys. Check this teller's phrase."
+            yield Alert("foreign-claim", message)
         # The house could have made the claim up, so it earns no signature that a withdrawal would not.
         elif stage is Stage.UNSEEN and (objection := screen(self._state, self._settings, withdrawal)):
             yield objection

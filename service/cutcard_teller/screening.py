@@ -25,7 +25,7 @@ def screen(state: State, settings: ChainSettings, withdrawal: Json) -> Alert | N
     if twin := state.value(select, withdrawal["player"], name, reference_of(withdrawal)):
         return Alert("already-paid", f"{name} has the reference of {twin}, which the teller paid. Reject it.")
     if order.amount <= 0 or order.currency not in settings.currencies:
-        return Alert("cannot-pay", f"{name} leaves nothing to pay, or is in a currency with no settings.")
+        return Alert("cannot-pay", f"{name} leaves nothing to pay, or its currency has no table. Reject it.")
     objection = (
         _about_signature(state, withdrawal)
         or _about_restore(state, withdrawal)
@@ -39,11 +39,12 @@ def screen(state: State, settings: ChainSettings, withdrawal: Json) -> Alert | N
         state.write("REPLACE INTO holds VALUES (?, ?, 0)", name, summary)
     elif hold["is_allowed"]:
         return None
-    return Alert(objection.code, f"{name} ({summary}) waits: {objection.message}.")
+    advice = "To pay it anyway, run `cutcard-teller allow`."
+    return Alert(objection.code, f"{name} ({summary}) waits: {objection.message}. {advice}")
 
 
 def allow(state: State, withdrawal_id: str) -> str:
-    """Returns what was allowed."""
+    """Returns what was allowed. The permission holds only for that player, amount and address."""
     update = "UPDATE holds SET is_allowed = 1 WHERE withdrawal = ? RETURNING summary"
     summary: str | None = state.value(update, withdrawal_id)
     if summary is None:

@@ -100,7 +100,11 @@ class Transfers:
         state, patience = self._state, self._settings.replace_after_blocks
         [row] = state.rows("SELECT first_height, height FROM transfers WHERE id = ?", transfer.id)
         if state.height - row["first_height"] >= 2 * patience:
-            yield Alert("transfer-stuck", f"{transfer.id} has waited {2 * patience} blocks or more.")
+            message = (
+                f"{transfer.id} has waited {2 * patience} blocks or more. "
+                "The teller keeps raising its fee, as far as the settings allow."
+            )
+            yield Alert("transfer-stuck", message)
         is_unseen = progress.stage is Stage.UNSEEN
         if state.height - row["height"] >= patience or (is_unseen and not transfer.versions):
             try:
@@ -186,5 +190,8 @@ def _given_up(transfer_id: str) -> str:
 
 
 def _stranded(transfer: Transfer) -> Alert:
-    message = f"{transfer.id} spends {transfer.spends}, which a reorganisation has taken away."
+    message = (
+        f"{transfer.id} spends {transfer.spends}, which a reorganisation has taken away. "
+        "Only if that can never be mined again, run `cutcard-teller give-up`."
+    )
     return Alert("transfer-stranded", message)

@@ -61,7 +61,7 @@ async def _house_metrics(reader: Reader, now: int) -> list[Metric]:
         ),
         GaugeMetricFamily("cutcard_unfinished_rounds", "Sealed and dealt rounds.", unfinished),
         GaugeMetricFamily("cutcard_uncounted_events", "Events that these metrics lag behind.", uncounted),
-        GaugeMetricFamily("cutcard_prizes_waiting_for_room", "Owed to a full balance.", owed),
+        GaugeMetricFamily("cutcard_prizes_waiting_for_room", "Prizes owed to a full balance.", owed),
         await _events(reader),
         await _open_withdrawals(reader),
         *await _wallets(reader, now),
@@ -93,8 +93,8 @@ async def _wallets(reader: Reader, now: int) -> list[Metric]:
         return GaugeMetricFamily(name, meaning, labels=["network"])
 
     age = gauge("cutcard_wallet_report_age_seconds", "Since the teller last reported.")
-    ready = gauge("cutcard_wallet_ready", "Whether its node was in step then.")
-    alerts = gauge("cutcard_wallet_alerts", "Alerts in that report.")
+    ready = gauge("cutcard_wallet_ready", "Whether the chain's node was in step at the teller's last report.")
+    alerts = gauge("cutcard_wallet_alerts", "Alerts in the teller's last report.")
     spares = gauge("cutcard_spare_addresses", "Deposit addresses that are left to give out.")
     in_stock = await count_spares(reader)
     for network, report in (await last_reports(reader, now)).items():
@@ -107,7 +107,11 @@ async def _wallets(reader: Reader, now: int) -> list[Metric]:
 
 async def _waiting_periods(reader: Reader, now: int) -> Metric:
     waiting = [period.kind for period in await open_periods(reader) if period.waiting and period.end <= now]
-    gauge = GaugeMetricFamily("cutcard_periods_waiting_for_rate", "Over, and not closed.", labels=["kind"])
+    gauge = GaugeMetricFamily(
+        "cutcard_periods_waiting_for_rate",
+        "Races and giveaway days that need a USD rate to close.",
+        labels=["kind"],
+    )
     for kind in ("race", "giveaway"):
         gauge.add_metric([kind], waiting.count(kind))
     return gauge

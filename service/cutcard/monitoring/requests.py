@@ -18,7 +18,11 @@ disable_created_metrics()  # type: ignore[no-untyped-call]
 _registry = CollectorRegistry()
 _requests = Counter("cutcard_requests", "Requests.", ["method", "route", "status"], registry=_registry)
 _seconds = Histogram(
-    "cutcard_request_seconds", "Time to answer.", ["method", "route"], registry=_registry, buckets=_BUCKETS_S
+    "cutcard_request_seconds",
+    "Time to answer. Streams and long polls count their whole length.",
+    ["method", "route"],
+    registry=_registry,
+    buckets=_BUCKETS_S,
 )
 
 

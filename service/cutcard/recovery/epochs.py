@@ -61,10 +61,12 @@ async def _start_epoch(house: House, transaction: Transaction, new_keys: Mapping
     await _require_active_keys(house, transaction)
     refunded = await refund_unfinished_rounds(house, transaction, _REFUND_REASON)
     await issue_statements_for_new_epoch(house, transaction)
+    # Since the backup, a link may have been used, an address given out, or a change of keys stopped.
     forget_invitations(transaction)
     set_all_spares_aside(transaction)
     restart_waits(transaction, house.clock())
     uses = await deck_key_uses(transaction, house.store.dialect)
+    # Old deck keys that webhook secrets or giveaway seeds still need.
     missing = {path.name: uses[key] for key in uses if not (path := house.keys.deck_key_path(key)).exists()}
     return {"house": house.id, **restored, "refunded_rounds": refunded, "missing_key_files": missing}
 

@@ -30,7 +30,10 @@ def migrate(data_dir: DataDir = None) -> None:
 
 @commands.command()
 def move(data_dir: DataDir = None, keys_dir: KeysDir = None) -> None:
-    """Move the SQLite store to the empty database in CUTCARD_DATABASE_URL. Safe to run again."""
+    """Move the SQLite store to the empty database in CUTCARD_DATABASE_URL. Safe to run again.
+
+    Until it has finished, it may be pointed at another empty database instead.
+    """
     from cutcard.audit.run import audit
     from cutcard.base.settings import Settings, read_settings
     from cutcard.house.keyring import Keyring

@@ -50,4 +50,5 @@ def _rate_of(wallet: Wallet, decoded: Json) -> Decimal:
 
 
 def _too_high(wallet: Wallet) -> CannotSendError:
-    return CannotSendError("fee-too-high", f"It needs a fee rate above {wallet.node.network}.max_fee_rate.")
+    message = f"It needs a fee rate above {wallet.node.network}.max_fee_rate. Wait, or raise that setting."
+    return CannotSendError("fee-too-high", message)

@@ -66,7 +66,7 @@ def _unfunded(wallet: Wallet, order: Order, inputs: list[Outpoint]) -> str:
         return str(wallet.node.call("createrawtransaction", [i._asdict() for i in inputs], outputs, 0, True))
     except RefusedError as refusal:
         code = "bad-address" if refusal.number == NOT_FOUND else "bad-amount"
-        raise CannotSendError(code, str(refusal)) from None
+        raise CannotSendError(code, f"{refusal} Reject the withdrawal.") from None
 
 
 def _fund(

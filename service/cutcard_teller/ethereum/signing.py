@@ -94,7 +94,8 @@ def _bid_for_claim(wallet: Wallet, transfer: Transfer, slot: Slot) -> Bid:
         slot.nonce, wallet.node.nonce(slot.sender), len(wallet.open_by_nonce(slot.sender))
     ):
         raise CannotSendError(
-            "nonce-too-far", f"A withdrawal's claim names {slot}, far past the wallet's nonce."
+            "nonce-too-far",
+            f"A withdrawal's claim names {slot}, far past the wallet's nonce. Find out who made it.",
         )
     try:
         gas = gas_for(wallet, transfer.order)

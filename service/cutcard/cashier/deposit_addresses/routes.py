@@ -58,7 +58,11 @@ class StockedAddresses(TypedDict):
 
 @routes.add("POST /v1/deposit-addresses", PlayerScope.PLAY, refusals=[Code.CONFLICT, Code.HOUSE_FROZEN])
 async def get_deposit_address(call: Call, body: DepositAddressRequest) -> DepositAddress:
-    """Your lasting address on this network. Its currencies share it."""
+    """Your lasting address on this network. Its currencies share it.
+
+    It gets `conflict` where the currency's deposits are off or unwatched, no address is in stock, or the
+    house is a demo.
+    """
     given = await give_address(call.house, call.player, body.currency, body.network)
     if body.qr_code:
         given["qr_code"] = qr_code(given["address"])
@@ -67,7 +71,10 @@ async def get_deposit_address(call: Call, body: DepositAddressRequest) -> Deposi
 
 @routes.add("POST /v1/cashier/deposit-addresses", OperatorScope.CASHIER, refusals=[Code.CONFLICT])
 async def stock_deposit_addresses(call: Call, body: StockRequest) -> Stock:
-    """Adds spare addresses, or names their owners. An address never changes its owner."""
+    """Adds spare addresses, or names their owners. An address never changes its owner.
+
+    Each must be one that a withdrawal could go to. One whose owner the house lacks is set aside.
+    """
     offers = [Offer(offered.address, offered.player) for offered in body.addresses]
     stocked = await stock_addresses(call.house, body.network, offers, body.epoch)
     spares = await count_spares(call.house.store)

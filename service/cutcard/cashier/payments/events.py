@@ -21,7 +21,9 @@ class PaymentFacts(TypedDict):
     state: Annotated[PaymentState, about("What the house has made of it.")]
     confirmations: int
     needed: Annotated[int | None, about("The confirmations at which it is credited, if they are known.")]
-    deposit: Annotated[str | None, about("The id of the last deposit that credited it.")]
+    deposit: Annotated[
+        str | None, about("The last deposit that credited it. A second has the reference `KEY #2`.")
+    ]
 
 
 class PaymentData(PaymentFacts):

@@ -35,9 +35,13 @@ class PaymentReport(Body):
     amount: PositiveAmount
     transaction_id: Text
     confirmations: BlockCount
-    status: PaymentStatus
+    status: PaymentStatus = Field(
+        description="`confirmed` once it is at your depth, and `gone` where it or its block was replaced."
+    )
     observed: Time | None = Field(
-        None, description="When you looked. A report older than the last is refused."
+        None,
+        description="When you looked. A report older than the last is refused. "
+        "A time more than 10 minutes ahead of the house's clock counts as 10 minutes ahead.",
     )
 
 
@@ -67,7 +71,11 @@ async def _views(call: Call, found: list[payments.Payment]) -> list[Payment]:
 
 @routes.add("POST /v1/cashier/payments", OperatorScope.CASHIER, refusals=[Code.CONFLICT])
 async def report_payment(call: Call, body: PaymentReport) -> Payment:
-    """Says how an output stands. `confirmed` credits it once, and a later `seen` or `gone` reverses that."""
+    """Says how an output stands. `confirmed` credits it once, and a later `seen` or `gone` reverses that.
+
+    The first report fixes its network, address, currency and amount. Other values get `conflict`, as does an
+    address that was never stocked, or a deposit by hand under this `key` with another player or amount.
+    """
     output = payments.Output(
         key=body.key,
         network=body.network,

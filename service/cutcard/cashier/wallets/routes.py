@@ -59,7 +59,11 @@ def _holdings(network: str, currency: str, reported: ReportedHoldings) -> Wallet
 
 @routes.add("POST /v1/cashier/wallets", OperatorScope.CASHIER)
 async def report_wallets(call: Call, body: WalletReportRequest) -> WalletReport:
-    """Says what one network's wallets hold, in place of its last report. Each new alert is an event."""
+    """Says what one network's wallets hold, in place of its last report. Each new alert is an event.
+
+    Give null for an amount that you do not know. A report that is not `ready` keeps the currencies that it
+    leaves out.
+    """
     currencies = {code: _holdings(body.network, code, held) for code, held in body.currencies.items()}
     return await save_report(
         call.house,

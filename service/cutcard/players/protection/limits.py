@@ -64,6 +64,7 @@ class Limit:
         return None if self.looser is None else Limit(self.name, self.looser)
 
     def changed_to(self, wanted: int | None, now: int) -> "Limit":
+        """Tightening drops a loosening that waits. Only asking for more than that one restarts its wait."""
         if wanted is not None and not self.name.is_looser(wanted, self.amount):
             return Limit(self.name, wanted)
         if self.loosens_at is not None and not self.name.is_looser(wanted, self.looser):

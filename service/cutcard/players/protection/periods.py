@@ -1,4 +1,7 @@
-"""The periods of limits: calendar days, weeks from Monday, and months, all in UTC."""
+"""The periods of limits: calendar days, weeks from Monday, and months, all in UTC.
+
+They give a player one plain time at which a limit resets, and a figure that they can check in their history.
+"""
 
 from datetime import date, timedelta
 

@@ -35,7 +35,7 @@ class PaceRequest(Body):
 
 class CoolOffRequest(Body):
     days: int | None = Field(None, strict=True, ge=1, le=MOST_DAYS["cool_off"])
-    until: Time | None = Field(None, description="In place of `days`.")
+    until: Time | None = Field(None, description="In place of `days`, which counts anew from each repeat.")
 
     @model_validator(mode="after")
     def _has_one_length(self) -> Self:

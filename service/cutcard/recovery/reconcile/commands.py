@@ -23,7 +23,10 @@ def status(operator: Operator) -> None:
 @commands.command()
 def replay(
     operator: Operator,
-    file: Annotated[Path, typer.Argument(help="Your copy of the event feed, as JSON Lines.")],
+    file: Annotated[
+        Path,
+        typer.Argument(help="Your copy of the feed: events or pages of them, as JSON Lines or an array."),
+    ],
     house: Annotated[
         str | None, typer.Option(help="This house's id: your word that a feed kept from 1.0.0 is its own.")
     ] = None,
