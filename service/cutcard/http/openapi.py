@@ -43,6 +43,10 @@ def operation_extras(path: str, access: Access, media_types: Sequence[str], refu
         }
         for status, group in groupby((code for code in STATUSES if code in codes), key=STATUSES.__getitem__)
     }
+    if security:
+        # The page at /docs does not show the scopes in `security`.
+        scopes = " or ".join(f"`{names[0]}`" for way in security for names in way.values())
+        responses["403"]["description"] += f". The key needs the scope {scopes}."
     if media_types:
         responses["200"] = {"content": {media_type: {} for media_type in media_types}}
     return {"security": security, "responses": responses}

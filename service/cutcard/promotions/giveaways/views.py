@@ -32,11 +32,17 @@ class Draw(DrawTerms):
     id: str
     giveaway: str
     name: str
-    state: DrawState
+    state: Annotated[
+        DrawState,
+        about(
+            "`counting`: the day is over, and its last rounds are being counted or wait for a rate. "
+            "`frozen`: the ticket list is signed. `void`: a restore ended it."
+        ),
+    ]
     currency: Currency
     prizes: Annotated[list[AmountText], about("First place first.")]
     beacon: DrawBeacon | None
-    entrants: int
+    entrants: Annotated[int, about("From 500 on, a running day's totals can be 30 seconds old.")]
     tickets: TicketsText
     waiting_rounds: Annotated[int, about("Rounds that have no tickets yet, for want of a USD rate.")]
     winners: Annotated[list[DrawWinner], about("Empty until it is drawn.")]

@@ -48,7 +48,10 @@ _SELECT = (
 
 class Race(RaceFacts):
     id: str
-    state: Literal["scheduled", "running", "counting", "closed", "cancelled"]
+    state: Annotated[
+        Literal["scheduled", "running", "counting", "closed", "cancelled"],
+        about("`counting`: it is over, and waits for its last rounds, a rate or the end of a freeze."),
+    ]
     waiting_rounds: Annotated[int, about("Rounds that the standings lack, for want of a USD rate.")]
     public: Annotated[bool, about("Its leaderboard can be read with no key.")]
     repeat: Repeat | None
