@@ -7,7 +7,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.cashier.steps import ADDRESS, take_steps, withdraw
-from tests.promotions.support import fold
+from tests.promotions.support import count, fold
 from tests.support.processes import run_command
 from tests.support.signed_rounds import WINNING_HAND, WINNING_SPREAD, stacked_deal
 from tests.web.office import open_office
@@ -30,6 +30,7 @@ async def test_support_finds_a_player_by_anything_and_reads_all_but_changes_noth
     )
     await stack(player, WINNING_HAND)
     played = await fold(player, "10")
+    await count(casino.house)
     await take_steps(casino.api, await withdraw(player, "40"), "approve", "claim", "sent")
     await player.post("/v1/limits", {"kind": "loss", "period": "day", "currency": "USDT", "amount": "50"})
     tab = await open_office(casino, "support", path="players", device=NARROW_PHONE)
@@ -136,7 +137,7 @@ async def test_a_round_is_verified_told_in_words_and_reversed(casino, stack):
     await expect(message).to_contain_text("This round is not finished.")
     await expect(tab.panel("Hand").get_by_role("img")).to_have_count(3)
     await expect(tab.button("Void")).to_have_count(0)
-    await player.act(dealt, "play")
+    await player.decide(dealt, "play")
     await tab.page.reload()
     await expect(tab.panel("Summary")).to_contain_text("Verified")
     text = await message.text_content()
@@ -163,7 +164,7 @@ async def test_a_round_is_verified_told_in_words_and_reversed(casino, stack):
 async def test_a_round_whose_proof_fails_is_not_vouched_for(casino, stack):
     player = await casino.new_player()
     dealt = await stacked_deal(player, stack, WINNING_SPREAD, {"ante": "10"}, "red-dog")
-    await player.act(dealt, "call")
+    await player.decide(dealt, "call")
     tab = await open_office(casino, "support", path=f"rounds/{dealt['id']}")
     message = tab.page.locator(".message")
     await expect(message).to_contain_text("Third card: nine of hearts.")

@@ -58,6 +58,7 @@ async def test_a_giveaway_is_made_followed_and_ended(casino):
     await tab.page.get_by_label("Prizes, one").fill("250\n100")
     await tab.confirm("Make giveaway")
     await expect(tab.news).to_have_text("The giveaway is made.")
+    casino.house.clock.advance(1)
     await fold(await casino.api.new_player(), "12.5")
     await count(casino.house)
     await tab.confirm("Stop")

@@ -4,7 +4,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.cashier.steps import take_steps, withdraw
-from tests.promotions.support import DEALER_DOES_NOT_QUALIFY, fold
+from tests.promotions.support import DEALER_DOES_NOT_QUALIFY, count, fold
 from tests.web.office import open_office
 from tests.web.test_accessibility import faults_in
 from tests.web.visiting import NARROW_PHONE
@@ -22,9 +22,10 @@ async def test_several_are_decided_at_once_and_a_refusal_holds_up_no_other(casin
     debtor = await api.new_player(name="<i>Dee</i>")
     deposit = await api.deposit(debtor, "1", "ETH")
     await take_steps(api, await withdraw(debtor, "1", currency="ETH"), "approve", "claim", "sent")
-    await api.post(f"/v1/cashier/deposits/{deposit['id']}/reverse", {"reason": "Reorganised"})
+    await api.post(f"/v1/deposits/{deposit['id']}/reverse", {"reason": "Reorganised"})
     await stack(debtor, DEALER_DOES_NOT_QUALIFY)
     await fold(debtor, "10")
+    await count(casino.house)
     suspect, plain = await api.new_player(name="Sam"), await api.new_player(name="Pat")
     for player, amount in [(suspect, "30"), (debtor, "20"), (plain, "1.5"), (plain, "2")]:
         await withdraw(player, amount)
