@@ -6,8 +6,10 @@ import re
 import pytest
 from playwright.async_api import expect
 
+from tests.accounts.enrolling import Device
 from tests.cashier.steps import ADDRESS, take_steps, withdraw
 from tests.promotions.support import count, fold
+from tests.support.api import ok
 from tests.support.processes import run_command
 from tests.support.signed_rounds import WINNING_HAND, WINNING_SPREAD, stacked_deal
 from tests.web.office import open_office
@@ -121,12 +123,31 @@ async def test_a_change_of_keys_gives_a_link_that_the_casino_takes(casino):
     await tab.confirm("Start a change of keys")
     address, token = (await tab.dialog.locator("pre").text_content()).split("#/join/")
     assert address == f"{casino.api.url}/"
-    check = {"invitation": token}
-    assert (await casino.api.post("/v1/invitations/check", check))["replaces_keys"]
-    await tab.click("Close")
-    await tab.confirm("End any link")
+    ok(await Device(casino.api, player.house).try_sign_up(invitation=token))
+    await tab.page.reload()
+    await expect(tab.panel("Signing keys")).to_contain_text("New keys take over at")
+    await tab.confirm("Stop the change")
     await expect(tab.news).to_have_text("The account keeps its keys.")
-    assert (await casino.api.send("POST", "/v1/invitations/check", check)).status_code == 404
+    assert (await player.get("/v1/me/signing-keys"))["change"] is None
+
+
+async def test_a_cashier_opens_a_player_by_id_and_collects_a_debt(casino):
+    api = casino.api
+    player = await api.new_player({})
+    deposit = await api.deposit(player, "30")
+    await take_steps(api, await withdraw(player, "30"), "approve", "claim", "sent")
+    await api.post(f"/v1/deposits/{deposit['id']}/reverse", {"reason": "Reorganised"})
+    await api.deposit(player, "100")
+    tab = await open_office(casino, "cashier", path=f"players?q={player.id}")
+    await tab.page.get_by_role("link", name=player.id).click()
+    assert (await tab.rows("Since joining"))[0][-1] == "30"
+    await expect(tab.page.locator(".tabs a")).to_have_text(["Overview", "Payments"])
+    await tab.page.get_by_label("Kind").select_option("debt")
+    await tab.page.get_by_label("Amount").fill("20")
+    await tab.page.get_by_label("Reason").fill("Owed")
+    await tab.confirm("Adjust")
+    await expect(tab.news).to_have_text("Debited 20 USDT.")
+    assert (await tab.rows("Since joining"))[0][-1] == "10"
 
 
 async def test_a_round_is_verified_told_in_words_and_reversed(casino, stack):

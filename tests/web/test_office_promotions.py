@@ -41,6 +41,7 @@ async def test_a_race_is_made_followed_published_and_ended(casino):
     [[place, who, _, counted, prize]] = await tab.rows("Standings")
     assert (place, who, counted, prize) == ("1st", player.id, "$10.00", "500 USDT")
     await tab.confirm("Make public")
+    await expect(tab.news).to_contain_text("Anyone can read")
     address = await tab.panel("Race").get_by_role("link").get_attribute("href")
     assert (await api.with_key(None).get(address))["players"] == 1
     assert await faults_in(tab.page) == []
@@ -49,6 +50,8 @@ async def test_a_race_is_made_followed_published_and_ended(casino):
     await tab.confirm("Cancel race")
     await expect(tab.news).to_have_text("The race is cancelled.")
     assert (await api.get("/v1/races", state="open"))["races"] == []
+    await tab.go("Promotions")
+    await expect(tab.panel("Cancelled races")).to_contain_text("<b>Sprint</b>")
 
 
 async def test_a_giveaway_is_made_followed_and_ended(casino):

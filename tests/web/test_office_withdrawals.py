@@ -43,7 +43,8 @@ async def test_several_are_decided_at_once_and_a_refusal_holds_up_no_other(casin
     await expect(tab.dialog).to_contain_text("33.5 USDT may then be paid.")
     await tab.dialog.get_by_role("button", name="Approve").click()
     await expect(tab.news).to_contain_text("Approved 2 of 3. 30 USDT for Sam: ")
-    assert len(await tab.rows("Approved, waiting for a payer")) == 2
+    approved = tab.panel("Approved, waiting for a payer")
+    await expect(approved.get_by_role("link")).to_have_text(["Pat", "Pat"])
     await tab.page.get_by_label("Tick all").check()
     await tab.click("Reject")
     await expect(tab.panel("Queue")).to_contain_text("Type a reason")
@@ -61,6 +62,7 @@ async def test_a_large_approval_or_credit_waits_for_another_person(casino):
     await withdraw(player, "100")
     await withdraw(player, "100.01")
     await ann.confirm("Set amount")
+    await expect(ann.news).to_contain_text("above 100 USDT need two keys")
     assert [row[-1] for row in await ann.rows("Queue")] == ["", "Needs two keys"]
     await ann.page.get_by_label("Tick all").check()
     await ann.confirm("Approve")

@@ -12,6 +12,7 @@ import { badge, input, link } from "./parts.js";
 /** @typedef {[name: string, label: string, options: [value: string, label: string][]]} Filter */
 
 export const OPENS_PLAYERS = ["support", "players", "cashier"];
+export const PLAYER_ID = /^ply_\w+$/;
 const GOOD_STATES = ["active", "settled", "credited", "sent", "running"];
 const BAD_STATES = ["suspended", "reversed", "rejected", "failed"];
 const PAST_STATES = ["closed", "cancelled", "voided", "expired", "stopped", "drawn", "void", "revoked"];
@@ -24,9 +25,19 @@ export function stateBadge(state) {
   return badge(text, PAST_STATES.includes(state) ? "muted" : "warn");
 }
 
-/** A link, where the key may follow it. @param {Office} office @param {string} id @param {string | null} [name] */
+/** Requests for players' names, by id. @type {Map<string, Promise<{name: string | null}>>} */
+const accounts = new Map();
+
+/**
+ * A link, where the key may follow it. A name that is not given is looked up, and takes the id's place when it comes.
+ * @param {Office} office @param {string} id @param {string | null} [name]
+ */
 export function playerLink(office, id, name) {
-  const text = name ? element("bdi", {}, name) : element("code", {}, id);
+  const text = element("bdi", {}, name ?? element("code", {}, id));
+  if (name === undefined && office.may("support", "players")) {
+    if (!accounts.has(id)) accounts.set(id, office.read(`players/${id}`));
+    accounts.get(id)?.then((account) => account.name && text.replaceChildren(account.name));
+  }
   return office.may(...OPENS_PLAYERS) ? element("a", { href: `#/players/${id}` }, text) : text;
 }
 
@@ -45,7 +56,7 @@ export function tabs(all, current) {
 
 /** Panels side by side, where there is room. @param {Child[]} panels */
 export function columns(...panels) {
-  return panels.some(Boolean) && element("div", { class: "columns" }, ...panels);
+  return panels.some(Boolean) && element("div", { class: "columns level" }, ...panels);
 }
 
 /** Two fields on one line. @param {Child[]} fields */

@@ -3,7 +3,7 @@
 import { field, note, panel } from "../casino/widgets.js";
 import { capitalised } from "../casino/words.js";
 import { element } from "../ui/dom.js";
-import { addressForm, playerLink, roundLink, stateBadge } from "./browsing.js";
+import { addressForm, PLAYER_ID, playerLink, roundLink, stateBadge } from "./browsing.js";
 import { input, link, pagedRecords, records, utcTime } from "./parts.js";
 
 /** @import { Office } from "./office.js" */
@@ -21,8 +21,7 @@ export async function searchPage(visit) {
   const form = addressForm(visit, "Find", "panel with-button", field(searchLabel(office), box));
   if (text && office.may("support")) return [form, await matchesPanel(office, text)];
   if (office.may("support", "players")) return [form, await accountsPanel(office, text)];
-  const isId = /^plr_\w+$/.test(text);
-  if (isId) return [form, panel("Matches", playerLink(office, text))];
+  if (PLAYER_ID.test(text)) return [form, panel("Matches", playerLink(office, text))];
   return [form, note("This key opens a player by their id. A search needs the scope support.")];
 }
 

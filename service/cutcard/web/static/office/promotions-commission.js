@@ -5,7 +5,7 @@ import { choice, field, note, panel } from "../casino/widgets.js";
 import { cutTo, Mistake, money } from "../casino/words.js";
 import { formatAmount, parseAmount } from "../fair/amount.js";
 import { element } from "../ui/dom.js";
-import { columns, pair, playerLink } from "./browsing.js";
+import { columns, PLAYER_ID, playerLink } from "./browsing.js";
 import { actButton, actForm, input, pagedRecords, utcTime } from "./parts.js";
 
 /** @import { Column } from "./parts.js" */
@@ -72,14 +72,15 @@ function termsPanel(visit) {
   const [percent, player] = [input({ inputmode: "decimal", required: "" }), input()];
   const basis = choice([...BASES]);
   const fields = [
-    pair(field("Share, in percent", percent), field("Of", basis)),
+    field("Share, in percent", percent),
+    field("Of", basis),
     field("One referrer's id (empty for the house's terms)", player),
   ];
   const form = actForm(visit, "Set terms", fields, () => {
     const share = readTypedAmount(percent.value.replace("%", ""), PERCENT_DECIMALS) / 100n;
     if (share > parseAmount("1")) throw new Mistake("A share is at most 100%.");
     const id = player.value.trim();
-    if (!/^\w*$/.test(id)) throw new Mistake("Type the referrer's id, which starts with plr_.");
+    if (id && !PLAYER_ID.test(id)) throw new Mistake("Type the referrer's id, which starts with ply_.");
     const body = { share: formatAmount(share), basis: basis.value };
     const path = id ? `players/${id}/referral-terms` : "referral/terms";
     return {

@@ -34,10 +34,15 @@ function repeatText({ repeat, stopped }) {
 
 /** @param {Visit} visit */
 export async function racesSection(visit) {
-  const list = (/** @type {string} */ state, /** @type {string} */ whenEmpty) =>
-    pagedRecords(visit.office, "races", { state }, "races", RACE_COLUMNS, whenEmpty);
-  const [open, closed] = await Promise.all([list("open", "No race is open."), list("closed", "None yet.")]);
-  return [panel("Open races", open), newRacePanel(visit), panel("Closed races", closed)];
+  const list = (/** @type {string} */ state) =>
+    pagedRecords(visit.office, "races", { state }, "races", RACE_COLUMNS);
+  const [open, closed, cancelled] = await Promise.all([list("open"), list("closed"), list("cancelled")]);
+  return [
+    panel("Open races", open),
+    newRacePanel(visit),
+    panel("Closed races", closed),
+    cancelled.querySelector("table") && panel("Cancelled races", cancelled),
+  ];
 }
 
 /** @param {Visit} visit */

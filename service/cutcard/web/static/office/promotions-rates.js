@@ -43,7 +43,7 @@ export async function ratesSection(visit) {
   const { office } = visit;
   const [current, recent, history] = await Promise.all([
     office.read("rates"),
-    office.read("rates/history"),
+    office.read("rates/history", { limit: 100 }),
     pagedRecords(office, "rates/history", { limit: 10 }, "rates", [
       ["Currency", ({ currency }) => currency],
       ["Set", ({ time }) => utcTime(time)],
@@ -115,7 +115,7 @@ function correctionPanel(visit, recent) {
   });
   return panel(
     "Correct a rate",
-    note("This replaces a mistyped rate for all the time that it held."),
+    note("This replaces one of the last 100 rates, for all the time that it held."),
     correct,
   );
 }

@@ -4,7 +4,7 @@ import { capitalised, causeName, money, tableName } from "../casino/words.js";
 import { cardName, splitCards } from "../fair/cards.js";
 import { threeCardHand } from "../fair/hands.js";
 import { betName, outcomeText } from "../ui/round.js";
-import { storyOf } from "../ui/story.js";
+import { basisOf, storyOf } from "../ui/story.js";
 import { utcTime } from "./parts.js";
 import { changesOf } from "./player-lists.js";
 
@@ -55,7 +55,11 @@ export async function roundMessage(round, checked, entries) {
 async function proofParagraphs({ proof, fault }) {
   if (fault) return [[`This round's proof failed a check: ${fault.message}.`]];
   const story = await storyOf(proof, null, false);
-  return [handLines(proof), story.map(({ title, text }) => `- ${title} ${text}`.trim())];
+  return [
+    handLines(proof),
+    story.map(({ title, text }) => `- ${title} ${text}`.trim()),
+    [basisOf(proof, false, false) ?? ""],
+  ];
 }
 
 /** @param {Proof} proof */
@@ -68,8 +72,9 @@ function handLines({ rules, record }) {
   const lines = Object.entries(hands)
     .filter(([, hand]) => hand.length > 0)
     .map(([whose, hand]) => {
-      const worth = isRedDog ? "" : ` (${threeCardHand(hand).name})`;
-      return `${whose}: ${hand.map(cardName).join(", ")}${worth}.`;
+      if (isRedDog) return `${whose}: ${hand.map(cardName).join(", ")}.`;
+      const { name, cards: sorted } = threeCardHand(hand);
+      return `${whose}: ${sorted.map(cardName).join(", ")} (${name}).`;
     });
   return [...lines, outcomeText(rules, record, cards)];
 }

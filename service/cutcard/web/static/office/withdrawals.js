@@ -22,6 +22,8 @@ import { amountsPanel, creditsPanel, firstKeyName } from "./withdrawals-second-k
  */
 
 const SHOWN_AT_ONCE = 25;
+const MOST_NAMED = 3;
+const RELEASED = ["rejected", "cancelled", "failed"];
 /** Debts and the second key are read as they stand, and not as they were at the request. */
 const REVIEW_REASONS = new Map([
   ["new-keys", "New keys"],
@@ -198,23 +200,25 @@ function decisionBar(visit, queue, list) {
 /** One that is refused holds up no other. Gives the news. @param {Office} office @param {Queued[]} chosen @param {string} step @param {unknown} body */
 async function decide(office, chosen, step, body) {
   const tally = { done: 0, waiting: 0 };
-  const failures = [];
+  /** By what the house said, which is often the same for all. @type {Map<string, Queued[]>} */
+  const refused = new Map();
   for (const withdrawal of chosen) {
     try {
       const { state } = await office.write(`withdrawals/${withdrawal.id}/${step}`, body);
-      if (state === "waiting") tally.waiting += 1;
       // An approval that comes again is answered with the withdrawal as it stands.
-      else if (step === "approve" && ["rejected", "cancelled", "failed"].includes(state))
-        failures.push(`${nameOf(withdrawal)}: It is ${state}.`);
-      else tally.done += 1;
+      if (step === "approve" && RELEASED.includes(state)) throw new Mistake(`Already ${state}.`);
+      tally[state === "waiting" ? "waiting" : "done"] += 1;
     } catch (error) {
-      failures.push(`${nameOf(withdrawal)}: ${explain(error)}`);
+      const why = explain(error);
+      refused.set(why, [...(refused.get(why) ?? []), withdrawal]);
     }
   }
+  const named = (/** @type {Queued[]} */ some) =>
+    some.length > MOST_NAMED ? counted(some.length, "withdrawal") : some.map(nameOf).join(", ");
   return [
     `${step === "approve" ? "Approved" : "Rejected"} ${tally.done} of ${chosen.length}.`,
     ...(tally.waiting > 0 ? [`Waiting for a second key: ${tally.waiting}.`] : []),
-    ...failures,
+    ...[...refused].map(([why, some]) => `${named(some)}: ${why}`),
   ].join(" ");
 }
 
