@@ -27,7 +27,7 @@ from tests.support.api import Api
 from tests.support.processes import run_command
 
 _REPEATS = 5
-_MOST_LISTED = 12
+_MOST_LISTED = 14
 _SPELLS = 4
 _PAUSE_BETWEEN_PAGES_S = 1.0
 _READY_FILE = "ready"

@@ -1,4 +1,7 @@
-"""The requests that the back office's pages make, as paths below /v1/."""
+"""The requests that the back office's pages make, as paths below /v1/.
+
+The player's page and Promotions load one tab at a time. Here each loads all of its tabs.
+"""
 
 from datetime import UTC, datetime, timedelta
 from urllib.parse import quote
@@ -6,6 +9,7 @@ from urllib.parse import quote
 from cutcard.store.base import Reader
 
 Pages = dict[str, list[str]]
+_PAGE = "limit=25"
 
 
 async def office_pages(store: Reader) -> Pages:
@@ -14,7 +18,7 @@ async def office_pages(store: Reader) -> Pages:
     (usual,) = await store.rows("SELECT * FROM players WHERE name IS NOT NULL ORDER BY seq DESC LIMIT 1")
     round_id = await store.value("SELECT id FROM rounds WHERE player = ? LIMIT 1", heavy)
     race = await store.value("SELECT id FROM races")
-    waiting = await store.rows("SELECT player FROM withdrawals WHERE state = 'pending' LIMIT 50")
+    waiting = await store.rows("SELECT player FROM withdrawals WHERE state = 'pending' LIMIT 25")
     sought = (usual["name"], usual["reference"], round_id, payment["address"], payment["transaction_id"], "?")
     return {
         "Today": _today(),
@@ -33,20 +37,25 @@ async def office_pages(store: Reader) -> Pages:
             f"players/{heavy}/ledger?subject={round_id}",
             "keys",
         ],
-        "Withdrawals": ["cashier/withdrawals?state=pending", "cashier/second-key"],
-        "Withdrawals: 50 players' summaries": [f"players/{player}/summary" for (player,) in waiting],
-        "Promotions": [
-            "races",
-            f"races/{race}/standings",
-            "giveaways",
-            "rates",
-            "rates/history",
-            "referral/terms",
-            "referral/commissions",
-            "prizes",
-            "promotions/status",
+        "Withdrawals": [
+            "cashier/second-key",
+            "cashier/withdrawals?state=pending&limit=1000",
+            f"cashier/withdrawals?state=approved&{_PAGE}",
+            f"cashier/withdrawals?state=claimed&{_PAGE}",
+            *(f"players/{player}{part}" for (player,) in waiting for part in ("", "/summary")),
         ],
-        "Operator log": ["operator/log"],
+        "Promotions": [
+            "promotions/status",
+            "rates",
+            f"races?state=open&{_PAGE}",
+            f"races?state=closed&{_PAGE}",
+            f"races/{race}",
+            f"races/{race}/standings?{_PAGE}",
+            *(f"{name}?{_PAGE}" for name in ("giveaways", "draws", "prizes", "rates/history")),
+            *(f"referral/{name}?{_PAGE}" for name in ("terms", "referrers", "commissions")),
+        ],
+        "Players": [f"players?{_PAGE}", f"players?search=nobody&{_PAGE}"],
+        "Operator log": [f"operator/log?{_PAGE}"],
         **{path: [path] for path in (*_reports(30), *_reports(365))},
     }
 
@@ -70,17 +79,12 @@ def _today() -> list[str]:
 
 
 def _player(player: str) -> list[str]:
-    parts = (
-        "summary",
-        "ledger/latest",
-        "rounds",
-        "limits",
-        "keys",
-        "signing-keys",
-        "deposits",
-        "withdrawals",
-    )
-    return [f"players/{player}", *(f"players/{player}/{part}" for part in parts)]
+    lists = ("ledger/latest", "rounds", "keys", "deposits", "withdrawals")
+    return [
+        *(f"players/{player}{part}" for part in ("", "/summary", "/limits", "/signing-keys")),
+        *(f"players/{player}/{name}?{_PAGE}" for name in lists),
+        f"cashier/payments?player={player}&{_PAGE}",
+    ]
 
 
 def _reports(days: int) -> list[str]:
