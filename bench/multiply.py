@@ -36,7 +36,10 @@ _TEXTS = {"name", "reference", "referral_code", "key", "spelling", "address", "t
 
 
 def multiply(path: Path, copies: int) -> None:
-    """Leaves `house_totals` empty, and the books uncounted."""
+    """Leaves `house_totals` empty, and the books uncounted.
+
+    Events only give the feed its size: their `data` and `source` stay the sample's, and no page reads those.
+    """
     with closing(sqlite3.connect(path, isolation_level=None)) as store:
         store.executescript(
             "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -200000"

@@ -28,6 +28,7 @@ from tests.support.processes import run_command
 
 _REPEATS = 5
 _MOST_LISTED = 14
+_BROWSER_CONNECTIONS = 6
 _SPELLS = 4
 _PAUSE_BETWEEN_PAGES_S = 1.0
 _READY_FILE = "ready"
@@ -65,7 +66,7 @@ async def measure(folder: Path, rate: float, rounds: int) -> None:
         pages = await office_pages(store)
     async with cutcard(folder) as (node, api):
         gc.freeze()
-        print(f"\n{'median':>7} {'worst':>7}   ms of {_REPEATS} tries; a page sends its requests together")
+        print(f"\n{'median':>7} {'worst':>7}   ms of {_REPEATS} tries; a page sends six requests at once")
         for name, paths in pages.items():
             await _time(api, name, paths)
             for path in paths[:_MOST_LISTED] if len(paths) > 1 else ():
@@ -84,9 +85,15 @@ async def _time(api: Api, name: str, paths: list[str]) -> None:
 async def _load(api: Api, paths: list[str]) -> float:
     """In milliseconds. The replies are not parsed, which would hold up this process's players."""
     started, headers = time.perf_counter(), {"Authorization": f"Bearer {api.key}"}
-    for reply in await asyncio.gather(*(api.http.get(f"/v1/{path}", headers=headers) for path in paths)):
-        if reply.status_code != 200:
-            raise RuntimeError(f"{reply.url} answered {reply.text}")
+    remaining = iter(paths)
+
+    async def fetch() -> None:
+        for path in remaining:
+            reply = await api.http.get(f"/v1/{path}", headers=headers)
+            if reply.status_code != 200:
+                raise RuntimeError(f"{reply.url} answered {reply.text}")
+
+    await asyncio.gather(*(fetch() for _ in range(_BROWSER_CONNECTIONS)))
     return 1000 * (time.perf_counter() - started)
 
 

@@ -62,10 +62,10 @@ async def office_pages(store: Reader) -> Pages:
 
 def downloads() -> list[str]:
     """Of a year."""
-    lists = ("deposits", "withdrawals", "adjustments", "payments", "deposit-addresses")
+    lists = ("deposits", "withdrawals", "adjustments", "payments")
     paths = [f"cashier/{name}.csv?" for name in lists]
     paths += ["reports/profit.csv?", "reports/movements.csv?", "reports/turnover.csv?by=player,currency&"]
-    return [f"{path}from={_day(-364)}&to={_day(1)}" for path in paths]
+    return ["cashier/deposit-addresses.csv", *(f"{path}from={_day(-364)}&to={_day(1)}" for path in paths)]
 
 
 def _day(from_today: int) -> str:

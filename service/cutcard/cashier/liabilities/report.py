@@ -34,8 +34,10 @@ async def liabilities(house: House) -> Liabilities:
     sums = {currency: Counter[str]() for currency in CURRENCIES}
     async with house.store.snapshot() as snapshot:
         now = house.clock()
-        async for row in snapshot.stream("SELECT * FROM balances"):
-            sums[row["currency"]].update({account: load_amount(row[account]) for account in PLAYER_ACCOUNTS})
+        for account in PLAYER_ACCOUNTS:
+            select = f"SELECT currency, {account} FROM balances WHERE {account} <> '0'"
+            async for currency, amount in snapshot.stream(select):
+                sums[currency][account] += load_amount(amount)
         async for row in snapshot.stream("SELECT currency, bets FROM rounds WHERE deadline IS NOT NULL"):
             sums[row["currency"]]["in_play"] += sum(load_amounts(row["bets"]).values())
         async for row in snapshot.stream(f"SELECT currency, amount FROM withdrawals WHERE {IS_OPEN}"):
