@@ -175,6 +175,11 @@ def restored():
 
     yield "restored-two-roots", clean([backup.root(), books.root()], "restored")
 
+    backup = funded().wait(600)
+    root, inclusion = backup.tree("100")
+    lines = [root, house().resign(inclusion, epoch=backup.restore(backup).epoch)]
+    yield "restored-older-root", clean(lines, "restored")
+
 
 def damaged():
     books = busy()
@@ -235,6 +240,14 @@ def misbooked():
     lines = books.post("settlement", round_id(books.proofs[0]), available=-20).export()
     yield "loss-booked-twice", failed(lines, "booking")
 
+    # The first booking is before the statement that the export goes on from.
+    books = funded().lose()
+    later = books.restore(books).unfreeze()
+    for name, each in {"loss-booked-again": books, "loss-booked-again-after-a-restore": later}.items():
+        kept = each.statement()
+        lines = each.post("settlement", round_id(each.proofs[0]), available=-20).export(after=3)
+        yield name, failed([kept, *lines], "booking")
+
     books = funded()
     before, proof = books.statement(), books.deal()
     yield "win-never-booked", failed(books.export(), "booking")
@@ -289,6 +302,11 @@ def understated():
     root = house().resign(root, currencies={"USDT": top})
     lines = [root, house().resign(inclusion, root=digest(root["statement"]))]
     yield "total-understated", failed(lines, "inclusion-path")
+    # Roots of different epochs never conflict, so a made-up one would let each player have their own.
+    root, inclusion = books.copy().wait(61).tree("100")
+    root = house().resign(root, epoch="2025-01-01T00:00:00.000Z")
+    lines = [root, house().resign(inclusion, root=digest(root["statement"]))]
+    yield "root-of-an-ended-epoch", failed(lines, "inclusion-path")
     yield "negative-total", failed([books.root({"USDT": top | {"total": "-1"}})], "negative")
 
     first, tomorrow = books.root(), books.copy().wait(24 * 60)

@@ -78,6 +78,7 @@ class _Span:
         self.has_start = run.first == 0
         self._has_whole_epoch = self.has_start or any(each.epoch < run.epoch for each in run.statements)
         self._decks: dict[str, tuple[int, int]] = {}
+        self._earliest = [each for each in run.statements if each.number == run.statements[0].number]
 
     def decks(self, table: str) -> tuple[int, int]:
         """The first deck that began in the run, and the first that no statement has passed."""
@@ -85,6 +86,15 @@ class _Span:
             numbers = [statement.deck_at(table) for statement in self.statements]
             self._decks[table] = 1 if self._has_whole_epoch else min(numbers), max(numbers)
         return self._decks[table]
+
+    def was_over_before(self, proved: Round, entry: Entry) -> bool:
+        """A continuation lacks the round's first booking, but its earliest statement has counted that."""
+        return any(
+            (each.epoch == proved.epoch and each.deck_at(proved.table) > proved.number)
+            or each.epoch == self.epoch > proved.epoch
+            for each in self._earliest
+            if each.number < entry.number
+        )
 
     def is_due(self, proved: Round, has_bet: bool) -> bool:
         if proved.epoch != self.epoch:
@@ -102,6 +112,8 @@ def _fault(proved: Round, entries: list[Entry], span: _Span) -> str | None:
         return f"{proved.id} is booked {len(moving)} times"
     if moving:
         currency, change = moving[0].currency, moving[0].change
+        if span.was_over_before(proved, moving[0]):
+            return f"{proved.id} is booked after a statement by which it was over"
         if change.debt:
             return f"{proved.id} changes the player's debt"
         if (currency, change.owed) != (proved.currency, proved.net):

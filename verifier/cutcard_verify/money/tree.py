@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from cutcard_verify.checks.errors import CheckError
-from cutcard_verify.protocol.encoding import Json, digest, format_amount, hash_text, parse_sum
+from cutcard_verify.money.lines import is_well_before
+from cutcard_verify.protocol.encoding import Json, digest, format_amount, hash_text, parse_sum, parse_time
 from cutcard_verify.protocol.statements import LEAF, NODE
 
 
@@ -72,6 +73,10 @@ def check_inclusion(inclusion: Json, root: Json) -> dict[str, int]:
         raise CheckError("negative", f"the tree of {day} holds an amount below zero")
     if inclusion["house"] != root["house"] or inclusion["epoch"] < root["epoch"]:
         raise CheckError("inclusion-path", "the inclusion names a root of another house or a later epoch")
+    # Roots of different epochs never conflict, so a made-up epoch would let each player have their own.
+    began = parse_time(inclusion["epoch"])
+    if root["epoch"] < inclusion["epoch"] and is_well_before(began, parse_time(root["time"])):
+        raise CheckError("inclusion-path", f"the root of {day} is of an epoch that had ended by then")
     if len({each["salt"] for each in leaves}) < len(leaves):
         raise CheckError("inclusion-path", "two leaves have one salt, so one leaf may be counted twice")
     counted: Counter[str] = Counter()

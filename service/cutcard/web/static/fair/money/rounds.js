@@ -43,6 +43,7 @@ function bookingProblem(round, entries, run) {
   const hasOpening = run.first === 0 || entries.some(({ cause }) => cause === "bet");
   const isDue = round.epoch === run.epoch && (hasOpening || wasAhead(round, run)) && hasEnded(round, run);
   if (again) return "is booked more than once";
+  if (booked && wasOverBefore(round, booked, run)) return "is booked after a statement by which it was over";
   if (booked && (booked.currency !== round.currency || booked.gain !== round.net)) {
     return `${outcome(round)}, but the ledger books ${displayAmount(booked.gain, { signed: true })} ${booked.currency}`;
   }
@@ -65,6 +66,18 @@ function wasAhead({ epoch, table, number }, { statements }) {
   return statements.some(
     (each) => each.epoch < epoch || (each.epoch === epoch && currentDeck(each, table) <= number),
   );
+}
+
+/**
+ * A continuation lacks the round's first booking, but its earliest statement has counted that.
+ * @param {Round} round @param {Posting} entry @param {Run} run
+ */
+function wasOverBefore({ epoch, table, number }, entry, run) {
+  for (const each of run.statements) {
+    if (each.number > (run.statements[0]?.number ?? 0) || each.number >= entry.number) break;
+    if (each.epoch === epoch ? currentDeck(each, table) > number : each.epoch === run.epoch) return true;
+  }
+  return false;
 }
 
 /** @param {Round} round @param {Run} run */

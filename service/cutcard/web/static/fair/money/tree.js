@@ -4,6 +4,7 @@ import { displayAmount, formatAmount, parseSum } from "../amount.js";
 import { digest, hash } from "../encoding.js";
 import { figuresIn, owed } from "./balances.js";
 import { fileFault, houseFault } from "./faults.js";
+import { isWellBefore } from "./order.js";
 
 /** @import { Fault, Inclusion, Leaf, Root } from "../types.js" */
 /** @import { Balances } from "./balances.js" */
@@ -52,6 +53,10 @@ export async function checkInclusion(inclusion, root) {
       "inclusion-path",
       "the house counted the player in totals of another house or a later epoch",
     );
+  }
+  // Roots of different epochs never conflict, so a made-up epoch would let each player have their own.
+  if (root.epoch < inclusion.epoch && isWellBefore(inclusion.epoch, root.time)) {
+    return houseFault("inclusion-path", `${totals} are of an epoch that had ended by then`);
   }
   if (new Set(leaves.map(({ salt }) => salt)).size < leaves.length) {
     return houseFault("inclusion-path", `one part of the player's balance is shown twice in ${totals}`);
