@@ -1,5 +1,7 @@
 """A real house keeps false books or a false tree. The client stops, and its evidence fails offline."""
 
+from functools import partial
+
 import pytest
 
 from cutcard.base.clock import DAY_MS, HOUR_MS
@@ -12,6 +14,7 @@ from cutcard_verify.money.tree import Node, leaf, parent, path_step
 from cutcard_verify.protocol.encoding import COIN, digest, format_amount
 from tests.client.playing import judged, read_evidence
 from tests.liability_tree.steps import publish
+from tests.recovery.steps import rotate
 
 RIGHT = "count 1000 USDT for you. That is what your ledger says."
 
@@ -23,7 +26,7 @@ def database_url():
 
 @pytest.fixture
 def visit(api, player, tmp_path):
-    return lambda: AsyncClient(api.url, player.key, journal=tmp_path / "journal", retries=0)
+    return partial(AsyncClient, api.url, player.key, journal=tmp_path / "journal", retries=0)
 
 
 @pytest.fixture
@@ -96,6 +99,42 @@ async def test_a_player_who_came_after_the_root_accuses_nobody(api, house, clock
     async with AsyncClient(api.url, late.key, journal=tmp_path / "late") as client:
         await client.sit()
         assert client.inclusion.endswith("count nothing for you. That is what your ledger says.")
+
+
+async def leak(api, folder):
+    """Gives the file of the new key."""
+    await rotate(api, "signing", leaked=True)
+    (folder / "new.pem").write_text((await api.get("/v1/keys"))["keys"][-1]["pem"])
+    return folder / "new.pem"
+
+
+async def test_a_root_of_a_leaked_key_stops_nobody_who_pins_the_new_one(visit, api, house, tmp_path):
+    await publish(house)
+    async with visit(house_key=await leak(api, tmp_path)) as client:
+        assert (await play(client)).verified
+        assert client.inclusion.endswith("a key that you have not pinned signs them.")
+    assert judged(client) == (set(), 1)
+
+
+async def test_a_leaked_key_signs_no_inclusion(visit, api, house, player, monkeypatch, tmp_path):
+    """Its root still counts, but the thief could sign any leaves under it."""
+    async with visit() as client:
+        await client.signed_balances()
+    await publish(house)
+    honest = await inclusion.signed_inclusion(house, player.id)
+    forged = honest | {"inclusion": await sign(house.keys, honest["inclusion"]["statement"] | {"leaves": []})}
+    pem = await leak(api, tmp_path)
+
+    async def thiefs(*_):
+        return forged
+
+    monkeypatch.setattr(routes, "signed_inclusion", thiefs)
+    async with visit(house_key=pem) as client:
+        await client.signed_balances()
+        assert client.inclusion.endswith("a key that you have not pinned signs them.")
+        monkeypatch.setattr(routes, "signed_inclusion", inclusion.signed_inclusion)
+        await client.signed_balances()
+        assert client.inclusion.endswith(RIGHT)
 
 
 async def test_too_many_entries_since_leave_the_amount_unchecked(visit, house, player, monkeypatch):

@@ -2,11 +2,14 @@
 
 import json
 import random
+from dataclasses import replace
 
 import pytest
 
-from cutcard.base.clock import HOUR_MS
+from cutcard.base.clock import DAY_MS, HOUR_MS
+from cutcard.cashier.withdrawals.withdrawal import find_withdrawal
 from cutcard.evidence.export import Evidence
+from cutcard.evidence.statements import payout_statement
 from cutcard_verify.money.entries import NOTHING, read_balances
 from cutcard_verify.protocol.encoding import format_amount, format_time
 from tests.cashier.steps import ADDRESS, set_terms, take_steps, withdraw
@@ -117,7 +120,9 @@ async def test_a_player_who_came_after_a_leak_needs_only_the_new_key(api, house,
 
 async def test_a_continuation_from_an_entry_after_a_leak_needs_only_the_new_key(api, house, clock, judge):
     player = await signing_player(api)
+    await rotate(api, "signing")
     await player.play({"ante": "1"})
+    await publish(house)
     clock.advance(1)
     await rotate(api, "signing", leaked=True)
     await sweep(house)
@@ -128,6 +133,44 @@ async def test_a_continuation_from_an_entry_after_a_leak_needs_only_the_new_key(
     await player.play({"ante": "1"})
     newest = (await api.get("/v1/keys"))["keys"][-1]["pem"]
     assert judge(newest, [fresh, *await evidence_of(player, fresh)])["proofs"] == 1
+
+
+async def test_a_round_that_outlasts_a_leak_brings_the_rotations_to_its_key(api, player, stack, clock, judge):
+    first = await api.first_public_key()
+    await rotate(api, "signing")
+    await stack(player, WINNING_HAND)
+    unfinished = await player.bet({"ante": "1"})
+    await rotate(api, "signing", leaked=True)
+    clock.advance(1)
+    await api.deposit(player, "1")
+    fresh = await statement_of(player)
+    await player.act(unfinished, "play")
+    newest = (await api.get("/v1/keys"))["keys"][-1]["pem"]
+    assert judge(first + newest, [fresh, *await evidence_of(player, fresh)])["proofs"] == 1
+
+
+@pytest.mark.parametrize(("stored", "stated"), [("AB", "ab"), ("cd", "cd")])
+async def test_a_payout_spells_the_same_address_as_the_player_signed_it(api, house, stored, stated):
+    """A replay can put a lost request on a withdrawal that was asked for again in another letter case."""
+    player = await signing_player(api)
+    asked = await player.post("/v1/withdrawals", player.withdrawal_body("50", "0x" + "ab" * 20))
+    withdrawal = replace(await find_withdrawal(house.store, asked["id"]), address="0x" + stored * 20)
+    at = (await statement_of(player))["statement"]
+    assert payout_statement(withdrawal, at, at["key"], house.clock())["address"] == "0x" + stated * 20
+
+
+async def test_a_root_from_a_clock_that_ran_ahead_is_not_signed_for(api, house, player, clock, judge):
+    key = await api.first_public_key()
+    clock.advance(2 * DAY_MS)
+    await publish(house)
+    clock.advance(-2 * DAY_MS)
+    kept = await evidence_of(player)
+    await api.deposit(player, "1")
+    clock.advance(2 * DAY_MS)
+    assert judge(key, kept + await evidence_of(player))["inclusions"] == []
+    clock.advance(DAY_MS)
+    await publish(house)
+    assert judge(key, kept + await evidence_of(player))["inclusions"][0]["counted"] == {"USDT": "1001"}
 
 
 @pytest.mark.parametrize(("is_replayed", "debits"), [(False, [("restore", "40")]), (True, [])])

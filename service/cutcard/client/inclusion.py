@@ -71,7 +71,7 @@ class Inclusion:
         root, inclusion = reply["root"], reply["inclusion"]
         if root is None:
             self._tell("The house has shown no proof of its liabilities.")
-        elif not (self._is_known_key(root) and self._is_known_key(inclusion)):
+        elif not (self._is_known_key(root) and self._witness.trusts(inclusion)):
             self._tell("The house's liabilities were not checked: a key that you have not pinned signs them.")
         else:
             if not self._holds(root["statement"], inclusion["statement"]):
@@ -82,7 +82,7 @@ class Inclusion:
             )
 
     def _is_known_key(self, signed: Json) -> bool:
-        """A former key counts, since a root stands for a day after its key is replaced."""
+        """A root stands for a day after its key is replaced. An inclusion is signed on request."""
         known = self._witness.pins.keyring_with_former
         return self._witness.trusts(signed) or signed["statement"]["key"] in known.fingerprints
 
@@ -94,7 +94,7 @@ class Inclusion:
     def _keep(self, root: Json, inclusion: Json) -> None:
         witness, earlier = self._witness, self._held.get("root")
         witness.check_past_statement(root, LIABILITIES)
-        witness.check_past_statement(inclusion, INCLUSION)
+        witness.check_statement(inclusion, INCLUSION)
         if inclusion["statement"]["root"] != digest(root["statement"]):
             raise UnreachableError("its inclusion is for another root than the one that it sent.")
         witness.journal.append(root, inclusion)

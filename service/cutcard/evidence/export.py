@@ -7,7 +7,7 @@ so whatever the player does during the download, the file holds all that the sta
 import asyncio
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from cutcard.base.errors import UnavailableError
 from cutcard.cashier.withdrawals.withdrawal import find_withdrawal
@@ -16,11 +16,12 @@ from cutcard.evidence.shapes import BalanceStatement, Covers
 from cutcard.evidence.statements import balance_statement, payout_statement
 from cutcard.house.house import House
 from cutcard.house.key_changes import key_changes, leaked_keys
-from cutcard.house.signer import sign
+from cutcard.house.public_keys import Rotation
+from cutcard.house.signer import Signed, sign
 from cutcard.house.state import read_state
 from cutcard.ledger.chain import entry_pages
 from cutcard.liability_tree.inclusion import signed_inclusion
-from cutcard_verify.protocol.encoding import digest, format_time, parse_time
+from cutcard_verify.protocol.encoding import Json, digest, format_time, parse_time
 from cutcard_verify.protocol.statements import EXPORT
 
 
@@ -32,7 +33,9 @@ class Evidence:
     head: str | None = None
     since: int = 0
     """The earliest time among entry `after` and those that have been sent."""
-    _rotations: int = 0
+    _signers: set[str] = field(default_factory=set)
+    """Of the commitments in the proofs that have been sent."""
+    _rotations: list[Signed[Rotation]] = field(default_factory=list)
     _withdrawals: list[str] = field(default_factory=list)
     _listed: list[str] = field(default_factory=list)
 
@@ -67,6 +70,7 @@ class Evidence:
         rounds, proofs = Export(closing["player"], start=self.since), 0
         async for documents in rounds.proofs(store):
             proofs += len(documents)
+            self._signers.update(cast(Json, proof)["commitment"]["statement"]["key"] for proof in documents)
             yield json_lines(documents)
         async for reversals in Export(closing["player"]).reversals(store, made_from=self.since):
             yield self._listing(reversals)
@@ -109,8 +113,16 @@ class Evidence:
         return rotations + json_lines([await sign(self.house.keys, closing)])
 
     async def _new_rotations(self) -> bytes:
-        rotations = (await Export(self.closing["player"]).rotations(self.house.store))[self._rotations :]
-        self._rotations += len(rotations)
+        """A continuation from after a leak needs only the new key, unless a round has outlasted the leak."""
+        store = self.house.store
+        leaked = leaked_keys([change for change in await key_changes(store) if change.time < self.since])
+        needless = leaked if leaked.isdisjoint(self._signers) else ()
+        rotations = [
+            signed
+            for signed in await Export(self.closing["player"]).rotations(store)
+            if signed["statement"]["key"] not in needless and signed not in self._rotations
+        ]
+        self._rotations += rotations
         return self._listing(rotations)
 
     async def _signing_key(self) -> str:

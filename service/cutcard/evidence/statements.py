@@ -2,6 +2,7 @@
 
 from typing import cast
 
+from cutcard.cashier.withdrawals.addresses import is_same_address
 from cutcard.cashier.withdrawals.withdrawal import Withdrawal
 from cutcard.evidence.shapes import AccountFigures, BalanceStatement, PastRestore, PayoutStatement
 from cutcard.house.house import House
@@ -49,6 +50,12 @@ async def _restores(reader: Reader) -> list[PastRestore]:
 def payout_statement(withdrawal: Withdrawal, at: BalanceStatement, key: str, now: int) -> PayoutStatement:
     """`withdrawal` must have been read after `at`."""
     request = withdrawal.signed
+    # The store keeps the spellings that came first, which need not be the signed ones.
+    address, reference = withdrawal.address, withdrawal.reference
+    if request:
+        reference = request["statement"]["reference"]
+        if is_same_address(address, request["statement"]["address"]):
+            address = request["statement"]["address"]
     return {
         "type": PAYOUT,
         "key": key,
@@ -62,9 +69,8 @@ def payout_statement(withdrawal: Withdrawal, at: BalanceStatement, key: str, now
         "currency": withdrawal.currency,
         "amount": format_amount(withdrawal.amount),
         "fee": format_amount(withdrawal.fee),
-        "address": withdrawal.address,
-        # The store keeps a reference in the spelling that came first, which need not be the signed one.
-        "reference": request["statement"]["reference"] if request else withdrawal.reference,
+        "address": address,
+        "reference": reference,
         "request": digest(request) if request else None,
         "state": withdrawal.state.value,
         "transaction_id": withdrawal.transaction_id,

@@ -9,12 +9,14 @@ from cutcard.house.state import read_state
 from cutcard.liability_tree.leaves import Leaf, PlayerLeaves
 from cutcard.liability_tree.pages import page_number, path_through
 from cutcard.liability_tree.roots import newest_root
-from cutcard.liability_tree.shapes import IncludedLeaf, Inclusion, InclusionStatement, PathStep
+from cutcard.liability_tree.shapes import IncludedLeaf, Inclusion, InclusionStatement, PathStep, RootStatement
 from cutcard.store.base import Reader
-from cutcard_verify.protocol.encoding import digest, format_amount, format_time
+from cutcard_verify.money.lines import is_well_before
+from cutcard_verify.protocol.encoding import digest, format_amount, format_time, parse_time
 from cutcard_verify.protocol.statements import INCLUSION
 
 _PLAYER = "SELECT * FROM liability_players WHERE tree = ? AND player = ?"
+_ENTRY_TIME = "SELECT time FROM ledger WHERE player = ? AND number = ?"
 _TIERS = 8  # Enough for 2^32 leaves.
 _PAGES = " UNION ALL ".join(
     "SELECT tier, nodes FROM liability_pages "
@@ -35,6 +37,8 @@ async def signed_inclusion(house: House, player: str) -> Inclusion:
         # A tree is deleted once it has a successor. To sign what is left of it would leave the player out.
         if await newest_root(store) == root and await read_state(store) == state:
             break
+    if await _is_dated_ahead(house, root.signed["statement"], state.epoch, own):
+        return {"root": None, "inclusion": None}
     statement: InclusionStatement = {
         "type": INCLUSION,
         "key": state.signing_key,
@@ -48,6 +52,16 @@ async def signed_inclusion(house: House, player: str) -> Inclusion:
         "leaves": leaves,
     }
     return {"root": root.signed, "inclusion": await sign(house.keys, statement)}
+
+
+async def _is_dated_ahead(house: House, root: RootStatement, epoch: int, own: PlayerLeaves | None) -> bool:
+    """By a clock that was wrong. What followed it would seem to be left out, and convict an honest house."""
+    later = [house.clock()]
+    if root["epoch"] != format_time(epoch):
+        later.append(epoch)
+    if own:
+        later += [row["time"] for row in await house.store.rows(_ENTRY_TIME, own.player, own.number + 1)]
+    return is_well_before(min(later), parse_time(root["time"]))
 
 
 async def _with_path(reader: Reader, tree: int, own: PlayerLeaves, one: Leaf) -> IncludedLeaf:
