@@ -54,10 +54,18 @@ def test_a_deposit_is_signed_for_once_it_is_seen(client, table, operator, is_pla
     assert later == start + 1 + 2 * is_playing
 
 
-def test_an_address_that_the_house_does_not_sign_for_is_not_given(client, proxy):
+@pytest.mark.parametrize("gives_statements", [True, False])
+def test_an_address_that_the_house_does_not_sign_for_is_not_given(client, proxy, gives_statements):
     given = {"currency": "BTC", "network": "bitcoin", "address": "elsewhere", "withdraw_only": False}
     reply = given | {"least_deposit": "0", "confirmations": 1}
-    proxy.on_request = at("deposit-addresses", lambda each: vars(each).update(status=200, reply=reply))
+
+    def answer(exchange):
+        if exchange.step == "deposit-addresses":
+            vars(exchange).update(status=200, reply=reply)
+        elif exchange.step == "statement" and not gives_statements:
+            vars(exchange).update(status=404, reply={"code": "not-found", "detail": "No."})
+
+    proxy.on_request = answer
     with pytest.raises(ClientError, match="does not sign for"):
         client.deposit_address("BTC", "bitcoin")
 

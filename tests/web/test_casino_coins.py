@@ -90,6 +90,25 @@ async def test_a_late_reply_never_shows_under_another_coin(served):
     await expect_address(tab, "Ethereum test net", address(0))
 
 
+@pytest.mark.parametrize("path", ["deposit-addresses", "statement"])
+async def test_an_address_is_shown_only_once_the_house_has_signed_for_it(served, path):
+    async def cheat(route):
+        if path == "statement":
+            await route.fulfill(status=404, json={"code": "not-found", "detail": "No."})
+        else:
+            await route.fulfill(json=await (await route.fetch()).json() | {"address": address(1)})
+
+    tab = await served.visit("about:blank", await served.api.new_player({}), PHONE)
+    await tab.page.route("**/v1/live", lambda route: route.abort())
+    await tab.page.route(f"**/v1/{path}", cheat)
+    await tab.page.goto("/#/deposit")
+    await expect(section(tab, "Send coins")).to_contain_text("has not signed for the address")
+    await expect_no_address(tab)
+    await tab.page.unroute(f"**/v1/{path}")
+    await tab.click("Try again")
+    await expect_address(tab, "Ethereum test net", address(0))
+
+
 async def test_a_payment_counts_its_confirmations_live_and_says_what_became_of_it(served):
     api = served.api
     tab = await arrive(served, await api.new_player({}), "/#/deposit")

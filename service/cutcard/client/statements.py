@@ -67,8 +67,10 @@ class Statements:
 
     def check_address(self, network: str, address: str) -> None:
         """A signed address is all that a player has to show for a deposit that is never booked."""
-        statement = None if self._journal.stop else self._check_briefly()
-        if statement and statement["addresses"].get(network) != address:
+        if not self._journal.stop:
+            self._check_briefly()
+        kept = self._kept.statement
+        if not kept or kept["statement"]["addresses"].get(network) != address:
             raise ClientError(
                 f"The house gave an address on {network} that it does not sign for. Send nothing."
             )

@@ -20,6 +20,9 @@ export class Auditor extends EventTarget {
   #isQueued = false;
   /** Until the first balances, which the statement is held against. */
   #isWaiting = true;
+  #begun;
+  /** The check that was asked for last. @type {Promise<unknown>} */
+  #latest = Promise.resolve();
   /** @type {Standing | {state: "checking"} | {state: "failed", message: string}} */
   standing = { state: "checking" };
 
@@ -35,6 +38,7 @@ export class Auditor extends EventTarget {
       check();
     };
     purse.addEventListener("change", begin, { signal, once: true });
+    this.#begun = new Promise((resolve) => purse.addEventListener("change", resolve, { signal, once: true }));
     purse.addEventListener("deposit", check, { signal });
     // The signed address is what shows a deposit that the house never books.
     customer.api.addEventListener("deposit_address.assigned", check, { signal });
@@ -47,10 +51,21 @@ export class Auditor extends EventTarget {
     if (this.#isWaiting || this.#isQueued) return;
     this.#isQueued = true;
     const { trust, journal } = this.#customer;
-    navigator.locks.request(`cutcard money ${trust.house} ${journal.player}`, async () => {
+    this.#latest = navigator.locks.request(`cutcard money ${trust.house} ${journal.player}`, async () => {
       this.#isQueued = false;
       if (!this.#closed.signal.aborted) await this.#audit().catch(keepWhatIsShown);
     });
+  }
+
+  /** Whether a kept statement has this deposit address. The house is asked for one if need be. @param {string} network @param {string} address */
+  async isSignedFor(network, address) {
+    const { journal } = this.#customer;
+    const isKept = async () => (await journal.statement())?.statement.addresses[network] === address;
+    if (await isKept()) return true;
+    await this.#begun;
+    this.check();
+    await this.#latest;
+    return isKept();
   }
 
   close() {

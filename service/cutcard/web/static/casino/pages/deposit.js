@@ -22,6 +22,7 @@ import { restriction } from "./standing.js";
  */
 
 const ONLY_WITHDRAWN = "What you send cannot be bet, only withdrawn.";
+const UNSIGNED = "The house has not signed for the address that it gave, so it is not shown. Send nothing.";
 
 /** A demo takes no coins. @param {House} house */
 export function depositButton(house) {
@@ -137,6 +138,8 @@ async function readWay({ house, player }, currency, network) {
     return { instructions: terms.instructions, least: terms.least_deposit };
   try {
     const given = await player.api.post("deposit-addresses", { currency, network, qr_code: true });
+    // A signed address is all that a player has to show for a deposit that is never booked.
+    if (!(await player.auditor.isSignedFor(network, given.address))) return { refusal: UNSIGNED };
     return { given, least: given.least_deposit };
   } catch (error) {
     // Where no teller serves, there is no stock to wait for.
