@@ -220,32 +220,62 @@ def test_the_phrase_replaces_a_lost_passphrase_and_a_watcher_needs_neither(ether
     assert not (tmp_path / "watcher/keys.json").exists()
 
 
-@pytest.mark.external
-def test_a_person_gives_up_a_payout_whose_coin_is_gone_with_no_proof(
-    litecoin, casino, start, command, tmp_path
-):
+def pay_through_a_parent(node, address):
+    """Pays 2 coins. Returns the id, and a rival of its parent, of which the teller's wallet knows nothing."""
+    parent = node.pay(node.new_address(), "2.001")
+    # Or the next parent might spend this one's change, and be undone with it.
+    node.rpc("lockunspent", False, [{"txid": parent, "vout": 1}])
+    rival = node.double_spend(parent)
+    unsigned = node.rpc("createrawtransaction", [{"txid": parent, "vout": 0}], {address: "2"})
+    return node.broadcast(node.rpc("signrawtransactionwithwallet", unsigned)["hex"]), rival
+
+
+@pytest.fixture
+def payout_of_two_coins(litecoin, casino, start, tmp_path):
+    """The node shuffles a payout's inputs, so the rivals that undo them are given in the inputs' order."""
     chain, node = LitecoinChain(litecoin), litecoin
     settings = {"house_url": casino.url, "nets": "test", "litecoin": chain.table()}
     (tmp_path / "teller.toml").write_text(as_toml(settings))
     teller, player, address = start(chain), casino.new_player({"LTC": "3"}), chain.new_address()
-    hot = teller.chain.hot_address()
-    node.pay(hot, "1")
-    node.mine()
-    # The stranger takes back the parent of their payment, of which the teller's wallet knows nothing.
-    parent = node.pay(node.new_address(), "3")
-    rival = node.double_spend(parent)
-    unsigned = node.rpc("createrawtransaction", [{"txid": parent, "vout": 0}], {hot: "2.999"})
-    node.broadcast(node.rpc("signrawtransactionwithwallet", unsigned)["hex"])
+    rivals = dict(pay_through_a_parent(node, teller.chain.hot_address()) for _ in range(2))
+    node.rpc("lockunspent", True)
     node.mine()
     withdrawal = casino.withdraw(player, "3", "LTC", address)
     teller.run_pass()
+    payout = node.rpc("getrawtransaction", casino.withdrawal(withdrawal)["payer"].split(":")[1], True)
+    return chain, teller, player, address, withdrawal, [rivals[each["txid"]] for each in payout["vin"]]
+
+
+@pytest.mark.external
+def test_a_person_gives_up_a_payout_whose_first_coin_is_gone_with_no_proof(
+    payout_of_two_coins, casino, command
+):
+    chain, teller, player, address, withdrawal, rivals = payout_of_two_coins
     assert "is not stranded" in command("give-up", withdrawal)[1]
     assert "has no transfer" in command("give-up", "wdr_unknown")[1]
 
-    node.reorganise(1, rival)
+    chain.node.reorganise(1, rivals[0])
     chain.confirm(teller)
     assert (casino.withdrawal(withdrawal)["state"], codes(teller)) == ("claimed", {"transfer-stranded"})
     assert command("give-up", withdrawal)[0] == 0
     teller.run_pass()
     assert (casino.withdrawal(withdrawal)["state"], casino.balance(player, "LTC")) == ("failed", "3")
-    assert (coins(teller.chain.holdings()["LTC"].hot), chain.received(address)) == (1, 0)
+    assert (coins(teller.chain.holdings()["LTC"].hot), chain.received(address)) == (2, 0)
+
+
+@pytest.mark.external
+def test_a_payout_that_loses_another_coin_is_never_given_up_but_paid_from_others(
+    payout_of_two_coins, casino, command
+):
+    chain, teller, player, address, withdrawal, rivals = payout_of_two_coins
+    chain.node.reorganise(1, rivals[1])
+    chain.confirm(teller)
+    assert codes(teller) == {"broadcast-refused"}
+    chain.confirm(teller)
+    assert codes(teller) == {"broadcast-refused", "wallet-short"}
+    assert "is not stranded" in command("give-up", withdrawal)[1]
+
+    chain.fill(teller)
+    chain.confirm(teller)
+    assert (casino.withdrawal(withdrawal)["state"], codes(teller)) == ("sent", set())
+    assert (casino.balance(player, "LTC"), chain.received(address)) == ("0", 3)
