@@ -19,6 +19,7 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
+import cutcard_teller.ethereum  # noqa: F401  Before any test imports web3, which would lift the recursion limit.
 from cutcard.base.settings import Settings
 from cutcard.dealer.decks import Deck
 from cutcard.house.keyring import Keyring, write_once

@@ -13,6 +13,7 @@ async def test_every_route_with_parameters_names_an_unknown_one(api, player, mon
         "race_id": (await api.post("/v1/races", contest))["id"],
         "webhook_id": (await api.post("/v1/webhooks", {"url": api.url}))["id"],
     }
+    ids["race_or_series_id"] = ids["race_id"]
     tried = []
     for template, operations in (await api.get("/openapi.json"))["paths"].items():
         parameters = operations.get("get", {}).get("parameters", [])
