@@ -10,7 +10,7 @@ async def test_every_route_with_parameters_names_an_unknown_one(api, player, mon
     contest = {"name": "June", "currency": "USDT", "prizes": ["5"], "end": "2030-01-01", "reference": "r"}
     ids = {
         "player_id": player.id,
-        "race_id": (await api.post("/v1/races", contest))["id"],
+        "race_id": (await api.post("/v1/races", contest | {"public": True}))["id"],
         "webhook_id": (await api.post("/v1/webhooks", {"url": api.url}))["id"],
     }
     ids["race_or_series_id"] = ids["race_id"]
