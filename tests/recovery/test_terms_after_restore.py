@@ -102,6 +102,26 @@ async def test_a_replay_corrects_the_fee_of_a_payment_recorded_by_hand(api, play
     assert await player.balance() == {"available": "960", "held": "0"}
 
 
+async def test_a_paid_request_replaces_one_signed_again_with_another_fee_and_spelling(api, backup, restored):
+    signer = await signing_player(api)
+    file = await backup()
+    await set_terms(api, fee="1.5")
+    body = signer.withdrawal_body("40", ADDRESS, reference="one", fee="1.5")
+    await take_steps(api, await signer.post("/v1/withdrawals", body), "approve", "claim", "sent")
+    feed = await api.events("withdrawal.sent")
+    after = await restored(file, signer)
+    await unfreeze(after)
+    respelt = signer.withdrawal_body("40", ADDRESS.lower(), reference="one")
+    again = await signer.post("/v1/withdrawals", respelt)
+    later_feed = await after.events("withdrawal.requested")
+    last = await restored(file, signer)
+    await replay(last, later_feed)
+    await replay(last, feed)
+    paid = await signer.get(f"/v1/withdrawals/{again['id']}")
+    assert (paid["state"], paid["fee"]) == ("sent", "1.5")
+    assert (paid["address"], paid["signed"]) == (ADDRESS, body["signed"])
+
+
 async def test_a_payment_by_hand_takes_a_fee_and_counts_towards_the_cap(api, player, backup, restored):
     signer = await signing_player(api)
     await set_terms(api, fee="1.5", **LIMITS)

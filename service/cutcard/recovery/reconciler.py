@@ -167,8 +167,10 @@ class Reconciler:
             if not paid.signed:
                 detail = f"fee: the player signed {stored.id} with a fee of {format_amount(stored.fee)}."
                 raise RefusedError(Code.CONFLICT, detail, "fee")
-            self.transaction.update("withdrawals", stored.id, signed=orjson.dumps(paid.signed).decode())
-            stored.signed = paid.signed
+            # The signature covers the address's spelling, which may differ between the two requests.
+            stored.signed, stored.address = paid.signed, paid.address
+            signed = orjson.dumps(paid.signed).decode()
+            self.transaction.update("withdrawals", stored.id, signed=signed, address=paid.address)
         correction = sum_legs([paid.shares, negated(stored.shares)])
         stored.fee = paid.fee
         self.transaction.update("withdrawals", stored.id, fee=format_amount(stored.fee))
