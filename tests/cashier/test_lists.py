@@ -14,6 +14,8 @@ OWN_ADDRESS = "0xfB6916095ca1df60bB79Ce92cE3Ea74c37c5d359"
 async def download(caller, name, **query):
     reply = await caller.send("GET", f"/v1/cashier/{name}.csv", **query)
     assert (reply.status_code, reply.headers["content-type"]) == (200, "text/csv; charset=utf-8")
+    saved_as = "addresses" if name == "deposit-addresses" else name
+    assert reply.headers["content-disposition"] == f'attachment; filename="{saved_as}.csv"'
     return list(csv.DictReader(io.StringIO(reply.text)))
 
 

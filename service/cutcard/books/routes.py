@@ -14,11 +14,12 @@ from cutcard.books.movements import Movements, MovementsRow, read_movements
 from cutcard.books.profit import GROUPS, Profit, ProfitReport, read_profit
 from cutcard.cashier.liabilities.routes import Moment
 from cutcard.http.call import Call
+from cutcard.http.downloads import csv_download
 from cutcard.http.routing import Routes
 from cutcard.monitoring.bands import TableReturn, TableReturns, table_returns
 from cutcard.players.api_keys.keys import OperatorScope
 from cutcard.promotions.reports.output import each, json_chunks
-from cutcard.promotions.reports.routes import EndDay, FirstDay, Id, csv_download, read_question
+from cutcard.promotions.reports.routes import EndDay, FirstDay, Id, read_question
 from cutcard_verify.protocol.encoding import format_time
 
 routes = Routes("Reports")

@@ -1,4 +1,4 @@
-"""Sends every page of a list as one CSV file."""
+"""Sends a report, or every page of a list, as one CSV file."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
@@ -14,12 +14,14 @@ ROWS_AT_ONCE = 200
 ReadPage = Callable[[Page], Awaitable[Mapping[str, Any]]]
 
 
-def csv_download(name: str, columns: str, read_page: ReadPage) -> StreamingResponse:
-    """`read_page` gives the list's reply, whose member `name` has the rows. Spaces separate `columns`."""
+def csv_download(name: str, chunks: AsyncIterator[str]) -> StreamingResponse:
     headers = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
-    return StreamingResponse(
-        csv_chunks(columns.split(), _rows(name, read_page)), media_type=CSV, headers=headers
-    )
+    return StreamingResponse(chunks, media_type=CSV, headers=headers)
+
+
+def list_download(name: str, columns: str, read_page: ReadPage) -> StreamingResponse:
+    """`read_page` gives the list's reply, whose member `name` has the rows. Spaces separate `columns`."""
+    return csv_download(name, csv_chunks(columns.split(), _rows(name, read_page)))
 
 
 async def _rows(name: str, read_page: ReadPage) -> AsyncIterator[Mapping[str, object]]:

@@ -23,7 +23,7 @@ from cutcard.cashier.listings import Listing
 from cutcard.cashier.second_key.approvals import FirstApproval, WaitingAct
 from cutcard.cashier.second_key.routes import waiting_reply
 from cutcard.http.call import Call, Reply
-from cutcard.http.downloads import CSV, csv_download
+from cutcard.http.downloads import CSV, list_download
 from cutcard.http.queries import Dates, Filter, Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import READS_CASHIER, OperatorScope, PlayerScope
@@ -97,4 +97,4 @@ async def list_adjustments(call: Call, listing: AskedAdjustments, page: Paging) 
 async def download_adjustments(call: Call, listing: AskedAdjustments) -> StreamingResponse:
     """The whole of that list. Streamed."""
     columns = "id time player currency direction amount reference reason repays_debt"
-    return csv_download("adjustments", columns, partial(list_adjustments, call, listing))
+    return list_download("adjustments", columns, partial(list_adjustments, call, listing))

@@ -18,7 +18,7 @@ from cutcard.cashier.payments.stocking import Offer, stock_addresses
 from cutcard.cashier.withdrawals.addresses import NETWORKS_BY_NAME, usual_spelling
 from cutcard.house.house import Nets
 from cutcard.http.call import Call
-from cutcard.http.downloads import CSV, csv_download
+from cutcard.http.downloads import CSV, list_download
 from cutcard.http.queries import Filter, Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import READS_CASHIER, OperatorScope, PlayerScope
@@ -107,7 +107,7 @@ async def list_deposit_addresses(call: Call, listing: AskedAddresses, page: Pagi
 async def download_deposit_addresses(call: Call, listing: AskedAddresses) -> StreamingResponse:
     """The whole of that list. Streamed."""
     columns = "network address state player"
-    return csv_download("addresses", columns, partial(list_deposit_addresses, call, listing))
+    return list_download("addresses", columns, partial(list_deposit_addresses, call, listing))
 
 
 def _as_stored(address: str, nets: Nets) -> str:

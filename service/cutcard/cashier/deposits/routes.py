@@ -25,7 +25,7 @@ from cutcard.cashier.listings import Listing
 from cutcard.cashier.second_key.approvals import FirstApproval, WaitingAct
 from cutcard.cashier.second_key.routes import waiting_reply
 from cutcard.http.call import Call, Reply
-from cutcard.http.downloads import CSV, csv_download
+from cutcard.http.downloads import CSV, list_download
 from cutcard.http.paths import player_exists
 from cutcard.http.queries import Dates, Filter, Paging
 from cutcard.http.routing import Routes
@@ -129,7 +129,7 @@ async def list_deposits(call: Call, listing: AskedDeposits, page: Paging) -> Dep
 async def download_deposits(call: Call, listing: AskedDeposits) -> StreamingResponse:
     """The whole of that list. Streamed."""
     columns = "id time player currency amount state reference withdraw_only repaid reason shortfall"
-    return csv_download("deposits", columns, partial(list_deposits, call, listing))
+    return list_download("deposits", columns, partial(list_deposits, call, listing))
 
 
 @routes.add("GET /v1/players/{player_id}/deposits", READS_CASHIER)

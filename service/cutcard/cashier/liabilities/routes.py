@@ -11,10 +11,10 @@ from cutcard.base.spreadsheets import csv_chunks
 from cutcard.books.movements import liabilities_at
 from cutcard.cashier.liabilities.report import Liabilities, Liability, liabilities
 from cutcard.http.call import Call
+from cutcard.http.downloads import csv_download
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope
 from cutcard.promotions.reports.output import each
-from cutcard.promotions.reports.routes import csv_download
 from cutcard_verify.protocol.encoding import parse_time
 
 routes = Routes("Cashier")

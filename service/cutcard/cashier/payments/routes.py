@@ -16,7 +16,7 @@ from cutcard.cashier.payments import reporting
 from cutcard.cashier.payments.events import PaymentFacts, PaymentState, PaymentStatus
 from cutcard.cashier.wallets.reports import confirmations_needed
 from cutcard.http.call import Call
-from cutcard.http.downloads import CSV, csv_download
+from cutcard.http.downloads import CSV, list_download
 from cutcard.http.queries import Dates, Filter, Paging
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import READS_CASHIER, OperatorScope, PlayerScope
@@ -126,4 +126,4 @@ async def download_payments(call: Call, listing: AskedPayments) -> StreamingResp
         "id time updated player currency amount state network address transaction_id key "
         "status confirmations deposit"
     )
-    return csv_download("payments", columns, partial(list_payments, call, listing))
+    return list_download("payments", columns, partial(list_payments, call, listing))

@@ -30,7 +30,7 @@ from cutcard.cashier.withdrawals.views import Withdrawal, Withdrawals, withdrawa
 from cutcard.cashier.withdrawals.withdrawal import Withdrawal as Record
 from cutcard.cashier.withdrawals.withdrawal import find_withdrawal
 from cutcard.http.call import Call, Reply
-from cutcard.http.downloads import CSV, csv_download
+from cutcard.http.downloads import CSV, list_download
 from cutcard.http.paths import player_exists
 from cutcard.http.queries import Dates, Filter, Paging
 from cutcard.http.routing import Routes
@@ -186,7 +186,7 @@ async def download_withdrawals(call: Call, listing: AskedWithdrawals) -> Streami
         "id time updated player currency amount fee payout state network address reference "
         "automatic review_reason payer transaction_id reason"
     )
-    return csv_download("withdrawals", columns, partial(list_withdrawals, call, listing))
+    return list_download("withdrawals", columns, partial(list_withdrawals, call, listing))
 
 
 @routes.add("GET /v1/players/{player_id}/withdrawals", READS_CASHIER)

@@ -1,6 +1,6 @@
 """Turnover reports."""
 
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Annotated
 
@@ -11,6 +11,7 @@ from starlette.responses import StreamingResponse
 from cutcard.base.errors import Code, RefusedError
 from cutcard.base.fields import Currency, TypedDict
 from cutcard.http.call import Call
+from cutcard.http.downloads import csv_download
 from cutcard.http.routing import Routes
 from cutcard.players.api_keys.keys import OperatorScope
 from cutcard.players.player import find_player
@@ -77,11 +78,6 @@ def read_question(
         first_day=(start or date.min).isoformat(),
         end_day=(end or date.max).isoformat(),
     )
-
-
-def csv_download(name: str, chunks: AsyncIterator[str]) -> StreamingResponse:
-    headers = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
-    return StreamingResponse(chunks, media_type="text/csv", headers=headers)
 
 
 AskedReport = Annotated[Report, Depends(_asked_report)]
