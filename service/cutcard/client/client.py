@@ -217,7 +217,7 @@ class Client:
             return bool(me["state"] != "active" or me["cool_off_until"] or me["self_exclusion_until"])
 
     def deposit_address(self, currency: str, network: str) -> DepositAddress:
-        """The player's lasting address on this network. ClientError if the house signs without it."""
+        """The player's lasting address on this network. ClientError unless the house has signed for it."""
         request = {"currency": read_currency(currency), "network": network.strip().lower()}
         require_sendable(request)
         with reading_replies():

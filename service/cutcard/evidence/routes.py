@@ -26,7 +26,11 @@ Head = Annotated[
     Hash | None, Query(description="That statement's `head`. If the ledger lacks it, you get everything.")
 ]
 Only = Annotated[
-    Literal["entries"] | None, Query(description="Just the rotations, the entries and a statement.")
+    Literal["entries"] | None,
+    Query(
+        description="Just the rotations, the entries and a statement: enough to check an inclusion, "
+        "but not for `cutcard-verify`."
+    ),
 ]
 
 

@@ -61,6 +61,7 @@ async def require_unrevoked(call: Call) -> None:
 async def _hold_to_rate(call: Call, limiter: RateLimiter, access: Access) -> None:
     counted = call.caller.key_id if call.caller else address_group(call.client.host if call.client else "")
     if access is Open.RELAY and await _has_right_seed(call):
+        # So that guesses, and relays for other rounds, use up none of this round's share.
         counted += f" {call.path_params['round_id']}"
     verdict = await limiter.count(counted)
     call.scope[REPLY_HEADERS] = verdict.headers()

@@ -27,7 +27,11 @@ class RelayRequest(Body):
     refusals=[Code.CONFLICT, Code.BET_LIMIT, Code.WRONG_SIGNATURE],
 )
 async def relay(call: Call, round_id: str, body: RelayRequest) -> PublicRound:
-    """Deals a signed round, and then takes its decision. The deal stands even if the decision is refused."""
+    """
+    Deals a signed round, and then takes its decision. The deal stands even if the decision is refused.
+    A step that was already taken gives the round as it stands. A wrong seed, an unsigned round and an
+    unknown id all get the same `not-found`.
+    """
     player = await sealed_by(call.house.store, round_id, body.client_seed)
     if player is None:
         raise RefusedError(Code.NOT_FOUND, "No signed round has this id and this seed.")
