@@ -126,3 +126,34 @@ async def test_a_referrers_own_terms_come_back(house, api, player, clock, backup
     assert await accrued(after.house, after) == {player.id: "2.5"}
     assert await after.get(REFERRERS) == await api.get(REFERRERS)
     assert len(await after.events("referrer_terms.set")) == 3
+
+
+async def test_a_rate_that_went_to_and_fro_and_is_replayed_after_its_round(
+    house, api, player, clock, backup, restored
+):
+    await set_rates(api, clock, USDT="1")
+    file = await backup()
+    for rate in ("1.01", "1", "1.01"):
+        await set_rates(api, clock, USDT=rate)
+        clock.advance(1)
+    await fold(player, "100")
+    await count(house)
+
+    after = await restored(file)
+    for event in await api.events("round.settled") + await api.events("rate.set"):
+        await replay(after, [event])
+        await count(after.house)
+    assert added_up(await after.events()) == await reported(after) == await reported(api)
+
+
+async def test_counting_on_an_old_copy_hides_no_lost_event(house, api, player, clock, backup, restored):
+    """A copy that no mark gives away counts its old rounds once it is started, at the time of that start."""
+    await set_rates(api, clock, USDT="1")
+    await fold(player, "10")
+    last_kept = clock.now
+    clock.advance(DAY_MS)
+    await count(house)
+    assert await api.events("round.counted")
+
+    after = await restored(await backup())
+    assert (await after.get("/v1/reconciliation"))["lost_since"] == format_time(last_kept)

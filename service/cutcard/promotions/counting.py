@@ -107,7 +107,7 @@ async def _revalue(transaction: Transaction, revaluation: Row, now: int) -> None
         range(revaluation["starts"], revaluation["ends"]),
     )
     wrong = format_amount(load_amount(revaluation["rate"]) - change)
-    correction = Correction(revaluation["number"], wrong, revaluation["rate"])
+    correction = Correction(revaluation["starts"], revaluation["number"], wrong, revaluation["rate"])
     for turnover in batch:
         if turnover.currency == revaluation["currency"] and turnover.settled in times:
             tally.revalue(turnover, correction)

@@ -17,8 +17,9 @@ from cutcard.store.base import Row, Transaction
 
 
 class Correction(NamedTuple):
+    start: int
     number: int
-    """Its place among the rates with one start. It tells apart two corrections that are otherwise alike."""
+    """Its place among the rates with that start. The two tell apart corrections that are otherwise alike."""
     wrong: str
     rate: str
 
@@ -61,5 +62,5 @@ class Valuations:
         for number, row in reversed(list(enumerate(self._histories[rate["seq"]]))):
             if row["corrects"] is None or row["time"] < time:
                 break
-            corrections.insert(0, Correction(number, row["wrong"], row["rate"]))
+            corrections.insert(0, Correction(row["starts"], number, row["wrong"], row["rate"]))
         return corrections

@@ -29,9 +29,10 @@ from cutcard_verify.protocol.encoding import Json, format_time
 OVERLAP_MS = 10 * MINUTE_MS
 _REFUND_REASON = "The house was restored from a backup."
 # What a stale store has recorded since, such as a backup of itself, must not hide the gap before it.
+# Nor must the events of counting, which an old copy records as soon as it is started, noticed or not.
 _LAST_SOUND_TIME = (
     "SELECT time FROM events, high_water WHERE seq <= COALESCE(stale_after, seq) "
-    "AND type <> 'house.backed_up' ORDER BY seq DESC LIMIT 1"
+    "AND type <> 'house.backed_up' AND source IS NULL ORDER BY seq DESC LIMIT 1"
 )
 
 
