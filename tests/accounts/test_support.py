@@ -1,6 +1,8 @@
 """The scope `support`, and what it reads."""
 
+import asyncio
 import json
+from contextlib import AsyncExitStack
 
 from cutcard.http.access import scopes_of
 from cutcard.http.app import create_app
@@ -205,3 +207,12 @@ async def test_the_status_says_what_needs_a_person_to_those_who_may_read_it(hous
     ]:
         shown = await (await api.staff(scope)).get("/v1/status")
         assert shown == {part: status[part] for part in ("frozen", "closed", *parts)}
+
+
+async def test_a_players_plain_list_of_rounds_waits_for_no_download(house, api, player):
+    played = await player.play({"ante": "1"})
+    async with AsyncExitStack() as downloads:
+        while not house.store._snapshots.locked():
+            await downloads.enter_async_context(house.store.snapshot())
+        listed = await asyncio.wait_for(api.get(f"/v1/players/{player.id}/rounds"), 10)
+    assert ids(listed["rounds"]) == [played["id"]]

@@ -15,7 +15,7 @@ from cutcard.house.public_keys import Rotation, published_keys
 from cutcard.house.signer import Signed
 from cutcard.ledger.balances import Balance
 from cutcard.store.base import Reader, Row, Store
-from cutcard.store.paging import Page, Span, Where, matching, newest_first
+from cutcard.store.paging import ALL_TIME, Page, Span, Where, matching, newest_first
 from cutcard_verify.protocol.encoding import Json, parse_time
 
 _PLAYED = "rounds.state <> 'reshuffled'"
@@ -52,6 +52,9 @@ async def filtered_rounds(
     currency: str | None,
     state: shapes.RoundState | None,
 ) -> shapes.Rounds:
+    if span == ALL_TIME and not (table or currency or state):
+        # With no snapshot: there are few, and slow downloads may hold them all.
+        return await rounds_page(store, player, page)
     where = (
         Where()
         .within(span, "rounds.started")
