@@ -1,5 +1,6 @@
 """Over any history, the opening liabilities and the movements make the closing ones, to the wei."""
 
+import asyncio
 import random
 from collections import Counter
 from fractions import Fraction
@@ -11,6 +12,8 @@ from cutcard.books import counting
 from cutcard.recovery.backup import back_up
 from tests.books.recount import check_books, count_books
 from tests.promises.test_releases import cutcard, serving_as_of_then
+from tests.promotions.support import fold, set_rates
+from tests.promotions.test_rate_corrections import CORRECTIONS, correction
 from tests.recovery.history import History
 from tests.recovery.test_any_history import as_from_version_1, reconcile
 from tests.support.seeds import FIRST_SEED, IS_SOAK, seed_the_cards
@@ -60,6 +63,32 @@ async def test_the_books_close_over_any_history_and_a_restore(
     await count_books(after.house)
     await check_books(after, after.house, chance)
     assert await win_by_table(after) == await win_by_table(api)
+
+
+async def test_two_bookkeepers_beside_bets_and_corrections_count_each_entry_once(
+    house, api, clock, monkeypatch
+):
+    async def keep_counting():
+        while not playing.done():
+            await counting.keep_books(house.store)
+            await asyncio.sleep(0)
+
+    async def play(player):
+        for _ in range(6):
+            await fold(player, "1")
+            clock.advance(HOUR_MS)
+
+    async def correct_the_rate():
+        for rate in range(1, 6):
+            await api.post(CORRECTIONS, correction(str(rate), str(rate + 1)) | {"currency": "USDT"})
+
+    monkeypatch.setattr(counting, "BATCH_ENTRIES", 3)
+    await set_rates(api, clock, USDT="1")
+    players = [await api.new_player({"USDT": "100"}) for _ in range(3)]
+    playing = asyncio.gather(*map(play, players), correct_the_rate())
+    await asyncio.gather(playing, keep_counting(), keep_counting())
+    await count_books(house)
+    await check_books(api, house, random.Random(0))
 
 
 async def test_a_released_stores_books_close(release, facts):
