@@ -47,6 +47,11 @@ async def test_reports_group_filter_and_put_a_reversal_on_its_rounds_day(api, ho
     assert "staked" not in (await api.get(REPORT, by="player"))["rows"][0]
 
 
+async def test_the_file_by_day_keeps_its_released_columns(api):
+    header = (await api.send("GET", f"{REPORT}.csv", by="day")).text.splitlines()[0]
+    assert header == "day,rounds,reversed_rounds,counted_usd,waiting_rounds"
+
+
 async def test_csv_and_json_agree_to_the_wei_however_they_are_chunked(api, house, clock, stack, monkeypatch):
     monkeypatch.setattr(output, "_CHUNK_BYTES", 1)
     monkeypatch.setattr(spreadsheets, "_CHUNK_CHARACTERS", 1)

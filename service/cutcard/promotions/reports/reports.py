@@ -84,9 +84,11 @@ class Report:
                 yield chunk
 
     async def as_csv(self, store: Store) -> AsyncIterator[str]:
+        # A program that reads a released file's columns by their place would break on one more.
+        columns = [column for column in self.columns if column != "players"]
         async with store.snapshot() as snapshot:
             rows = (_names_as_text(row) async for row in self._rows(snapshot))
-            async for chunk in csv_chunks(self.columns, rows):
+            async for chunk in csv_chunks(columns, rows):
                 yield chunk
 
     async def _rows(self, snapshot: Snapshot) -> AsyncIterator[Json]:

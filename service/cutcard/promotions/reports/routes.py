@@ -91,7 +91,10 @@ async def get_turnover(call: Call, report: AskedReport) -> StreamingResponse:
 
 @routes.add("GET /v1/reports/turnover.csv", OperatorScope.REPORTS, ["text/csv"], refusals=[Code.NOT_FOUND])
 async def get_turnover_csv(call: Call, report: AskedReport) -> StreamingResponse:
-    """The same rows. `Cutcard-Counted-Through` and `Cutcard-Events-Behind` say how far counting has got."""
+    """The same rows, without `players`.
+
+    `Cutcard-Counted-Through` and `Cutcard-Events-Behind` say how far counting has got.
+    """
     progress = await progress_view(call.house.store)
     download = csv_download("turnover", report.as_csv(call.house.store))
     download.headers["Cutcard-Counted-Through"] = progress["counted_through"] or ""
