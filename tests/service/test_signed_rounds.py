@@ -75,6 +75,7 @@ async def test_an_export_from_after_a_leak_verifies_under_the_new_key_alone(
     api, house, player, clock, tmp_path
 ):
     await player.play({"ante": "1"})
+    await rotate(api, "signing")
     clock.advance(1)
     await rotate(api, "signing", leaked=True)
     await sweep(house)
@@ -84,6 +85,21 @@ async def test_an_export_from_after_a_leak_verifies_under_the_new_key_alone(
     report = verify(tmp_path, (await api.get("/v1/keys"))["keys"][-1]["pem"], since)
     assert (report["ok"], report["proofs"]) == (True, 1)
     assert [export.count("cutcard.account.v1") for export in (since, await player.export())] == [1, 2]
+
+
+async def test_an_export_of_a_round_that_outlasts_a_leak_brings_the_rotations_to_its_key(
+    api, player, stack, clock, tmp_path
+):
+    first = await api.first_public_key()
+    await rotate(api, "signing")
+    dealt = await stacked_deal(player, stack, WINNING_HAND, {"ante": "1"})
+    clock.advance(1)
+    await rotate(api, "signing", leaked=True)
+    clock.advance(1)
+    await player.decide(dealt, "play")
+    since = await player.export(**{"from": format_time(clock.now)})
+    report = verify(tmp_path, first + (await api.get("/v1/keys"))["keys"][-1]["pem"], since)
+    assert (report["ok"], report["proofs"]) == (True, 1)
 
 
 async def test_an_account_with_keys_takes_no_unsigned_bet_or_decision(player):

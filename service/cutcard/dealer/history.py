@@ -1,8 +1,9 @@
 """Reads a player's rounds and proofs."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Set
 from dataclasses import dataclass
+from typing import cast
 
 import orjson
 
@@ -97,22 +98,39 @@ class Export:
 
     async def lines(self, reader: Reader) -> AsyncIterator[bytes]:
         """JSON Lines, a page at a time, holding no connection while the player downloads."""
-        rotations = await self.rotations(reader)
-        yield json_lines(rotations)
+        signers: set[str] = set()
+        sent: list[Signed[Rotation]] = []
+
+        async def new_rotations() -> bytes:
+            new = [signed for signed in await self.rotations(reader, signers) if signed not in sent]
+            sent.extend(new)
+            return json_lines(new)
+
+        yield await new_rotations()
         async for proofs in self.proofs(reader):
+            if not signers.issuperset(keys := signers_of(proofs)):
+                signers.update(keys)
+                yield await new_rotations()
             yield json_lines(proofs)
         async for reversals in self.reversals(reader):
             yield json_lines(reversals)
         yield json_lines(await self.account_statements(reader))
         # The key may have been rotated while we wrote.
-        yield json_lines((await self.rotations(reader))[len(rotations) :])
+        yield await new_rotations()
 
-    async def rotations(self, reader: Reader) -> list[Signed[Rotation]]:
-        """A player who joined after a leak has pinned the new key alone, and needs none before it."""
+    async def rotations(self, reader: Reader, signers: Set[str]) -> list[Signed[Rotation]]:
+        """A player who joined after a leak has pinned the new key alone, and needs none before it.
+
+        Nor does an export from after a leak, unless a leaked key is among the `signers` of its proofs.
+        """
         joined = await reader.value("SELECT time FROM players WHERE id = ?", self.player)
-        leaked = leaked_keys([change for change in await key_changes(reader) if change.time < joined])
+        changes = await key_changes(reader)
+        needless = leaked_keys([change for change in changes if change.time < joined])
+        leaked = leaked_keys([change for change in changes if change.time < self.start])
+        if leaked.isdisjoint(signers):
+            needless |= leaked
         rotations = (await published_keys(reader))["rotations"]
-        return [signed for signed in rotations if signed["statement"]["key"] not in leaked]
+        return [signed for signed in rotations if signed["statement"]["key"] not in needless]
 
     async def proofs(self, reader: Reader) -> AsyncIterator[list[object]]:
         select = (
@@ -150,6 +168,11 @@ class Export:
             if signed["statement"]["key"] not in leaked
             or parse_time(signed["statement"]["time"]) >= self.start
         ]
+
+
+def signers_of(proofs: Iterable[object]) -> set[str]:
+    """The keys of their commitments, which are the oldest that they need."""
+    return {cast(Json, proof)["commitment"]["statement"]["key"] for proof in proofs}
 
 
 def json_lines(documents: Iterable[object]) -> bytes:

@@ -7,11 +7,11 @@ so whatever the player does during the download, the file holds all that the sta
 import asyncio
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self, cast
+from typing import Any, Self
 
 from cutcard.base.errors import UnavailableError
 from cutcard.cashier.withdrawals.withdrawal import find_withdrawal
-from cutcard.dealer.history import Export, json_lines
+from cutcard.dealer.history import Export, json_lines, signers_of
 from cutcard.evidence.shapes import BalanceStatement, Covers
 from cutcard.evidence.statements import balance_statement, payout_statement
 from cutcard.house.house import House
@@ -21,7 +21,7 @@ from cutcard.house.signer import Signed, sign
 from cutcard.house.state import read_state
 from cutcard.ledger.chain import entry_pages
 from cutcard.liability_tree.inclusion import signed_inclusion
-from cutcard_verify.protocol.encoding import Json, digest, format_time, parse_time
+from cutcard_verify.protocol.encoding import digest, format_time, parse_time
 from cutcard_verify.protocol.statements import EXPORT
 
 
@@ -70,7 +70,7 @@ class Evidence:
         rounds, proofs = Export(closing["player"], start=self.since), 0
         async for documents in rounds.proofs(store):
             proofs += len(documents)
-            self._signers.update(cast(Json, proof)["commitment"]["statement"]["key"] for proof in documents)
+            self._signers |= signers_of(documents)
             yield json_lines(documents)
         async for reversals in Export(closing["player"]).reversals(store, made_from=self.since):
             yield self._listing(reversals)
@@ -113,15 +113,9 @@ class Evidence:
         return rotations + json_lines([await sign(self.house.keys, closing)])
 
     async def _new_rotations(self) -> bytes:
-        """A continuation from after a leak needs only the new key, unless a round has outlasted the leak."""
-        store = self.house.store
-        leaked = leaked_keys([change for change in await key_changes(store) if change.time < self.since])
-        needless = leaked if leaked.isdisjoint(self._signers) else ()
-        rotations = [
-            signed
-            for signed in await Export(self.closing["player"]).rotations(store)
-            if signed["statement"]["key"] not in needless and signed not in self._rotations
-        ]
+        export = Export(self.closing["player"], start=self.since)
+        needed = await export.rotations(self.house.store, self._signers)
+        rotations = [signed for signed in needed if signed not in self._rotations]
         self._rotations += rotations
         return self._listing(rotations)
 
