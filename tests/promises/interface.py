@@ -1,21 +1,29 @@
 """All that other programs may be written against, a fact a line. Run it to add new facts to interface.txt."""
 
+import asyncio
 import dataclasses
 import inspect
 import pkgutil
 import re
+import tempfile
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from typing import get_args
 
 import typer
+from prometheus_client.parser import text_string_to_metric_families
 
 import cutcard
 from cutcard import client
-from cutcard.base.settings import EnvironmentSettings
+from cutcard.base.settings import EnvironmentSettings, Settings
 from cutcard.cli.main import create_command
+from cutcard.house.opening import open_house
 from cutcard.http.app import create_app
+from cutcard.monitoring.metrics import render_metrics
+from cutcard_teller import settings as teller_settings
 from cutcard_teller.commands import commands as teller_commands
+from cutcard_teller.metrics import Metrics
 from cutcard_verify import checks
 from tests.support.processes import run_command
 
@@ -105,7 +113,8 @@ def _call_facts(name, function):
 def _class_facts(name, kind):
     yield from (f"python {name} is a {base.__name__}" for base in kind.__mro__[1:-1])
     fields = [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
-    for member in [member for member in [*vars(kind), *fields] if not member.startswith("_")]:
+    attributes = re.findall(r"self\.(\w+)(?::.*)? = ", inspect.getsource(kind))
+    for member in [member for member in [*vars(kind), *fields, *attributes] if not member.startswith("_")]:
         yield f"python {name}.{member}"
         if inspect.isfunction(getattr(kind, member, None)):
             yield from _call_facts(f"{name}.{member}", getattr(kind, member))
@@ -128,6 +137,39 @@ def _setting_facts():
         yield from (f"setting CUTCARD_{name.upper()}" for name in kind.model_fields)
 
 
+def _table_facts(name, section):
+    yield f"table {name}"
+    for key, field in section.model_fields.items():
+        yield f"key {name} {key}"
+        if field.is_required():
+            yield f"{REQUIRED}{name} {key}"
+
+
+def _teller_file_facts():
+    yield from _table_facts("teller.toml", teller_settings.General)
+    for network in teller_settings._CHAINS:
+        section = teller_settings.chain_type(network).settings_type
+        _, of_currency = get_args(section.model_fields["currencies"].annotation)
+        yield from _table_facts(f"teller.toml [{network}]", section)
+        yield from _table_facts(f"teller.toml [{network}.currencies.CODE]", of_currency)
+
+
+async def _metrics_of_a_new_house():
+    with tempfile.TemporaryDirectory() as scratch:
+        settings = Settings(data_dir=Path(scratch, "data"), keys_dir=Path(scratch, "keys"), database_url=None)
+        async with open_house(settings) as house:
+            return (await render_metrics(house)).decode()
+
+
+def _metric_facts():
+    for metric in text_string_to_metric_families(asyncio.run(_metrics_of_a_new_house())):
+        if metric.name.startswith("cutcard_"):
+            yield f"metric {metric.name} is a {metric.type}"
+    for metric in Metrics([]).collect():
+        yield f"metric {metric.name} is a {metric.type}"
+        yield from (f"metric {metric.name} has {label}" for label in metric._labelnames)
+
+
 @cache
 def current_interface():
     verifier_options = re.findall(r"--[a-z][a-z-]*", run_command("cutcard-verify", "--help").stdout)
@@ -140,6 +182,8 @@ def current_interface():
         *(f"option cutcard-verify {option}" for option in verifier_options),
         *_python_facts(),
         *_setting_facts(),
+        *_teller_file_facts(),
+        *_metric_facts(),
     }
 
 
@@ -158,7 +202,13 @@ def breaks(promised, current):
 
 def _existed(owner, promised):
     return not promised.isdisjoint(
-        {f"route {owner}", f"command {owner}", f"python {owner}", f"shape {owner} is object"}
+        {
+            f"route {owner}",
+            f"command {owner}",
+            f"python {owner}",
+            f"table {owner}",
+            f"shape {owner} is object",
+        }
     )
 
 

@@ -22,7 +22,12 @@ def test_everything_on_offer_is_promised():
         "option cutcard serve --demo",
         "option cutcard-verify --strict",
         "python Client.sit",
+        "python Client.play_secret",
         "setting CUTCARD_RATE_LIMIT",
+        "command cutcard-teller give-up",
+        "key teller.toml [ethereum.currencies.CODE] contract",
+        "metric cutcard_house_frozen is a gauge",
+        "metric cutcard_teller_hot has currency",
     ],
 )
 def test_a_removal_is_a_break(fact):
@@ -30,5 +35,10 @@ def test_a_removal_is_a_break(fact):
 
 
 def test_a_new_required_input_is_a_break_only_of_something_that_existed():
-    added = {"required BetRequest tip", "required cutcard audit --depth", "required Client.sit seat"}
+    added = {
+        "required BetRequest tip",
+        "required cutcard audit --depth",
+        "required Client.sit seat",
+        "required teller.toml [bitcoin] wallet",
+    }
     assert breaks(promised_interface(), promised_interface() | added | {"required NewRequest name"}) == added

@@ -1,4 +1,4 @@
 """The offline verifier for Cutcard proofs."""
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 """Of the service too: both are released together."""
