@@ -1,4 +1,6 @@
-"""Saves a throwaway demo house, with something of every kind in it, for all later releases to open.
+"""Saves two throwaway houses, with something of every kind in them, for all later releases to open.
+
+The demo is at the top of the archive. The other is made by coin_house.py, which needs anvil and litecoind.
 
 python -m tests.promises.make_release NAME
 """
@@ -16,6 +18,7 @@ from pathlib import Path
 from cutcard.client import Client
 from cutcard.store.migrate import MIGRATIONS
 from cutcard_verify.protocol.encoding import hash_text
+from tests.promises.coin_house import FOLDER, make_coin_house
 from tests.support.api import Api, Player
 from tests.support.processes import Node
 
@@ -72,29 +75,36 @@ def play_with_journal(node):
         table.bet("USDT", ante="1")
 
 
+async def make_demo_house(folder):
+    folder.mkdir()
+    node = Node(folder, "--demo").start()
+    try:
+        async with Api(node.url) as api:
+            player = await make_history(api, node)
+            play_with_journal(node)
+            node.run("backup", "backup.sqlite3").check_returncode()
+            (folder / "export.jsonl").write_text(await player.export())
+            facts = {
+                "port": node.port,
+                "migrations": migration_hashes(),
+                "player": {"id": player.id, "api_key": player.key, "referral_code": player.referral_code},
+                "replies": {path: await player.get(path) for path in PLAYER_READS},
+                "events": await api.events(),
+            }
+    finally:
+        node.stop()
+    node.log_path.unlink()
+    (folder / "facts.json").write_text(json.dumps(facts))
+
+
 async def make_release(name):
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        node = Node(folder, "--demo").start()
-        try:
-            async with Api(node.url) as api:
-                player = await make_history(api, node)
-                play_with_journal(node)
-                node.run("backup", "backup.sqlite3").check_returncode()
-                (folder / "export.jsonl").write_text(await player.export())
-                facts = {
-                    "port": node.port,
-                    "migrations": migration_hashes(),
-                    "player": {"id": player.id, "api_key": player.key, "referral_code": player.referral_code},
-                    "replies": {path: await player.get(path) for path in PLAYER_READS},
-                    "events": await api.events(),
-                }
-        finally:
-            node.stop()
-        node.log_path.unlink()
-        with closing(sqlite3.connect(folder / "data/cutcard.sqlite3")) as store:
-            store.execute("VACUUM")
-        (folder / "facts.json").write_text(json.dumps(facts))
+        folder = Path(scratch, "release")
+        await make_demo_house(folder)
+        await make_coin_house(folder / FOLDER, Path(scratch))
+        for path in folder.rglob("cutcard.sqlite3"):
+            with closing(sqlite3.connect(path)) as store:
+                store.execute("VACUUM")
         with tarfile.open(RELEASES / f"{name}.tar.xz", "x:xz") as archive:
             archive.add(
                 folder, ".", filter=lambda entry: entry.replace(uid=0, gid=0, uname="", gname="", deep=False)

@@ -1,7 +1,6 @@
 """Stored data keeps opening: each release's store, keys, backup, journal and export."""
 
 import json
-import tarfile
 from contextlib import asynccontextmanager
 
 import pytest
@@ -10,30 +9,24 @@ from cutcard.base.settings import Settings
 from cutcard.client import Client
 from cutcard.house.opening import open_house
 from cutcard_verify.protocol.encoding import parse_time
-from tests.promises.make_release import RELEASES, migration_hashes
+from tests.promises.make_release import migration_hashes
+from tests.promises.opening import ARCHIVES, cutcard, still_says, unpack
 from tests.promotions.support import count
 from tests.promotions.test_valuations import added_up, reported
 from tests.support.api import Player
 from tests.support.houses import audit_findings, serving
-from tests.support.processes import OPERATOR_KEY, run_command
+from tests.support.processes import OPERATOR_KEY
 from tests.support.verifying import verify
 
 
-@pytest.fixture(params=sorted(RELEASES.glob("*.tar.xz")), ids=lambda path: path.name)
+@pytest.fixture(params=ARCHIVES, ids=lambda path: path.name)
 def release(request, tmp_path):
-    with tarfile.open(request.param) as archive:
-        archive.extractall(tmp_path / "release", filter="data")
-    return tmp_path / "release"
+    return unpack(request.param, tmp_path / "release")
 
 
 @pytest.fixture
 def facts(release):
     return json.loads((release / "facts.json").read_text())
-
-
-def cutcard(release, *arguments, **settings):
-    result = run_command("cutcard", *arguments, cwd=release, **settings)
-    assert result.returncode == 0, result.stdout + result.stderr
 
 
 @asynccontextmanager
@@ -50,17 +43,8 @@ async def serving_as_of_then(release, facts, **settings):
         assert await audit_findings(house) == []
 
 
-def still_says(now, then):
-    """Replies may gain members, and nothing else may differ."""
-    if isinstance(then, dict):
-        return all(name in now and still_says(now[name], value) for name, value in then.items())
-    if isinstance(then, list):
-        return len(now) == len(then) and all(map(still_says, now, then))
-    return now == then
-
-
 def test_there_is_a_release_to_open():
-    assert list(RELEASES.glob("*.tar.xz"))
+    assert ARCHIVES
 
 
 def test_its_migrations_have_not_changed(facts):
