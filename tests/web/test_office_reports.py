@@ -121,6 +121,18 @@ async def test_a_missing_rate_is_never_shown_as_zero(casino, lose):
     assert [row[-1] for row in await tab.rows("Profit")] == ["$30.00", "No rate", "No rate"]
 
 
+async def test_today_names_a_coin_that_lacks_a_rate_but_has_no_round_and_leads_to_its_form(casino):
+    await set_rates(casino.api, casino.house.clock, USDT="1")
+    await adjust(casino.api, await casino.api.new_player(), "2", "Goodwill", "LTC")
+    await count_all(casino.house)
+    tab = await open_office(casino, "reports", "promotions")
+    await expect(tab.page.locator(".attention li > span")).to_have_text(
+        ["LTC has no dollar rate, which holds up the profit in dollars."]
+    )
+    await tab.page.get_by_role("link", name="Set a rate").click()
+    await expect(tab.panel("Set a rate").get_by_label("Currency")).to_have_value("LTC")
+
+
 async def test_reports_follow_their_days_and_download_the_same_rows(casino, lose):
     await set_rates(casino.api, casino.house.clock, USDT="1", ETH="2000")
     await two_days(casino, lose)

@@ -4,6 +4,7 @@ import { note } from "../casino/widgets.js";
 import { counted, DAY_MS, money, tableName } from "../casino/words.js";
 import { element } from "../ui/dom.js";
 import { link, utcTime } from "./parts.js";
+import { rateLink } from "./promotions-rates.js";
 
 /** @import { Row } from "./figures.js" */
 /** @import { Liabilities } from "./liabilities.js" */
@@ -12,9 +13,9 @@ import { link, utcTime } from "./parts.js";
 
 /** @typedef {[tone: "bad" | "warn", text: string, way?: HTMLElement | false]} Item */
 
-/** `status` lacks each part that the key may not read. @param {Office} office @param {Row} status @param {TableReturn[]} returns @param {Liabilities["cover"]} cover */
-export function attentionView(office, status, returns, cover) {
-  const items = [...faults(status, returns, cover), ...chores(office, status)];
+/** `status` lacks each part that the key may not read. @param {Office} office @param {Row} status @param {TableReturn[]} returns @param {Liabilities["cover"]} cover @param {string[]} unrated coins whose profit has no rate */
+export function attentionView(office, status, returns, cover, unrated) {
+  const items = [...faults(status, returns, cover), ...chores(office, status, unrated)];
   const lines = items.map(([tone, text, way = false]) =>
     element("li", { "data-tone": tone }, element("span", {}, text), way),
   );
@@ -41,8 +42,9 @@ function* faults(status, returns, cover) {
   }
 }
 
-/** @param {Office} office @param {Row} status @returns {Iterable<Item>} */
-function* chores(office, { closed, withdrawals, second_approvals, missing_rates = [], last_backup }) {
+/** @param {Office} office @param {Row} status @param {string[]} unrated @returns {Iterable<Item>} */
+function* chores(office, status, unrated) {
+  const { closed, withdrawals, second_approvals, missing_rates = [], last_backup } = status;
   const queue = () => link("Open the queue", "#/withdrawals");
   if (closed) yield ["warn", "The house is closed, and takes no new bets."];
   if (withdrawals?.pending)
@@ -51,9 +53,11 @@ function* chores(office, { closed, withdrawals, second_approvals, missing_rates 
     yield ["warn", `${counted(second_approvals, "act")} waiting for a second key.`, queue()];
   const unsent = withdrawals ? withdrawals.approved + withdrawals.claimed : 0;
   if (unsent) yield ["warn", `${counted(unsent, "withdrawal")} approved and not yet sent.`, queue()];
-  for (const { currency, rounds } of missing_rates) {
-    const way = office.may("promotions") && link("Set a rate", "#/promotions/rates");
-    yield ["warn", `${currency} has no dollar rate, which holds up ${counted(rounds, "round")}.`, way];
+  const heldUp = new Map(unrated.map((currency) => [currency, "the profit in dollars"]));
+  for (const { currency, rounds } of missing_rates) heldUp.set(currency, counted(rounds, "round"));
+  for (const [currency, what] of heldUp) {
+    const way = office.may("promotions") && rateLink(currency);
+    yield ["warn", `${currency} has no dollar rate, which holds up ${what}.`, way];
   }
   if (last_backup === null) yield ["warn", "The house has no backup on record."];
   else if (last_backup && !isRecent(last_backup)) {

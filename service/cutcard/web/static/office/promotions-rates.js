@@ -16,7 +16,8 @@ import { counted, dollars, money } from "../casino/words.js";
 import { formatAmount } from "../fair/amount.js";
 import { element } from "../ui/dom.js";
 import { columns, pair } from "./browsing.js";
-import { actForm, badge, input, pagedRecords, records, utcTime } from "./parts.js";
+import { withQuery } from "./office.js";
+import { actForm, badge, input, link, pagedRecords, records, utcTime } from "./parts.js";
 
 /** @import { Visit } from "./router.js" */
 /** @typedef {{currency: string, rate: string, from: string, time: string, corrections: {wrong: string}[]}} Rate */
@@ -38,9 +39,14 @@ function rateCell({ rate, corrections }) {
   return twoLines(rateText(rate), ...corrections.map(({ wrong }) => `Corrected from ${rateText(wrong)}`));
 }
 
+/** To the form, with this coin chosen. @param {string} currency */
+export function rateLink(currency) {
+  return link("Set a rate", withQuery("#/promotions/rates", { currency }));
+}
+
 /** @param {Visit} visit */
 export async function ratesSection(visit) {
-  const { office } = visit;
+  const { office, query } = visit;
   const [current, recent, history] = await Promise.all([
     office.read("rates"),
     office.read("rates/history", { limit: 100 }),
@@ -61,8 +67,9 @@ export async function ratesSection(visit) {
     ],
     [...office.decimals.keys()].map((code) => ({ code, rate: rates.get(code) })),
   );
+  const asked = query.get("currency");
   const forms = [
-    newRatePanel(visit, current.missing[0]),
+    newRatePanel(visit, current.missing.includes(asked) ? asked : current.missing[0]),
     rates.size > 0 && correctionPanel(visit, recent.rates),
   ];
   return [

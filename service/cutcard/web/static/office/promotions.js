@@ -3,11 +3,10 @@
 import { counted } from "../casino/words.js";
 import { element } from "../ui/dom.js";
 import { tabs } from "./browsing.js";
-import { link } from "./parts.js";
 import { commissionSection } from "./promotions-commission.js";
 import { giveawaysSection } from "./promotions-giveaways.js";
 import { racesSection } from "./promotions-races.js";
-import { ratesSection } from "./promotions-rates.js";
+import { rateLink, ratesSection } from "./promotions-rates.js";
 
 /** @import { Visit } from "./router.js" */
 
@@ -35,8 +34,9 @@ export async function promotionsPage(visit) {
 
 /** @param {{currency: string, rounds: number}[]} waiting */
 function waitingNotice(waiting) {
-  if (waiting.length === 0) return null;
+  const [first] = waiting;
+  if (!first) return null;
   const list = waiting.map(({ currency, rounds }) => `${counted(rounds, "round")} in ${currency}`).join(", ");
   const text = `Waiting for a dollar rate: ${list}. A race or draw that has such rounds cannot close. `;
-  return element("p", { class: "panel warn" }, text, link("Set a rate", "#/promotions/rates"));
+  return element("p", { class: "panel warn" }, text, rateLink(first.currency));
 }

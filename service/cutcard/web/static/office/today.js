@@ -23,6 +23,7 @@ import { link, problem, utcTime } from "./parts.js";
 import { returnsView } from "./returns.js";
 
 /** @import { Row } from "./figures.js" */
+/** @import { Office } from "./office.js" */
 /** @import { Visit } from "./router.js" */
 
 const DAYS = 30;
@@ -33,7 +34,7 @@ export async function todayPage(visit) {
   const mayReport = office.may("reports");
   const [status, trends, returns, owed] = await Promise.all([
     office.read("status"),
-    mayReport ? readTrends(visit).catch(withoutTrends) : { node: null, unitField: null },
+    mayReport ? readTrends(visit).catch(withoutTrends) : { node: null, unitField: null, unrated: [] },
     mayReport && office.read("reports/returns"),
     mayReport && office.read("reports/liabilities"),
   ]);
@@ -44,9 +45,10 @@ export async function todayPage(visit) {
     trends.unitField,
     button("Refresh", () => visit.refresh()),
   );
+  const attention = attentionView(office, status, returns.tables ?? [], owed.cover ?? {}, trends.unrated);
   return [
     toolbar,
-    panel("Needs a person", ...attentionView(office, status, returns.tables ?? [], owed.cover ?? {})),
+    panel("Needs a person", ...attention),
     trends.node,
     owed && panel("Liabilities and wallets", coverView(owed)),
     returns && panel("Returns", ...returnsView(returns.tables)),
@@ -55,7 +57,7 @@ export async function todayPage(visit) {
 
 /** What needs a person must show even while the books are catching up. @param {unknown} error */
 function withoutTrends(error) {
-  return { node: problem(explain(error)), unitField: null };
+  return { node: problem(explain(error)), unitField: null, unrated: [] };
 }
 
 /** @param {Visit} visit */
@@ -93,7 +95,19 @@ async function readTrends({ office, query, signal }) {
   );
   const units = choice(unitOptions(office), unit);
   units.addEventListener("change", () => location.assign(withQuery("#/today", { currency: units.value })));
-  return { node, unitField: field("Coin", units) };
+  const unrated = sumOf(profit, "profit", unit) === null ? await unratedCoins(office, asked) : [];
+  return { node, unitField: field("Coin", units), unrated };
+}
+
+/** A fee or a prize needs a rate too, though `status` counts only rounds. @param {Office} office @param {Row} asked @returns {Promise<string[]>} */
+async function unratedCoins(office, asked) {
+  const [{ rows }, { missing }] = await Promise.all([
+    office.readOnce("reports/profit", { ...asked, by: "currency" }),
+    office.read("rates"),
+  ]);
+  return rows
+    .filter((/** @type {Row} */ row) => row.profit_usd === null && missing.includes(row.currency))
+    .map((/** @type {Row} */ row) => row.currency);
 }
 
 /** @param {string} title @param {string} figure today's @param {HTMLElement} period @param {HTMLElement} chart */
