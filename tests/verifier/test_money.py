@@ -178,6 +178,7 @@ OK: every proof and ledger entry holds.
     [
         ("honest-empty", "The house has signed that it owes nothing."),
         ("honest-included", "The liabilities of 2026-01-01 count 110 USDT for plr_a.\n\n"),
+        ("honest-came-later", "count nothing for plr_a.\n  Money that arrived after they were signed"),
         ("honest-inclusion-alone", "The amount was NOT checked"),
         ("adjusted", ":3: 30 USDT, adjustment: A mistake."),
         ("debt-raised", "It claims a debt of                  20"),

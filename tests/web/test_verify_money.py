@@ -31,6 +31,13 @@ async def bank_rows(verifier):
     return [" ".join(row) for row in await verifier.rows("#bank")]
 
 
+async def test_a_player_who_came_after_the_root_is_told_why_it_counts_nothing(verifier):
+    await verify_vector(verifier, "honest-came-later")
+    await expect(verifier.page.locator("#inclusions p")).to_contain_text(
+        "count nothing for plr_a. Money that arrived after they were signed is counted the next day."
+    )
+
+
 async def test_evidence_of_a_real_house_gives_a_bank_statement_and_fails_if_cut_short(casino):
     api = casino.api
     player = await signing_player(api)

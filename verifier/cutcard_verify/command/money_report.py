@@ -28,6 +28,8 @@ def aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
 def describe_inclusion(inclusion: Json) -> Iterator[str]:
     counted = ", ".join(f"{amount} {currency}" for currency, amount in inclusion["counted"].items())
     yield f"The liabilities of {inclusion['day']} count {counted or 'nothing'} for {inclusion['player']}."
+    if not counted:
+        yield "  Money that arrived after they were signed is counted the next day."
     if not inclusion["compared"]:
         yield "  The amount was NOT checked: no statement or entry here shows what was owed then."
 

@@ -46,9 +46,12 @@ function shortened(text) {
 export function inclusionWords({ player, day, counted, compared }) {
   const amounts = Object.entries(counted).map(([currency, amount]) => `${displayAmount(amount)} ${currency}`);
   const words = `The house's signed totals for ${day} count ${amounts.join(" and ") || "nothing"} for ${player}.`;
-  return compared
-    ? words
-    : `${words} These files do not show what it owed then, so the amount was not checked.`;
+  const sentences = [
+    words,
+    amounts.length === 0 && "Money that arrived after they were signed is counted the next day.",
+    !compared && "These files do not show what it owed then, so the amount was not checked.",
+  ];
+  return sentences.filter(Boolean).join(" ");
 }
 
 /** @param {BankStatement} statement */
