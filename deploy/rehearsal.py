@@ -47,8 +47,12 @@ The rehearsal is ready at {url}
      .venv/bin/python -m deploy.wallet address LTC
      .venv/bin/python -m deploy.wallet balance LTC ADDRESS
 
+4. To run the house, sign in at {url}/office with the key that this prints.
+
+     jq -r .operator_key {where}
+
 The coins are worth nothing: never send real ones to these addresses.
-{where} has the operator's key and the nodes' URLs, and the logs are beside it. Ctrl+C stops it all."""
+{where} also has the nodes' URLs, and the logs are beside it. Ctrl+C stops it all."""
 
 
 class Rehearsal:

@@ -42,6 +42,7 @@ def test_it_says_where_it_is_and_keeps_to_loopback(rehearsal):
     assert rpc(where["litecoin_rpc"], "getconnectioncount") == 0
     assert rpc(where["ethereum_rpc"], "eth_chainId") == hex(31337)
     assert "deploy.wallet send" in rehearsal.printed()
+    assert f"{where['url']}/office" in rehearsal.printed()
     assert where["operator_key"] not in rehearsal.printed()
     assert (rehearsal.folder / WHERE).stat().st_mode & 0o077 == 0
     assert f"/{WHERE.parent}/" in (ROOT / ".gitignore").read_text().split()
@@ -68,7 +69,7 @@ def test_a_second_start_and_mistyped_payments_are_refused(rehearsal):
 
 def test_the_manual_leads_to_a_deposit_and_back(rehearsal):
     printed = run_shell("".join(shell_blocks("docs/first-deposit.md")), rehearsal.folder, free_port())
-    for result in ('"available": "5"', "\n1.999\n", '"covered": true'):
+    for result in ('"available": "5"', "\n1.999\n", '"covered": true', "the chains are whole"):
         assert result in printed
     assert '"covered": false' not in printed
 
