@@ -47,6 +47,10 @@ async def test_a_race_is_made_followed_published_and_ended(casino):
     assert await faults_in(tab.page) == []
     await tab.confirm("Stop repeating")
     await expect(tab.panel("Race")).to_contain_text("Stopped")
+    await expect(tab.panel("Race")).not_to_contain_text("It closes")
+    house.clock.advance(2 * HOUR_MS)
+    await tab.page.reload()
+    await expect(tab.panel("Race")).to_contain_text("After a first rate for its rounds, it waits 10 minutes")
     await tab.confirm("Cancel race")
     await expect(tab.news).to_have_text("The race is cancelled.")
     assert (await api.get("/v1/races", state="open"))["races"] == []

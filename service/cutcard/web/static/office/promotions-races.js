@@ -16,6 +16,10 @@ import { prizeFields, prizeList, prizesCell, prizeTotal, typedTime } from "./pro
  *   public: boolean}} Race
  */
 
+const WHY_COUNTING =
+  "It closes within seconds, unless it waits for a rate or the end of a freeze. " +
+  "After a first rate for its rounds, it waits 10 minutes, so that you can correct a mistake.";
+
 /** @type {Column<Race>[]} */
 const RACE_COLUMNS = [
   ["Race", ({ id, name }) => link(name, `#/races/${id}`)],
@@ -114,6 +118,7 @@ export async function racePage(visit) {
       ["Repeats", repeatText(race)],
       ["Leaderboard", race.public ? element("code", {}, link(address, address)) : "For players only"],
     ]),
+    race.state === "counting" && note(WHY_COUNTING),
     warning(
       race.waiting_rounds > 0 && `Waiting for a dollar rate: ${counted(race.waiting_rounds, "round")}.`,
     ),
