@@ -137,18 +137,19 @@ async def test_any_worker_reports_the_requests_of_all_even_of_one_that_was_kille
     first, second = (
         child for child in psutil.Process(node.process.pid).children() if "spawn_main" in str(child.cmdline())
     )
+    # This route needs no store, where the paused worker may hold a lock.
     for paused in (second, first):
         paused.suspend()
-        assert httpx.get(f"{node.url}/v1/currencies", timeout=60).status_code == 200
+        assert httpx.get(f"{node.url}/v1/sign-up", timeout=60).status_code == 200
         paused.resume()
     # A request is counted after its reply has gone, and logged after that.
-    await eventually(lambda: str(logged(node, "request")).count("/v1/currencies") == 2, "both counts")
+    await eventually(lambda: str(logged(node, "request")).count("/v1/sign-up") == 2, "both counts")
     first.kill()
     async with Api(node.url) as api:
         found = await samples(api)
-    assert found["cutcard_requests_total", "GET", "/v1/currencies", "200"] == 2
-    assert found["cutcard_request_seconds_count", "GET", "/v1/currencies"] == 2
-    assert found["cutcard_requests_total", "GET", "/v1/currencies", "503"] == 0
+    assert found["cutcard_requests_total", "GET", "/v1/sign-up", "200"] == 2
+    assert found["cutcard_request_seconds_count", "GET", "/v1/sign-up"] == 2
+    assert found["cutcard_requests_total", "GET", "/v1/sign-up", "503"] == 0
     assert "cutcard_store_up 1.0" in node.run("metrics").stdout
     assert node.run("returns", "show").returncode == 0
     assert node.stop() == 0

@@ -1,5 +1,7 @@
 """A house that cheats with its real key, or lies on the wire, is caught, and leaves evidence."""
 
+import asyncio
+
 import pytest
 from playwright.async_api import expect
 
@@ -328,10 +330,13 @@ async def test_a_house_that_never_signs_for_the_keys_stops_play(casino):
 
 async def test_an_account_statement_that_is_newer_than_the_deck_in_hand_accuses_nobody(casino):
     tab = await casino.visit("about:blank", await casino.new_player())
+    # The table and the page's notices both ask for the statement, and two bets cannot share a deck.
+    in_turn = asyncio.Lock()
 
     async def play_and_sign_again(route):
-        await tab.player.play({"ante": "1"})
-        decks = {"three-card": (await tab.player.seat())["commitment"]["statement"]["number"]}
+        async with in_turn:
+            await tab.player.play({"ante": "1"})
+            decks = {"three-card": (await tab.player.seat())["commitment"]["statement"]["number"]}
         reply = await tab.player.get("/v1/me/signing-keys")
         resign(casino, reply["account"], decks=decks)
         await route.fulfill(json=reply)
