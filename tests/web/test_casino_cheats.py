@@ -330,21 +330,31 @@ async def test_a_house_that_never_signs_for_the_keys_stops_play(casino):
 
 async def test_an_account_statement_that_is_newer_than_the_deck_in_hand_accuses_nobody(casino):
     tab = await casino.visit("about:blank", await casino.new_player())
-    # The table and the page's notices both ask for the statement, and two bets cannot share a deck.
-    in_turn = asyncio.Lock()
+    seated, plays = [], []
+    tab.page.on("response", lambda response: response.url.endswith("/seat") and seated.append(response))
 
-    async def play_and_sign_again(route):
-        async with in_turn:
-            await tab.player.play({"ante": "1"})
-            decks = {"three-card": (await tab.player.seat())["commitment"]["statement"]["number"]}
+    async def play():
+        await tab.player.play({"ante": "1"})
+        return {"three-card": (await tab.player.seat())["commitment"]["statement"]["number"]}
+
+    async def sign_again(route):
+        """Other parts of the page ask too. One round is played, once the page has a deck in hand."""
+        if not seated:
+            await route.fallback()
+            return
+        if not plays:
+            plays.append(asyncio.create_task(play()))
+        decks = await plays[0]
         reply = await tab.player.get("/v1/me/signing-keys")
         resign(casino, reply["account"], decks=decks)
         await route.fulfill(json=reply)
 
-    await intercept(tab, "account", play_and_sign_again)
+    await intercept(tab, "account", sign_again)
     await tab.page.goto("/#/table/three-card")
     await expect(tab.marks).not_to_have_count(0)
     await tab.reaches("betting")
+    await expect(tab.page.get_by_role("button", name="Deck 2, signed")).to_be_visible()
+    assert (await seated[0].json())["commitment"]["statement"]["number"] == 1
 
 
 async def test_a_restore_pauses_play_and_the_new_epoch_can_be_played(casino):
